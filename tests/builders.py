@@ -1,7 +1,11 @@
 """Small inputs that several test modules make."""
 
 import io
+import re
+import subprocess
+import sys
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +16,18 @@ from assin_sts.features.registry import group_class
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TINY_ENCODER = FIXTURES / "encoders" / "bert"
+
+
+@contextmanager
+def running_service(*options):
+    """The address of a running `serve`."""
+    command = [sys.executable, "-m", "assin_sts", "serve", *options, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.match(r"Serving on (http://127\.0\.0\.1:\d+)", server.stderr.readline())[1]
+        finally:
+            server.kill()
+        assert "Traceback" not in server.stderr.read()
 
 
 def zipped(members):

@@ -17,7 +17,9 @@ LAYERS = [
 
 def imported(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module == "assin_sts":
+        if isinstance(node, ast.Import):
+            yield from (name.name.split(".")[1] for name in node.names if name.name.startswith("assin_sts."))
+        elif isinstance(node, ast.ImportFrom) and node.module == "assin_sts":
             yield from (name.name for name in node.names if name.name in LAYERS)
         elif isinstance(node, ast.ImportFrom) and node.module.startswith("assin_sts."):
             yield node.module.split(".")[1]

@@ -1,0 +1,45 @@
+"""The public surface as plain data, in the form of tests/fixtures/surface.json."""
+
+import inspect
+
+import click
+
+import assin_sts
+from assin_sts.cli import main
+from assin_sts.features import FeatureGroup
+
+GROUP_METHODS = ["fit", "transform", "state", "restore", "known_words", "differences"]
+
+
+def commands(command=main, path="assin-sts"):
+    """For each command, its options by flag and its arguments by position."""
+    found = {path: {}}
+    arguments = [parameter for parameter in command.params if isinstance(parameter, click.Argument)]
+    for parameter in command.params:
+        about = parameter.to_info_dict()
+        is_argument = parameter in arguments
+        flags = (
+            [f"argument {arguments.index(parameter) + 1}"] if is_argument else about["opts"] + about["secondary_opts"]
+        )
+        for flag in flags:
+            found[path][flag] = {
+                "required": about["required"],
+                "values": 0 if about.get("is_flag") else about["nargs"],
+                "repeatable": about["multiple"],
+                "default": about["default"] if isinstance(about["default"], str | int | float) else None,
+                "choices": list(about["type"].get("choices", [])),
+            }
+    for name, child in getattr(command, "commands", {}).items():
+        found |= commands(child, f"{path} {name}")
+    return found
+
+
+def signatures():
+    """For each function, each parameter's name, kind and default."""
+    names = ["load", "score", "explain", "match", "dedupe", "train", "PairFeatures"]
+    functions = {name: getattr(assin_sts, name) for name in names}
+    functions |= {f"FeatureGroup.{name}": getattr(FeatureGroup, name) for name in GROUP_METHODS}
+    return {
+        name: [[p.name, p.kind.name, repr(p.default)] for p in inspect.signature(function).parameters.values()]
+        for name, function in functions.items()
+    }
