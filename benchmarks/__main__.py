@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from assin_sts.atomic import write_json
 from assin_sts.cli import main as assin_sts
-from assin_sts.models.plots import BLUE, ORANGE
-from assin_sts.studies.sheets import Sheet
+from assin_sts.evaluation.plots import BLUE, ORANGE
+from assin_sts.runtime.atomic import write_json
+from assin_sts.studies.result_table import ResultTable
 from benchmarks.measure import Bench
 from benchmarks.works import WORKS
 
@@ -22,12 +22,12 @@ _AXES = {
 }
 
 
-def sheet(work: str, records: list[dict[str, Any]]) -> Sheet:
+def sheet(work: str, records: list[dict[str, Any]]) -> ResultTable:
     def shown(value: Any) -> str:
         return value if isinstance(value, str) else f"{value:,.0f}" if value >= 100 else f"{value:.4g}"
 
     header = list({key: None for record in records for key in record})
-    return Sheet(work, header, [[shown(record.get(key, "")) for key in header] for record in records])
+    return ResultTable(work, header, [[shown(record.get(key, "")) for key in header] for record in records])
 
 
 def plot(results: Results, path: Path) -> None:

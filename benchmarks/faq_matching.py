@@ -12,13 +12,10 @@ import numpy as np
 from rapidfuzz import fuzz, process, utils
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from assin_sts.embeddings.sources import open_supply
-from assin_sts.embeddings.vectors import unit_rows
-from assin_sts.matching.judge import Judge
-from assin_sts.matching.match import match_rows
-from assin_sts.matching.rows import Rows
-from assin_sts.models.portable import Portable
-from assin_sts.text import normalise
+import assin_sts
+from assin_sts.embeddings.sources import open_provider
+from assin_sts.embeddings.words.vectors import unit_rows
+from assin_sts.text.normalisation import normalise
 
 
 def read(path: Path) -> tuple[list[str], list[str], list[str]]:
@@ -45,13 +42,12 @@ def character_tfidf(queries: list[str], questions: list[str]) -> np.ndarray:
 
 
 def untuned_encoder(queries: list[str], questions: list[str]) -> np.ndarray:
-    encoder = open_supply(None).encoder
+    encoder = open_provider(None).encoder
     return (encoder.vectors(queries) @ unit_rows(encoder.vectors(questions)).T).argmax(axis=1)
 
 
 def match(queries: list[str], questions: list[str]) -> np.ndarray:
-    left, right = (Rows(texts, [()] * len(texts)) for texts in (queries, questions))
-    return np.array([candidates[0].row for candidates in match_rows(Judge(Portable()), left, right, top=1)])
+    return assin_sts.match(queries, questions, top=1).right_row.to_numpy(int) - 1
 
 
 def main(path: Path) -> None:

@@ -17,7 +17,7 @@ from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 from assin_sts.resources.catalogue import entry_named
 from assin_sts.resources.locate import obtain
-from assin_sts.text import is_content
+from assin_sts.text.normalisation import is_content
 
 
 class _Reader(WordNetCorpusReader):

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from assin_sts.embeddings.bert import Bert
-from assin_sts.embeddings.convert import converted
-from assin_sts.embeddings.distil import distilled
-from assin_sts.embeddings.encoder import SentenceEncoder
-from assin_sts.embeddings.encoder_files import DEFAULT_ENCODER, find_encoder
-from assin_sts.embeddings.supply import Supply
-from assin_sts.embeddings.vectors import WordVectors
-from assin_sts.embeddings.word2vec import self_trained
+from assin_sts.embeddings.encoders.bert import Bert
+from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER, find_encoder
+from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
+from assin_sts.embeddings.provider import EmbeddingProvider
+from assin_sts.embeddings.words.convert import converted
+from assin_sts.embeddings.words.distil import distilled
+from assin_sts.embeddings.words.vectors import WordVectors
+from assin_sts.embeddings.words.word2vec import self_trained
 from assin_sts.errors import AssinError, unknown_name
 from assin_sts.resources.catalogue import catalogue
 from assin_sts.resources.locate import cache_folder, find, obtain
@@ -24,30 +24,30 @@ def published_names() -> list[str]:
     return [name for name, entry in catalogue().items() if entry.kind == "vectors"]
 
 
-def open_supply(
+def open_provider(
     embeddings: str | None,
     encoder: str | None = None,
     ignore_case: bool = False,
     texts: Sequence[str] = (),
     seed: int = 0,
-) -> Supply:
-    """`texts` and `seed` serve the self-trained vectors alone."""
+) -> EmbeddingProvider:
+    """Only the self-trained vectors use `texts` and `seed`."""
     source = embeddings or SELF_TRAINED
     names = [SELF_TRAINED, DISTILLED, *published_names()]
     if source not in names and not Path(source).is_file():
-        raise unknown_name("vector source or file", source, names, "the path of a vector file")
+        raise unknown_name("unknown_vectors", source, names)
 
-    return _Named(
+    return _NamedProvider(
         _located(source, names), _located(encoder or DEFAULT_ENCODER, [DEFAULT_ENCODER]), ignore_case, texts, seed
     )
 
 
 def _located(name: str, reserved: Sequence[str]) -> str:
-    """A path in full, since a worker has another current folder."""
+    """Make a path absolute, because a worker has another current folder."""
     return str(Path(name).absolute()) if name not in reserved and Path(name).exists() else name
 
 
-class _Named(Supply):
+class _NamedProvider(EmbeddingProvider):
     """Pickled as its names, so that a worker opens its own."""
 
     def __init__(self, source: str, encoder: str, ignore_case: bool, texts: Sequence[str], seed: int) -> None:
@@ -64,7 +64,7 @@ class _Named(Supply):
         self._arguments = source, encoder, ignore_case, texts, seed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Named, self._arguments
+        return _NamedProvider, self._arguments
 
 
 def published(name: str, source: str | None = None) -> WordVectors:

@@ -1,4 +1,4 @@
-"""What a feature group is, and what it may draw on."""
+"""The base class of feature groups, and helpers that groups share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from assin_sts.corpora.pairs import Pairs
-from assin_sts.embeddings.supply import Supply
+from assin_sts.embeddings.provider import EmbeddingProvider
+from assin_sts.text.pairs import Pairs
 
 State = dict[str, np.ndarray]
 
@@ -24,10 +24,10 @@ class FeatureGroup(ABC):
     # True if texts that `fit` saw get other values than new texts would.
     out_of_fold: ClassVar[bool] = False
     _fitted_from: ClassVar[tuple[str, ...]] = ()  # catalogue entries that `fit` reads
-    _needs: ClassVar[tuple[str, ...]] = ()  # which parts of the supply the values depend on
+    _needs: ClassVar[tuple[str, ...]] = ()  # which parts of the provider the values depend on
 
-    def __init__(self, supply: Supply) -> None:
-        self._supply = supply
+    def __init__(self, provider: EmbeddingProvider) -> None:
+        self._provider = provider
 
     def fit(self, texts: Sequence[str]) -> None:  # noqa: B027 (most groups have nothing to learn)
         """Learn from the distinct training texts."""

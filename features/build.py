@@ -9,19 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
-from assin_sts.atomic import staged
-from assin_sts.cluster import HERE, Workers
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.features.base import FeatureGroup
 from assin_sts.features.feature_set import FeatureSet, compute, compute_out_of_fold, join_columns
 from assin_sts.features.graph import GraphGroup
 from assin_sts.features.registry import BUILT_IN
-from assin_sts.notices import notice
 from assin_sts.resources.home import digest, home, sha256
+from assin_sts.runtime.atomic import staged
+from assin_sts.runtime.notices import notice
+from assin_sts.runtime.workers import IN_PROCESS, Workers
+from assin_sts.text.pairs import Pairs
 
 
 def fit_and_compute(
-    features: FeatureSet, train: Pairs, unseen: Pairs, graph_texts: Sequence[str] = (), workers: Workers = HERE
+    features: FeatureSet, train: Pairs, unseen: Pairs, graph_texts: Sequence[str] = (), workers: Workers = IN_PROCESS
 ) -> np.ndarray:
     """Fit on `train`, and give its rows and then those of `unseen`.
 
@@ -38,10 +38,10 @@ def fit_and_compute(
             with suppress(OSError, ValueError, EOFError):
                 blocks[group.name] = np.load(paths[group.name])
     if blocks:
-        notice(f"From the cache: {', '.join(blocks)}.")
+        notice("features_cached", groups=list(blocks))
 
     folded = [group for group in folded if group.name not in blocks]
-    seen = dict(zip(folded, compute_out_of_fold(folded, train, features.supply, workers), strict=True))
+    seen = dict(zip(folded, compute_out_of_fold(folded, train, features.provider, workers), strict=True))
     for group in features.groups:
         if group.name not in blocks:
             first = seen[group] if group in seen else compute(group, train, workers)
@@ -55,15 +55,15 @@ def fit_and_compute(
 @cache
 def _code() -> list[str]:
     """Checksums of the code that feature values depend on."""
-    from assin_sts import embeddings, features, quantities, sequences, text
+    from assin_sts import embeddings, features, text
 
-    files = [file for package in (features, embeddings) for file in sorted(Path(package.__path__[0]).glob("*.py"))]
-    return [sha256(file) for file in [*files, *(Path(str(m.__file__)) for m in (text, quantities, sequences))]]
+    folders = [Path(package.__path__[0]) for package in (features, embeddings, text)]
+    return [sha256(file) for folder in folders for file in sorted(folder.rglob("*.py"))]
 
 
 def _cache_path(features: FeatureSet, group: FeatureGroup, parts: list[Pairs], whole_graph: bool) -> Path:
     state = {key: hashlib.sha256(value.tobytes()).hexdigest() for key, value in group.state().items()}
-    supplies = features.supply.checksums(group._needs)
+    supplies = features.provider.checksums(group._needs)
     key = digest(_code(), group.name, state, supplies, [pairs.fingerprint() for pairs in parts], whole_graph)
     return home() / "features" / f"{key}.npy"
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from assin_sts.features.base import FeatureGroup, State, pack_words, unpack_words
-from assin_sts.sequences import token_sequences
-from assin_sts.text import tokenise
+from assin_sts.text.normalisation import tokenise
+from assin_sts.text.sequences import token_sequences
 
 
 @lru_cache(maxsize=1)  # the graph groups are fitted one after another on the same texts

@@ -22,18 +22,17 @@ def group_names() -> list[str]:
 
 def group_class(name: str) -> type[FeatureGroup]:
     if name in BUILT_IN:
-        module = import_module(f"assin_sts.features.{name}")
+        module = import_module(f"assin_sts.features.groups.{name}")
         return next(item for item in vars(module).values() if _is_group(item, name))
     point = _plugins().get(name)
     if point is None:
-        other = "install the package that provides it"
-        raise unknown_name("feature group", name, [*group_names(), *_SETS], other)
+        raise unknown_name("unknown_group", name, [*group_names(), *_SETS])
     try:
         plugin = point.load()
     except Exception as error:
-        raise AssinError(f"The feature group '{name}' ({point.value}) fails to load: {error!r}. Mend it.") from error
+        raise AssinError("group_fails_to_load", name=name, source=point.value, error=repr(error)) from error
     if not _is_group(plugin, name) or not getattr(plugin, "columns", None):
-        raise AssinError(f"{point.value} must be a FeatureGroup that has the name '{name}' and columns.")
+        raise AssinError("not_a_group", source=point.value, name=name)
     return plugin
 
 
@@ -47,7 +46,7 @@ def parse_groups(written: str) -> tuple[str, ...]:
     if asked == ["none"]:
         return ()
     if not asked or "none" in asked:
-        raise AssinError("Give --features a list of groups, or the word none by itself.")
+        raise AssinError("groups_or_none")
     names = group_names()
     sets = {"paper": PAPER, "all": names}
     chosen = {name for item in asked for name in sets.get(item, [item])}

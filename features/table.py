@@ -3,16 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from assin_sts import __version__, text
-from assin_sts.atomic import write_json
-from assin_sts.cluster import Workers
+from assin_sts import __version__
 from assin_sts.corpora.datasets import Dataset
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.errors import AssinError
 from assin_sts.features.build import coverage, fit_and_compute
 from assin_sts.features.feature_set import FeatureSet
 from assin_sts.features.graph import GraphGroup, token_graph
+from assin_sts.runtime.atomic import write_json
+from assin_sts.runtime.workers import Workers
 from assin_sts.tables import Cell, Table, as_cells, write_table
+from assin_sts.text import normalisation
+from assin_sts.text.pairs import Pairs
 
 FORMAT = "assin-sts features"
 FORMAT_VERSION = 1
@@ -38,10 +39,10 @@ def write_feature_table(
 ) -> dict[str, Any]:
     """Write the table, and beside it a record of how it was made, which is also returned."""
     if not features.groups:
-        raise AssinError("A feature table needs at least one group. See `assin-sts features list`.")
+        raise AssinError("table_needs_group")
     train, test, pairs = fitting_pairs(dataset), dataset.splits["test"], dataset.everything()
     if not len(train):
-        raise AssinError(f"{dataset.name} has no training pairs to fit the features on. Mark some rows as train.")
+        raise AssinError("no_training_pairs", dataset=dataset.name)
     resources = features.gather()
     values = fit_and_compute(features, train, test, pairs.texts if graph_includes_test else (), workers)
     splits = [name for name, part in dataset.splits.items() for _ in range(len(part))]
@@ -53,7 +54,7 @@ def write_feature_table(
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "written_by": __version__,
-        "text_version": text.VERSION,
+        "text_version": normalisation.VERSION,
         "dataset": dataset.name,
         "pairs": len(pairs),
         "seed": seed,

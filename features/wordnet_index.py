@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from assin_sts.atomic import staged
 from assin_sts.errors import AssinError
 from assin_sts.features.base import State, pack_words
-from assin_sts.notices import notice
 from assin_sts.resources.catalogue import entry_named
 from assin_sts.resources.home import checksum, digest, home, locked
 from assin_sts.resources.locate import obtain
+from assin_sts.runtime.atomic import staged
+from assin_sts.runtime.notices import notice
 
 _PARTS = "nvasr"  # NLTK counts satellite adjectives, s, as a part of speech of their own
 
@@ -28,14 +28,11 @@ def wordnet_index() -> State:
     path = home() / "wordnet" / f"{digest(1, [checksum(file) for file in paths])}.safetensors"
     with locked(path):
         if not path.exists():
-            notice("Indexing the wordnet. This is done once.")
+            notice("indexing_wordnet")
             try:
                 index = _build(paths[:4], paths[4:8], paths[8])
             except (ValueError, LookupError, RecursionError):
-                raise AssinError(
-                    f"The wordnet in {paths[0].parent.parent} is damaged, or is not WordNet 3.0. "
-                    "Remove it, and run `assin-sts data get wordnet`."
-                ) from None
+                raise AssinError("wordnet_damaged", folder=paths[0].parent.parent) from None
             with staged(path) as draft:
                 save_file(index, draft)
     return load_file(path)

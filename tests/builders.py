@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from assin_sts.corpora.pairs import Pairs
-from assin_sts.embeddings.sources import open_supply
+from assin_sts.embeddings.sources import open_provider
 from assin_sts.features.registry import group_class
+from assin_sts.text.pairs import Pairs
 
+ROOT = Path(__file__).parent.parent
+SOURCE = [path for top in ("assin_sts", "features", "embeddings") for path in (ROOT / top).rglob("*.py")]
 FIXTURES = Path(__file__).parent / "fixtures"
 TINY_ENCODER = FIXTURES / "encoders" / "bert"
 
@@ -62,7 +64,7 @@ def pairs_of(*couples):
 
 
 def fitted(name, texts=(), embeddings=None):
-    group = group_class(name)(open_supply(embeddings and str(embeddings), str(TINY_ENCODER), texts=texts))
+    group = group_class(name)(open_provider(embeddings and str(embeddings), str(TINY_ENCODER), texts=texts))
     group.fit(list(texts))
     return group
 

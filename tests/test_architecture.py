@@ -1,17 +1,16 @@
 import ast
+import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.builders import ROOT, SOURCE
+
 # A module may import from its own layer and from later ones.
 LAYERS = [
-    "__main__", "cli", "web", "api",
-    "studies", "matching", "training", "models", "features", "embeddings", "corpora", "tables",
-    "cluster", "resources", "nearest", "sequences", "cores", "metrics", "text", "quantities", "weights", "atomic",
-    "runs", "notices", "data", "__init__", "errors",
+    "__main__", "cli", "web", "api", "jobs", "studies", "matching", "training", "evaluation", "models", "features",
+    "embeddings", "corpora", "tables", "resources", "text", "runtime", "data", "__init__", "errors", "messages",
 ]  # fmt: skip
 
 
@@ -26,9 +25,8 @@ def imported(path):
 
 
 def test_imports_point_one_way():
-    paths = [path for top in ("assin_sts", "features", "embeddings") for path in (ROOT / top).rglob("*.py")]
-    assert len(paths) > 50
-    for path in paths:
+    assert len(SOURCE) > 50
+    for path in SOURCE:
         parts = path.relative_to(ROOT).with_suffix("").parts
         own = parts[1] if parts[0] == "assin_sts" else parts[0]
         own = "api" if own == "__init__" else own  # it names the API for type checkers
@@ -44,3 +42,19 @@ def test_help_loads_nothing_heavy(command):
     assert "Usage:" in run.stdout
     assert "click" in modules
     assert not modules & {"numpy", "tensorflow", "nltk", "requests"}
+
+
+def test_only_training_imports_tensorflow():
+    users = [
+        path for path in SOURCE if re.search(r"^ *(import|from) (tensorflow|keras)", path.read_text(), re.MULTILINE)
+    ]
+    assert users == [ROOT / "assin_sts" / "training" / "backend.py"]
+
+
+def test_the_wheel_has_every_package():
+    declared = (ROOT / "setup.cfg").read_text().split()
+    for path in SOURCE:
+        assert "assin_sts." + ".".join(path.parent.relative_to(ROOT).parts).removeprefix("assin_sts.") in [
+            *declared,
+            "assin_sts.assin_sts",
+        ]

@@ -13,12 +13,7 @@ from assin_sts.tables.table import as_cell, typed, value_of
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if value is pd.NA or value is pd.NaT:
-        return typed("", value)
-    # A column of whole numbers with a gap becomes floats, and its 12.0 is the text 12.
-    return typed(str(int(value)), value) if isinstance(value, float) and value.is_integer() else as_cell(value)
+    return typed("", value) if value is pd.NA or value is pd.NaT else as_cell(value)
 
 
 def as_frame(values: Any, name: str, header: Sequence[str]) -> pd.DataFrame:
@@ -26,17 +21,17 @@ def as_frame(values: Any, name: str, header: Sequence[str]) -> pd.DataFrame:
     if isinstance(values, pd.DataFrame):
         return values
     if isinstance(values, str | bytes | Path | Mapping) or not isinstance(values, Iterable):
-        raise AssinError(f"{name} is a {type(values).__name__}. Give a list or a DataFrame.")
+        raise AssinError("not_a_table_value", name=name, type=type(values).__name__)
     rows = [list(row) if isinstance(row, list | tuple | np.ndarray) else [row] for row in values]
     for number, row in enumerate(rows, start=1):
         if len(row) != len(header):
-            raise AssinError(f"{name}, row {number}: there are {len(row)} values. Give {', '.join(header)}.")
+            raise AssinError("wrong_row_length", name=name, row=number, values=len(row), header=list(header))
     return pd.DataFrame(rows, values.index if isinstance(values, pd.Series) else None, list(header), dtype=object)
 
 
 def as_table(frame: pd.DataFrame, name: str) -> Table:
     if not frame.shape[1]:
-        raise AssinError(f"{name} has no columns. Give a DataFrame that has a column of texts.")
+        raise AssinError("frame_without_columns", name=name)
     rows: list[list[Cell]] = [list(map(_cell, row)) for row in frame.itertuples(index=False, name=None)]
     return Table(list(map(str, frame.columns)), rows, Path(name), list(range(1, len(rows) + 1)))
 

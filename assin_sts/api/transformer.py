@@ -10,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from assin_sts.api.frames import as_frame, as_table
 from assin_sts.corpora.pair_files import Layout, check_lengths, read_pairs
-from assin_sts.corpora.pairs import Pairs
-from assin_sts.embeddings.sources import open_supply
+from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet, compute, compute_out_of_fold, join_columns
 from assin_sts.features.registry import parse_groups
+from assin_sts.text.pairs import Pairs
 
 
 def _pairs(values: Any) -> Pairs:
@@ -51,10 +51,12 @@ class PairFeatures(TransformerMixin, BaseEstimator):
     def _fit(self, pairs: Pairs) -> FeatureSet:
         texts = sorted(filter(None, pairs.texts))
         if not texts:
-            raise AssinError("X has no text to fit the features on. Give it some pairs.")
+            raise AssinError("nothing_to_fit")
         names = parse_groups(self.features if isinstance(self.features, str) else ",".join(self.features))
         embeddings, encoder = (name and os.fspath(name) for name in (self.embeddings, self.encoder))
-        self._fitted = FeatureSet(names, open_supply(embeddings or None, encoder or None, texts=texts, seed=self.seed))
+        self._fitted = FeatureSet(
+            names, open_provider(embeddings or None, encoder or None, texts=texts, seed=self.seed)
+        )
         for group in self._fitted.groups:
             group.fit(texts)
         return self._fitted
@@ -70,7 +72,7 @@ class PairFeatures(TransformerMixin, BaseEstimator):
         pairs = _pairs(X)
         features = self._fit(pairs)
         folded = [group for group in features.groups if group.out_of_fold]
-        blocks = dict(zip(folded, compute_out_of_fold(folded, pairs, features.supply), strict=True))
+        blocks = dict(zip(folded, compute_out_of_fold(folded, pairs, features.provider), strict=True))
         return join_columns([blocks[g] if g in blocks else compute(g, pairs) for g in features.groups], len(pairs))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

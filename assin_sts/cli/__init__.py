@@ -24,12 +24,14 @@ from assin_sts.cli import (
     train,
 )
 from assin_sts.errors import AssinError
-from assin_sts.notices import log
+from assin_sts.messages import COMMAND_LINE, Message
+from assin_sts.runtime.notices import Notice, log
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
+        text = record.msg.worded(COMMAND_LINE) if isinstance(record.msg, Notice) else record.getMessage()
+        click.echo(text, err=True)
 
 
 class _Commands(click.Group):
@@ -39,15 +41,15 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except AssinError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(COMMAND_LINE.say(error.message)) from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
             sys.unraisablehook = lambda _: None  # a library's half-written file fails again as it is collected
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            raise click.ClickException(f"{cause}. Check the path, its permissions and the free space.") from None
+            raise click.ClickException(COMMAND_LINE.say(Message("file_error", cause=cause))) from None
         except MemoryError:
-            raise click.ClickException("There is not enough memory. Split the input into smaller files.") from None
+            raise click.ClickException(COMMAND_LINE.say(Message("out_of_memory"))) from None
         except KeyboardInterrupt:
             click.echo(
                 "\nInterrupted. Training, studies and downloads go on from here if you run the same command.", err=True

@@ -5,7 +5,7 @@ import click
 
 from assin_sts.cli import options
 from assin_sts.cli.output import echo_study
-from assin_sts.runs import new_run_path
+from assin_sts.runtime.runs import new_run_path
 
 
 @click.command()
@@ -14,9 +14,11 @@ from assin_sts.runs import new_run_path
 @options.encoder
 @click.option("--arch", "architecture", type=options.ARCHITECTURES, default="bilstm", show_default=True)
 @click.option("--features", metavar="G,G", help="The groups to study. [default: paper]")
-@click.option("--leave-one-out", is_flag=True, help="Drop each group from all, in place of each group and each pair.")
+@click.option(
+    "--leave-one-out", is_flag=True, help="Leave each group out in turn, instead of trying each group and each pair."
+)
 @click.option("--cell", "cells", multiple=True, metavar="G,G", help="Try these groups together. Repeatable.")
-@click.option("--full/--quick", help="Train the whole network for each cell, or its head alone. [default: quick]")
+@click.option("--full/--quick", help="Train the whole network for each cell, or only its head. [default: quick]")
 @click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, metavar="N", help="Runs for each cell.")
 @options.seed
 @options.epochs
@@ -39,8 +41,8 @@ def ablate(
 
     After Ctrl-C or a kill, the same command goes on from its last finished cell.
     """
-    from assin_sts.cluster import open_workers
     from assin_sts.corpora.datasets import load_dataset
+    from assin_sts.runtime.workers import open_workers
     from assin_sts.studies.ablation import plan
     from assin_sts.studies.ablation_report import report
     from assin_sts.studies.folder import open_study, unfinished_beside

@@ -5,7 +5,7 @@ import click
 
 from assin_sts.cli import options
 from assin_sts.cli.output import echo_rows
-from assin_sts.runs import new_run_path
+from assin_sts.runtime.runs import new_run_path
 
 
 @click.group()
@@ -37,13 +37,13 @@ def list_sources() -> None:
 @options.source
 def get(name: str, source: str | None) -> None:
     """Fetch and convert the vectors NAME, or convert the file NAME."""
-    from assin_sts.embeddings.sources import SELF_TRAINED, open_supply, published, published_names
+    from assin_sts.embeddings.sources import SELF_TRAINED, open_provider, published, published_names
 
     if name == SELF_TRAINED:
         raise click.UsageError("These vectors are trained, not fetched: see `assin-sts embeddings train`.")
     if source and name not in published_names():
         raise click.UsageError(f"--source goes with {' or '.join(published_names())}.")
-    vectors = published(name, source) if source else open_supply(name).vectors
+    vectors = published(name, source) if source else open_provider(name).vectors
     click.echo(f"{name}: {len(vectors):,} words, {vectors.dimensions} dimensions, in {vectors.folder}")
 
 
@@ -57,7 +57,7 @@ def get(name: str, source: str | None) -> None:
 def train(dataset: str, dimensions: int, epochs: int, seed: int, out: Path | None, files: Any) -> None:
     """Train Word2Vec on a data set's training sentences, and write a vector file."""
     from assin_sts.corpora.datasets import load_dataset
-    from assin_sts.embeddings.word2vec import export, train_word2vec
+    from assin_sts.embeddings.words.word2vec import export, train_word2vec
 
     out = out or new_run_path("vectors", Path(dataset).stem, suffix=".txt")
     if out.exists():

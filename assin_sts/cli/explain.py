@@ -14,12 +14,10 @@ from assin_sts.cli.output import echo_json, echo_rows
 @options.as_json
 def explain(text_a: str, text_b: str, model: Path | None, as_json: bool) -> None:
     """Say why two texts get their score."""
-    from assin_sts.models import explanation
-    from assin_sts.models.folder import load_model
-    from assin_sts.models.scoring import one_pair
+    from assin_sts.jobs import score as job
+    from assin_sts.models.handle import ModelHandle
 
-    pair = one_pair(text_a, text_b)
-    why = explanation.explain(load_model(model), pair)
+    why = job.explain(text_a, text_b, job.ScoreOptions(ModelHandle(model)))
     if as_json:
         echo_json(asdict(why))
         return

@@ -5,7 +5,7 @@ import click
 
 from assin_sts.cli import options
 from assin_sts.cli.output import echo_rows
-from assin_sts.runs import new_run_path
+from assin_sts.runtime.runs import new_run_path
 
 
 @click.group()
@@ -46,20 +46,20 @@ def build(
     files: Any,
 ) -> None:
     """Write the features of every pair of a data set."""
-    from assin_sts.cluster import open_workers
     from assin_sts.corpora.datasets import load_dataset
-    from assin_sts.embeddings.sources import open_supply
+    from assin_sts.embeddings.sources import open_provider
     from assin_sts.features.feature_set import FeatureSet
     from assin_sts.features.registry import parse_groups
     from assin_sts.features.table import fitting_pairs, write_feature_table
+    from assin_sts.runtime.workers import open_workers
     from assin_sts.tables import check_output
 
     out = out or new_run_path("features", Path(dataset).stem, suffix=".csv")
     check_output(out, [Path(dataset), files.dev, files.test])
     names, data = parse_groups(groups), load_dataset(dataset, files, seed)
-    supply = open_supply(embeddings, encoder, texts=fitting_pairs(data).texts, seed=seed)
+    provider = open_provider(embeddings, encoder, texts=fitting_pairs(data).texts, seed=seed)
     with open_workers(scheduler) as workers:
-        about = write_feature_table(data, FeatureSet(names, supply), out, seed, graph_includes_test, workers)
+        about = write_feature_table(data, FeatureSet(names, provider), out, seed, graph_includes_test, workers)
 
     if sizes := about["graph"]:
         click.echo("Token graph (train includes dev)")

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from assin_sts.models import architectures
+
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
 
@@ -65,9 +67,11 @@ def _files(dev: Path | None, test: Path | None, scale: Any, **values: Any) -> An
 
 _READING = {
     "sheet": click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
-    "encoding": click.option("--encoding", metavar="NAME", help="The file's encoding. [default: found]"),
-    "separator": click.option("--separator", metavar="C", callback=_separator, help="[default: found]"),
-    "decimal": click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: found]"),
+    "encoding": click.option("--encoding", metavar="NAME", help="The file's encoding. [default: detected]"),
+    "separator": click.option(
+        "--separator", metavar="C", callback=_separator, help="The character between cells. [default: detected]"
+    ),
+    "decimal": click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: detected]"),
 }
 _LAYOUT = {
     "text_a": click.option("--text-a", metavar="COLUMN", help="The first text's column. [default: text_a]"),
@@ -77,7 +81,9 @@ _LAYOUT = {
 _FILES = {
     "dev": click.option("--dev", type=PATH, help="Development pairs that go with your own file."),
     "test": click.option("--test", type=PATH, help="Test pairs that go with your own file."),
-    "scale": click.option("--scale", metavar="LOW,HIGH", callback=_scale, help="[default: from the labels]"),
+    "scale": click.option(
+        "--scale", metavar="LOW,HIGH", callback=_scale, help="The ends of the label scale. [default: from the labels]"
+    ),
     "label": click.option("--label", metavar="COLUMN", help="The label's column. [default: label]"),
     **_LAYOUT,
 }
@@ -94,7 +100,7 @@ def dataset(**settings: Any) -> Command:
 embeddings = click.option(
     "--embeddings",
     metavar="E",
-    help="assin, nlpl63, nilc, distilled, or a vector file. [default: assin; distilled for --arch fast]",
+    help="assin, nlpl63, nilc, distilled, or a vector file. [default: by architecture]",
 )
 encoder = click.option(
     "--encoder", metavar="NAME", help="A BERT-family model: owner/model on the hub, or a folder. [default: minilm]"
@@ -103,10 +109,12 @@ seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show
 graph_includes_test = click.option(
     "--graph-includes-test", is_flag=True, help="Build the token graph from all splits. For reproduction only."
 )
-model = click.option("--model", type=PATH, metavar="DIR", help="A model folder. [default: the default scorer]")
-ARCHITECTURES = click.Choice(["bilstm", "fast", "encoder", "ensemble"])
+model = click.option(
+    "--model", type=PATH, metavar="DIR", help="A model folder, or the word default. [default: the default scorer]"
+)
+ARCHITECTURES = click.Choice(list(architectures.ARCHITECTURES))
 epochs = click.option(
-    "--epochs", type=click.IntRange(1), metavar="N", help="The most epochs. [default: by architecture]"
+    "--epochs", type=click.IntRange(1), metavar="N", help="The maximum number of epochs. [default: by architecture]"
 )
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on Dask: a scheduler's address, or local (local:N) for processes here."
@@ -122,11 +130,11 @@ def names(_: click.Context, __: click.Parameter, value: str | None) -> list[str]
 
 
 def columns(flag: str) -> Command:
-    return click.option(flag, metavar="A,B", callback=names, help="Columns to join. [default: those with text]")
+    return click.option(flag, metavar="A,B", help="The columns to compare. [default: those with text]")
 
 
 def _target(**values: Any) -> Any:
-    from assin_sts.models.threshold import Target
+    from assin_sts.models.threshold.selection import Target
 
     return Target(**values)
 
@@ -134,13 +142,26 @@ def _target(**values: Any) -> Any:
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _TARGET = {
     "max_false_match_rate": click.option(
-        "--max-false-match-rate", type=_SHARE, metavar="SHARE", help="Threshold mode: set the threshold to meet it."
+        "--max-false-match-rate",
+        type=_SHARE,
+        metavar="SHARE",
+        help="Threshold mode: call at most this share of the dissimilar pairs similar.",
     ),
-    "min_precision": click.option("--min-precision", type=_SHARE, metavar="SHARE", help="Likewise."),
+    "min_precision": click.option(
+        "--min-precision",
+        type=_SHARE,
+        metavar="SHARE",
+        help="Threshold mode: at least this share of the matches must be right.",
+    ),
 }
 target = _bundle("target", _target, _TARGET)
-ignore_words = click.option("--ignore-words", metavar="W,W", callback=names, help="Boilerplate, such as ltda,sa.")
-match_at = click.option("--match-at", type=float, metavar="SCORE", help="The least score that makes a match.")
+ignore_words = click.option("--ignore-words", metavar="W,W", help="Words to leave out, such as ltda,sa.")
+match_at = click.option("--match-at", type=float, metavar="SCORE", help="The lowest score of a match.")
 exact = click.option("--exact", is_flag=True, help="Search for candidates exactly, however large the tables.")
 cut = click.option("--cut", type=float, metavar="LABEL", help="Threshold mode: labels above it are similar.")
-out_table = click.option("--out", type=PATH, metavar="FILE", help="Its extension picks the format.")
+out_table = click.option("--out", type=PATH, metavar="FILE", help="The output file. Its extension sets the format.")
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave. The job has the defaults of the others."""
+    return {name: value for name, value in values.items() if value is not None}

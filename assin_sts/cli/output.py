@@ -1,4 +1,4 @@
-"""How results look on standard output, and where they go when no path is given."""
+"""How results look on standard output."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from assin_sts.notices import count, notice
+from assin_sts.runtime.notices import notice
 
 
 def echo_json(value: Any) -> None:
@@ -38,9 +38,9 @@ def figure(value: float | None) -> str:
     return "undefined" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
 
 
-def echo_study(sheets: Sequence[Any], folder: Path) -> None:
-    click.echo("\n\n".join(sheet.text() for sheet in sheets))
-    notice(f"Wrote report.html, results.csv, results.md and results.tex in {folder}")
+def echo_study(tables: Sequence[Any], folder: Path) -> None:
+    click.echo("\n\n".join(table.text() for table in tables))
+    notice("study_written", folder=folder)
 
 
 def deliver(chunks: Iterable[Any], out: Path | None) -> None:
@@ -49,6 +49,6 @@ def deliver(chunks: Iterable[Any], out: Path | None) -> None:
     from assin_sts.tables.delimited import write_stream
 
     if out:
-        notice(f"Wrote {count(write_chunks(chunks, out), 'row')} to {out}")
+        notice("rows_written", rows=write_chunks(chunks, out), path=out)
     else:
         write_stream(chunks, sys.stdout)

@@ -4,7 +4,7 @@ import click
 
 from assin_sts.cli import options
 from assin_sts.cli.output import echo_study
-from assin_sts.runs import new_run_path
+from assin_sts.runtime.runs import new_run_path
 
 
 @click.command()
@@ -21,7 +21,7 @@ def reproduce(
 
     After Ctrl-C or a kill, the same command goes on from its last finished cell.
     """
-    from assin_sts.cluster import open_workers
+    from assin_sts.runtime.workers import open_workers
     from assin_sts.studies.folder import open_study, unfinished_beside
     from assin_sts.studies.reproduction import plan
     from assin_sts.studies.reproduction_report import report

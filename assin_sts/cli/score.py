@@ -28,9 +28,9 @@ def score(
     layout: Any,
 ) -> None:
     """Score two texts, or every row of a file."""
-    from assin_sts.cluster import open_workers
-    from assin_sts.models.portable import Portable
-    from assin_sts.models.scoring import as_columns, one_pair, score_file, score_texts
+    from assin_sts.jobs.score import ScoreOptions, one_pair, score_file, score_texts
+    from assin_sts.models.handle import ModelHandle
+    from assin_sts.models.model import as_columns
     from assin_sts.tables import Table, check_output
 
     if len(texts) != (0 if path else 2):
@@ -39,14 +39,17 @@ def score(
         raise click.UsageError("--scheduler goes with --pairs FILE.")
     if out:
         check_output(out, [path])
+
+    def write(chunks: Any) -> None:
+        chunks = echo_json_rows(chunks) if as_json else chunks
+        deliver(chunks, out) if out or not as_json else deque(chunks, maxlen=0)
+
+    chosen = ScoreOptions(ModelHandle(model, target), layout, scheduler)
     if path:
-        with open_workers(scheduler) as workers:
-            chunks = score_file(Portable(model, target), path, layout, workers)
-            chunks = echo_json_rows(chunks) if as_json else chunks
-            deliver(chunks, out) if out or not as_json else deque(chunks, maxlen=0)
+        score_file(path, chosen, write)
         return
     one_pair(*texts)
-    columns = as_columns(score_texts(Portable(model, target), [texts[0]], [texts[1]]))
+    columns = as_columns(score_texts([texts[0]], [texts[1]], chosen).columns)
     if out:
         deliver([Table(["text_a", "text_b"], [list(texts)]).with_columns(columns)], out)
     if as_json:

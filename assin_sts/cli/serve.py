@@ -15,7 +15,7 @@ from assin_sts.cli import options
 @options.target
 def serve(model: Path | None, port: int, host: str, target: Any) -> None:
     """Serve a page, and HTTP routes, that score, explain and match."""
-    from assin_sts.models.portable import Portable
+    from assin_sts.models.handle import ModelHandle
     from assin_sts.web.server import run
 
-    run(Portable(model, target), host, port)
+    run(ModelHandle(model, target), host, port)

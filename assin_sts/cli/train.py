@@ -5,7 +5,6 @@ import click
 
 from assin_sts.cli import options
 from assin_sts.cli.evaluate import echo_evaluation
-from assin_sts.runs import new_run_path
 
 
 @click.command()
@@ -14,7 +13,7 @@ from assin_sts.runs import new_run_path
     "--arch",
     "architecture",
     type=options.ARCHITECTURES,
-    help="[default: bilstm; encoder in threshold mode]",
+    help="The architecture. [default: bilstm; encoder in threshold mode]",
 )
 @click.option("--mode", type=click.Choice(["regression", "threshold"]), default="regression", show_default=True)
 @click.option("--features", metavar="G,G", help="Groups, or paper, all or none. [default: by architecture]")
@@ -29,14 +28,22 @@ from assin_sts.runs import new_run_path
 @click.option(
     "--patience", type=click.IntRange(0), metavar="N", help="Stop after N epochs with no gain; 0 never stops."
 )
-@click.option("--distance", type=click.Choice(["manhattan", "euclidean", "minkowski"]), help="[default: minkowski]")
+@click.option(
+    "--distance",
+    type=click.Choice(["manhattan", "euclidean", "minkowski"]),
+    help="For threshold mode. [default: minkowski]",
+)
 @options.cut
-@click.option("--negatives", type=click.Choice(["random", "near"]), help="For true matches alone. [default: random]")
+@click.option(
+    "--negatives",
+    type=click.Choice(["random", "near"]),
+    help="How wrong pairs are drawn for a file of true matches. [default: random]",
+)
 @options.target
 @options.graph_includes_test
 @options.seed
 @options.baselines
-@click.option("--out", type=options.PATH, metavar="DIR", help="[default: a new folder under runs/]")
+@click.option("--out", type=options.PATH, metavar="DIR", help="The model folder. [default: a new folder under runs/]")
 @options.files
 def train(
     dataset: str, teacher: Path | None, target: Any, baselines: bool, out: Path | None, files: Any, **asked: Any
@@ -45,22 +52,12 @@ def train(
 
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
     """
-    from assin_sts.corpora.datasets import load_dataset
-    from assin_sts.models.evaluation import evaluate
-    from assin_sts.models.folder import check_destination, load_model
-    from assin_sts.training.run import train_model
+    from assin_sts.jobs import train as job
+    from assin_sts.jobs.evaluate import EvaluateOptions, evaluate
     from assin_sts.training.settings import choose_settings
 
-    settings = choose_settings(**asked)
-    if teacher and settings.architecture != "fast":
-        raise click.UsageError("--teacher goes with --arch fast.")
-    threshold = settings.mode == "threshold"
-    if target and not threshold:
-        raise click.UsageError("A false-match rate or a precision goes with --mode threshold.")
-    data = load_dataset(dataset, files, settings.seed, matches=threshold)
-    out = out or new_run_path(Path(dataset).stem, settings.architecture)
-    check_destination(out)
-    model = train_model(data, settings, out, load_model(teacher) if teacher else None, target)
-    click.echo(f"Saved the model in {out}{', with the plots distances.png and reliability.png' if threshold else ''}")
-    if len(data.splits["test"]):
-        echo_evaluation(evaluate(model, data, "test"), data, baselines)
+    result = job.train(dataset, job.TrainOptions(choose_settings(**asked), files, out, teacher, target))
+    plots = "" if result.model.graded else ", with the plots distances.png and reliability.png"
+    click.echo(f"Saved the model in {result.folder}{plots}")
+    if len(result.dataset.splits["test"]):
+        echo_evaluation(evaluate(result.dataset, EvaluateOptions(result.model, split="test", baselines=baselines)))

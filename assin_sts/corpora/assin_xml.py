@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from assin_sts.atomic import staged
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.errors import AssinError
+from assin_sts.runtime.atomic import staged
 from assin_sts.tables import Cell, Table
+from assin_sts.text.pairs import Pairs
 
 
 def read_xml(path: Path) -> Table:
@@ -19,16 +19,16 @@ def read_xml(path: Path) -> Table:
     try:
         pairs = list(parse(path).getroot().iter("pair"))
     except DefusedXmlException:
-        raise AssinError(f"{path} declares XML entities, which are not read. Remove its DOCTYPE.") from None
+        raise AssinError("xml_entities", path=path) from None
     except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise AssinError(f"{path} is not well-formed XML ({error}). Mend it, or get it again.") from None
+        raise AssinError("xml_malformed", path=path, error=error) from None
     if not pairs:
-        raise AssinError(f"{path} has no <pair> elements. Give a file in ASSIN's format, or a table.")
+        raise AssinError("xml_without_pairs", path=path)
     rows: list[list[Cell]] = []
     for number, pair in enumerate(pairs, start=1):
         texts = ["".join(side.itertext()) for tag in "th" for side in pair.findall(tag)[:1]]
         if len(texts) < 2:
-            raise AssinError(f"{path}, pair {number}: a <t> or an <h> is missing. Add it.")
+            raise AssinError("xml_pair_incomplete", path=path, number=number)
         rows.append([pair.get("id", str(number)), *texts, pair.get("similarity"), pair.get("entailment")])
     return Table(["id", "text_a", "text_b", "label", "entailment"], rows, path, list(range(1, len(rows) + 1)))
 

@@ -1,16 +1,16 @@
-"""Similar or not: 0/1 labels from graded ones, or from true matches alone."""
+"""Make 0/1 labels from graded labels, or from a list that has only true matches."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from assin_sts.corpora.datasets import Dataset
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.corpora.splits import merge_repeats
 from assin_sts.errors import AssinError
-from assin_sts.nearest import nearest_by_spelling
-from assin_sts.notices import notice
-from assin_sts.text import fold
+from assin_sts.runtime.notices import notice
+from assin_sts.text.nearest import nearest_by_spelling
+from assin_sts.text.normalisation import fold
+from assin_sts.text.pairs import Pairs
 
 NEGATIVES_PER_MATCH = 3
 _SPARE_SHARE = 0.8  # of random negatives that come from rows with no match, where there are such rows
@@ -30,10 +30,10 @@ def as_binary(dataset: Dataset, cut: float | None, negatives: str, seed: int) ->
     splits = dataset.splits
     cut = chosen_cut(dataset, cut)
     if cut is not None and not is_binary(dataset):
-        notice(f"{dataset.name}: a label above {cut:g} is read as similar (--cut changes that).")
+        notice("labels_cut", dataset=dataset.name, cut=cut)
         splits = {name: replace(pairs, labels=(pairs.labels > cut).astype(float)) for name, pairs in splits.items()}
     elif dataset.everything().labels.all():
-        notice(f"{dataset.name} has true matches alone: adding {NEGATIVES_PER_MATCH} {negatives} negatives for each.")
+        notice("negatives_added", dataset=dataset.name, number=NEGATIVES_PER_MATCH, negatives=negatives)
         family, random = _families(dataset.everything()), np.random.default_rng(seed)
         splits = {
             name: Pairs.joined([pairs, _negatives(pairs, dataset.unmatched, family, negatives == "near", random)])
@@ -53,11 +53,11 @@ def check_both_classes(name: str, train: Pairs, validation: Pairs) -> None:
     for part, pairs in (("training", train), ("validation", validation)):
         if pairs.labels.all() or not pairs.labels.any():
             kind = "dissimilar" if pairs.labels.all() else "similar"
-            raise AssinError(f"The {part} pairs of {name} have no {kind} one. Label more such pairs, or move --cut.")
+            raise AssinError("class_missing", part=part, name=name, kind=kind)
 
 
 def _families(matches: Pairs) -> dict[str, int]:
-    """Texts that are joined by known matches, even through others, share a number."""
+    """Number the connected components of the graph of known matches, and give each text's number."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

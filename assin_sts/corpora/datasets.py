@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from assin_sts.corpora.pair_files import Layout, read_labelled
-from assin_sts.corpora.pairs import NO_PAIRS, Pairs
 from assin_sts.corpora.splits import HELD_OUT_SHARE, hold_out, report_overlaps
 from assin_sts.data import FOLDER
 from assin_sts.errors import AssinError, unknown_name
+from assin_sts.messages import Option
 from assin_sts.resources.catalogue import entry_named
 from assin_sts.resources.home import digest
 from assin_sts.resources.locate import obtain
 from assin_sts.tables import Table
+from assin_sts.text.pairs import NO_PAIRS, Pairs
 
 SAMPLE = FOLDER / "sample.csv"
 SPLITS = ("train", "dev", "test")
@@ -35,7 +36,7 @@ DATASETS = {
 
 @dataclass(frozen=True)
 class FileOptions:
-    """What goes with a user's own labelled file."""
+    """The options for a user's own labelled file."""
 
     layout: Layout = field(default_factory=Layout)
     dev: Path | None = None
@@ -48,7 +49,7 @@ class Dataset:
     name: str
     splits: dict[str, Pairs]  # train, dev and test, as published
     scale: Scale
-    checksum: str  # of the pairs as they were read, the same whatever the seed
+    checksum: str  # a checksum of the pairs, which does not depend on the seed
     split_by_seed: bool = False
     unmatched: list[str] = field(default_factory=list)  # texts with no partner, from a file of true matches
 
@@ -69,13 +70,13 @@ def load_dataset(
         dataset = _own(name, options, seed, matches)
     elif name in DATASETS:
         if options != FileOptions():
-            raise AssinError(f"'{name}' has its own splits, columns and scale. Drop the options for files.")
+            raise AssinError("named_dataset_options", name=name)
         splits = _published(name)
         dataset = Dataset(name, splits, (1.0, 5.0), _checksum(splits, by_seed=False))
     elif Path(name).exists():
         dataset = _own(Path(name), options, seed, matches)
     else:
-        raise unknown_name("data set or file", name, DATASETS, "the path of a labelled file")
+        raise unknown_name("unknown_dataset", name, DATASETS)
     report_overlaps(dataset.name, dataset.splits)
     return dataset
 
@@ -110,7 +111,7 @@ def _own(source: Path | Table, options: FileOptions, seed: int, matches: bool) -
     splits = _by_column(pairs, column)
     for split, other in (("dev", options.dev), ("test", options.test)):
         if other and len(splits[split]):
-            raise AssinError(f"{path} already has {split} rows in its split column. Drop --{split}, or them.")
+            raise AssinError("split_given_twice", path=path, split=split, option=Option(split))
         if other:
             splits[split] = read_labelled(other, options.layout, matches).pairs
     by_seed = column is None and not options.dev and not options.test
@@ -126,7 +127,7 @@ def _scale(path: Path, splits: dict[str, Pairs], given: Scale | None) -> Scale:
     labels = np.concatenate([pairs.labels for pairs in splits.values()])
     low, high = float(labels.min()), float(labels.max())
     if given and (low < given[0] or high > given[1]):
-        raise AssinError(f"{path}: the labels run from {low:g} to {high:g}, outside --scale. Widen it.")
+        raise AssinError("labels_outside_scale", path=path, low=low, high=high)
     if given or high - low < 0.5:
         return given or (low, high)
     return float(math.floor(low)), float(math.ceil(high))

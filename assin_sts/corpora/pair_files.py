@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.corpora.assin_xml import read_xml
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.errors import AssinError
-from assin_sts.notices import count, notice
+from assin_sts.messages import Option
+from assin_sts.runtime.notices import notice
 from assin_sts.tables import ReadOptions, Table, read_chunks
 from assin_sts.tables.numbers import parse_numbers
 from assin_sts.tables.table import column_key
-from assin_sts.text import MAX_CHARACTERS, fold
+from assin_sts.text.normalisation import MAX_CHARACTERS, fold
+from assin_sts.text.pairs import Pairs
 
 # Compared without capitals, accents, spaces or underscores.
 _STEMS = ("text", "texto", "sentence", "frase", "sentenca")
@@ -46,10 +47,7 @@ class Layout:
 def check_lengths(table: Table, texts: list[str]) -> None:
     for row, text in enumerate(texts):
         if len(text) > MAX_CHARACTERS:
-            raise AssinError(
-                f"{table.where(row)}: a text has {len(text):,} characters, and the limit is "
-                f"{MAX_CHARACTERS:,}. Split it into shorter passages."
-            )
+            raise AssinError("text_too_long", place=table.where(row), characters=len(text), limit=MAX_CHARACTERS)
 
 
 def _text_names(layout: Layout) -> tuple[list[str], list[str]]:
@@ -64,7 +62,7 @@ def pair_chunks(path: Path, layout: Layout) -> Iterator[Table]:
 
 def pair_texts(table: Table, layout: Layout) -> tuple[list[str], list[str]]:
     names_a, names_b = _text_names(layout)
-    sides = table.cells(table.require(names_a, "--text-a")), table.cells(table.require(names_b, "--text-b"))
+    sides = table.cells(table.require(names_a, Option("text_a"))), table.cells(table.require(names_b, Option("text_b")))
     for texts in sides:
         check_lengths(table, texts)
     return sides
@@ -79,7 +77,7 @@ def read_pairs(source: Path | Table, layout: Layout) -> tuple[Table, Pairs]:
 
 class Labelled(NamedTuple):
     pairs: Pairs
-    splits: np.ndarray | None  # each pair's, if the file has a column for them
+    splits: np.ndarray | None  # each pair's split, if the file has a column for it
     unmatched: list[str]
 
 
@@ -89,28 +87,25 @@ def read_labelled(source: Path | Table, layout: Layout, matches: bool = False) -
     path = table.path
     rows = [row for row, cells in enumerate(table.rows) if any(str(cell or "").strip() for cell in cells)]
     if len(rows) < len(table.rows):
-        notice(f"{path}: skipped {count(len(table.rows) - len(rows), 'empty row')}.")
+        notice("empty_rows_skipped", path=path, rows=len(table.rows) - len(rows))
     texts, unmatched = list(pairs), []
     # In what `match` wrote, any column called label or split belongs to the user's own tables.
     from_match = not layout.label and table.find(["left_row"]) is not None and table.find(["reviewed"]) is not None
     names = [layout.label] if layout.label else ["reviewed"] if from_match else _LABEL
-    column = table.find(names) if matches and not layout.label else table.require(names, "--label")
+    column = table.find(names) if matches and not layout.label else table.require(names, Option("label"))
     if column is None:
         unmatched = [max(texts[row]) for row in rows if any(texts[row]) and not all(texts[row])]
         rows = [row for row in rows if all(texts[row])]
-        notice(
-            f"{path} has no label column: reading {len(rows):,} true matches, and {len(unmatched):,} texts with none."
-        )
+        notice("no_label_column", path=path, matches=len(rows), unmatched=len(unmatched))
     elif from_match:
         verdicts = table.cells(column)
         rows = [row for row in rows if verdicts[row].strip() and all(texts[row])]
-        notice(f"{path}: using the {count(len(rows), 'reviewed pair')}, of {len(table.rows):,} rows.")
+        notice("reviewed_pairs_used", path=path, pairs=len(rows), rows=len(table.rows))
     if not rows:
-        cure = "Write 1 or 0 in the reviewed column." if from_match else "Add rows with two texts and a label."
-        raise AssinError(f"{path} has no labelled pairs. {cure}")
+        raise AssinError("no_reviewed_pairs" if from_match else "no_labelled_pairs", path=path)
     for row in rows:
         if not all(texts[row]):
-            raise AssinError(f"{table.where(row)}: a text is empty. Fill it in, or remove the row.")
+            raise AssinError("empty_text", place=table.where(row))
     pairs = pairs.take(np.array(rows))
     pairs.labels[:] = 1 if column is None else _labels(table, column, rows, layout.reading.decimal)
     return Labelled(pairs, None if from_match else _splits(table, rows), unmatched)
@@ -125,7 +120,7 @@ def _labels(table: Table, column: int, rows: list[int], decimal: str | None) -> 
         return parse_numbers(table, column, rows, decimal)
     if None in verdicts:
         row = rows[verdicts.index(None)]
-        raise AssinError(f"{table.where(row)}: '{cells[row]}' is neither a yes nor a no. Write 1 or 0, or sim or não.")
+        raise AssinError("not_yes_or_no", place=table.where(row), cell=cells[row])
     return [float(bool(verdict)) for verdict in verdicts]
 
 
@@ -136,5 +131,5 @@ def _splits(table: Table, rows: list[int]) -> np.ndarray | None:
     cells = table.cells(column)
     for row in rows:
         if column_key(cells[row]) not in _SPLIT_NAMES:
-            raise AssinError(f"{table.where(row)}: '{cells[row]}' is not a split. Write train, dev or test.")
+            raise AssinError("not_a_split", place=table.where(row), cell=cells[row])
     return np.array([_SPLIT_NAMES[column_key(cells[row])] for row in rows])

@@ -6,16 +6,17 @@ from itertools import combinations
 
 import numpy as np
 
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.errors import AssinError
-from assin_sts.notices import count, notice
+from assin_sts.messages import Message
+from assin_sts.runtime.notices import notice
+from assin_sts.text.pairs import Pairs
 
 HELD_OUT_SHARE = 0.1
 MIN_PAIRS = 10
 
 
 def hold_out(pairs: Pairs, share: float, seed: int) -> tuple[Pairs, Pairs]:
-    """The rest, and a share of the pairs. Repeats stay together, and the order of rows plays no part."""
+    """Give the remaining pairs and the held-out share. Repeats stay together, and the order of rows has no effect."""
     keys = pairs.keys()
     distinct = np.unique(keys)
     chosen = np.random.default_rng(seed).permutation(distinct)[: max(2, round(share * len(distinct)))]
@@ -26,12 +27,12 @@ def hold_out(pairs: Pairs, share: float, seed: int) -> tuple[Pairs, Pairs]:
 def report_overlaps(name: str, splits: dict[str, Pairs]) -> None:
     keys = {split: pairs.keys() for split, pairs in splits.items()}
     found = [
-        f"{shared:,} of the {len(keys[later]):,} {later} pairs are also in {earlier}"
+        Message("split_overlap", shared=shared, pairs=len(keys[later]), later=later, earlier=earlier)
         for earlier, later in combinations(keys, 2)
         if (shared := int(np.isin(keys[later], keys[earlier]).sum()))
     ]
     if found:
-        notice(f"{name}: {'; '.join(found)} (order and capitals aside).")
+        notice("splits_overlap", name=name, overlaps=found)
 
 
 def merge_repeats(pairs: Pairs) -> Pairs:
@@ -47,23 +48,23 @@ def _without(pairs: Pairs, other: Pairs) -> Pairs:
 
 
 def training_and_validation(
-    name: str, splits: dict[str, Pairs], seed: int, least_share: float = 0
+    name: str, splits: dict[str, Pairs], seed: int, min_share: float = 0
 ) -> tuple[Pairs, Pairs]:
-    """Disjoint pairs to learn from and to stop on, with no pair of the test split in either.
+    """Split the pairs for training and for validation. The two share no pair, and neither has a test pair.
 
-    Validation is topped up from training to `least_share` of both, and then keeps a part of each 0/1 class.
+    With `min_share`, training pairs are moved to validation until it has that share of each 0/1 class.
     """
     train, dev = (_without(splits[split], splits["test"]) for split in ("train", "dev"))
     leaked = np.isin(dev.keys(), train.keys())
-    # What is left of a badly leaked split is too small and too skewed to judge a model by.
+    # If much of the dev split is also in train, the rest of it is too small and too skewed for validation.
     if len(dev) >= 2 and leaked.mean() <= 0.1:
         train, validation, origin = merge_repeats(_without(train, dev)), merge_repeats(dev), "the dev split"
     else:
         train, validation = hold_out(merge_repeats(Pairs.joined([train, dev])), HELD_OUT_SHARE, seed)
         origin = "drawn from train and dev" if len(dev) else "drawn from train"
-    for label in (0, 1) if least_share else ():
+    for label in (0, 1) if min_share else ():
         ours, held = train.labels.round() == label, (validation.labels.round() == label).sum()
-        missing = min(math.ceil(least_share * (ours.sum() + held)) - held, ours.sum() - 1)
+        missing = min(math.ceil(min_share * (ours.sum() + held)) - held, ours.sum() - 1)
         if missing > 0:
             moved = np.isin(
                 train.keys(), np.random.default_rng(seed).permutation(np.sort(train.keys()[ours]))[:missing]
@@ -71,11 +72,8 @@ def training_and_validation(
             train, validation = train.take(~moved), Pairs.joined([validation, train.take(moved)])
             origin = "the dev split, and some of train" if origin == "the dev split" else origin
     if len(train) < MIN_PAIRS:
-        raise AssinError(
-            f"{name} leaves {count(len(train), 'distinct pair')} to train on, and {MIN_PAIRS} are the "
-            "least. Label more pairs: a useful model takes some hundreds."
-        )
+        raise AssinError("too_few_pairs", name=name, pairs=len(train), minimum=MIN_PAIRS)
     spare = len(splits["train"]) + len(splits["dev"]) - len(train) - len(validation)
-    rest = f" {count(spare, 'row')} repeated one of these, or a test pair." if spare else ""
-    notice(f"Training on {count(len(train), 'pair')}, validating on {len(validation):,} ({origin}).{rest}")
+    repeats = Message("rows_repeated", rows=spare) if spare else ""
+    notice("training_split", pairs=len(train), validation=len(validation), origin=origin, repeats=repeats)
     return train, validation

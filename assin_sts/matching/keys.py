@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from assin_sts.errors import AssinError
 from assin_sts.tables import Table
-from assin_sts.text import fold, normalise
+from assin_sts.text.normalisation import fold, normalise
 
 _AMOUNT = re.compile(r"(?:r\$|us\$|[$€])? ?(-?) ?(?:r\$ ?)?(\d[\d., ]*?) ?€?", re.ASCII)
 _DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})|(\d{4})[/.-](\d\d?)[/.-](\d\d?)", re.ASCII)
@@ -24,7 +24,7 @@ def comparable_cells(table: Table, column: int) -> list[str]:
         try:
             forms.append(_one_form(cell, decimal))
         except ValueError as error:
-            raise AssinError(f"{table.where(row)}, column '{table.header[column]}': '{cell}' {error}") from None
+            raise AssinError(str(error), place=table.where(row, column), cell=cell) from None
     return forms
 
 
@@ -34,11 +34,11 @@ def _one_form(cell: str, decimal: str) -> str:
     if date := _DATE.fullmatch(cell):
         day, month, year = date.group(1, 2, 3) if date[1] else date.group(6, 5, 4)
         if int(month) > 12:
-            raise ValueError("has its month first. Write dates as 31/12/2024 or 2024-12-31.")
+            raise ValueError("month_first")
         return f"{year}-{int(month)}-{int(day)}"
     if exponent := _EXPONENT.fullmatch(cell):
         if int(exponent[1]) >= 10:
-            raise ValueError("is a long number that lost digits in a spreadsheet. Export the column as text.")
+            raise ValueError("digits_lost")
         cell, decimal = f"{Decimal(cell.replace(',', '.')):f}", "."
     if amount := _AMOUNT.fullmatch(cell):
         whole, fraction = amount[2].replace(" ", ""), ""

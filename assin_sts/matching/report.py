@@ -1,7 +1,9 @@
 """The table that `match` writes, which is also a labelled file once its `reviewed` cells are filled."""
 
-from assin_sts.matching.match import Candidate
-from assin_sts.matching.rows import Rows
+import numpy as np
+
+from assin_sts.matching.ranking import DECISIONS, Ranking
+from assin_sts.matching.rows import RowTexts
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.table import column_key, free_name
 
@@ -19,12 +21,15 @@ def _header(left: Table, right: Table) -> list[str]:
     return header
 
 
-def match_table(left: Table, right: Table, texts: tuple[Rows, Rows], ranked: list[list[Candidate]]) -> Table:
+def candidate_table(left: Table, right: Table, texts: tuple[RowTexts, RowTexts], ranking: Ranking) -> Table:
+    starts = np.searchsorted(ranking.left, np.arange(len(left.rows) + 1)).tolist()
+    partners, scores, decisions = ranking.right.tolist(), ranking.score.tolist(), ranking.decision.tolist()
     rows: list[list[Cell]] = []
-    for row, (candidates, text) in enumerate(zip(ranked, texts[0].texts, strict=True)):
-        for rank, found in enumerate(candidates, start=1):
-            ours: list[Cell] = [row + 1, found.row + 1, rank, found.score, found.decision, ""]
-            rows.append([*ours, text, texts[1].texts[found.row], *left.rows[row], *right.rows[found.row]])
-        if not candidates:
+    for row, text in enumerate(texts[0].texts):
+        for rank, entry in enumerate(range(starts[row], starts[row + 1]), start=1):
+            other = partners[entry]
+            ours: list[Cell] = [row + 1, other + 1, rank, scores[entry], DECISIONS[decisions[entry]], ""]
+            rows.append([*ours, text, texts[1].texts[other], *left.rows[row], *right.rows[other]])
+        if starts[row] == starts[row + 1]:
             rows.append([row + 1, None, None, None, "none", "", text, "", *left.rows[row], *[""] * len(right.header)])
     return Table(_header(left, right), rows, left.path, dialect=left.dialect)

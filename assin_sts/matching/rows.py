@@ -3,36 +3,45 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from assin_sts.corpora.pair_files import check_lengths
 from assin_sts.errors import AssinError
 from assin_sts.matching.keys import comparable_cells
-from assin_sts.notices import count, notice
+from assin_sts.messages import Option
+from assin_sts.runtime.notices import notice
 from assin_sts.tables import Table
 from assin_sts.tables.table import column_key
-from assin_sts.text import fold, normalise
+from assin_sts.text.normalisation import fold, normalise
 
 _IDENTIFIERS = {"id", "uuid", "cluster"}
 
 
+class KeyedText(NamedTuple):
+    key: tuple[str, ...]  # the cells that must be equal
+    text: str
+
+
 @dataclass(frozen=True)
-class Rows:
+class RowTexts:
     texts: list[str]  # empty for a row that has nothing to match on
     keys: list[tuple[str, ...]]  # rows match only if these are equal
 
-    def groups(self) -> dict[tuple[tuple[str, ...], str], list[int]]:
+    def groups(self) -> dict[KeyedText, list[int]]:
         """The rows that can match, by their key and text."""
-        groups: dict[tuple[tuple[str, ...], str], list[int]] = {}
+        groups: dict[KeyedText, list[int]] = {}
         for row, (key, text) in enumerate(zip(self.keys, self.texts, strict=True)):
             if text and all(key):
-                groups.setdefault((key, text), []).append(row)
+                groups.setdefault(KeyedText(key, text), []).append(row)
         return groups
 
 
-def read_rows(table: Table, columns: Sequence[str], option: str, equal: Sequence[str], ignored: Sequence[str]) -> Rows:
+def read_rows(
+    table: Table, columns: Sequence[str], option: Option, equal: Sequence[str], ignored: Sequence[str]
+) -> RowTexts:
     if not table.rows:
-        raise AssinError(f"{table.path} has a header and no rows. Add the rows, or check --sheet and --separator.")
-    key_columns = [table.require([name], "--require-equal") for name in equal]
+        raise AssinError("no_rows", path=table.path)
+    key_columns = [table.require([name], Option("require_equal")) for name in equal]
     chosen = [table.require([name], option) for name in columns] or _text_columns(table, option)
     joined = [" ".join(cells) for cells in zip(*map(table.cells, chosen), strict=True)]
     check_lengths(table, joined)
@@ -40,14 +49,13 @@ def read_rows(table: Table, columns: Sequence[str], option: str, equal: Sequence
     texts = [_without(normalise(text), phrases) for text in joined]
     texts = [text if any(map(str.isalnum, text)) else "" for text in texts]
     cells = [comparable_cells(table, column) for column in key_columns]
-    rows = Rows(texts, [tuple(column[row] for column in cells) for row in range(len(texts))])
+    rows = RowTexts(texts, [tuple(column[row] for column in cells) for row in range(len(texts))])
     if idle := len(texts) - sum(map(len, rows.groups().values())):
-        what = "no text, or an empty cell that must be equal" if equal else "no text"
-        notice(f"{table.path}: {count(idle, 'row')} with {what}: kept, and matched with nothing.")
+        notice("rows_without_text_or_key" if equal else "rows_without_text", path=table.path, rows=idle)
     return rows
 
 
-def _text_columns(table: Table, option: str) -> list[int]:
+def _text_columns(table: Table, option: Option) -> list[int]:
     """Columns in which most cells have a word: two tables rarely share their row numbers and internal codes."""
 
     def is_text(column: int) -> bool:
@@ -58,8 +66,7 @@ def _text_columns(table: Table, option: str) -> list[int]:
     everything = list(range(len(table.header)))
     chosen = list(filter(is_text, everything)) or everything
     if len(everything) > 1:
-        names = ", ".join(table.header[column] for column in chosen)
-        notice(f"{table.path}: comparing {names} ({option} changes that).")
+        notice("columns_chosen", path=table.path, columns=[table.header[column] for column in chosen], option=option)
     return chosen
 
 

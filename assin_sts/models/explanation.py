@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assin_sts.corpora.pairs import Pairs
-from assin_sts.embeddings.supply import Supply
+from assin_sts.embeddings.provider import EmbeddingProvider
 from assin_sts.features.base import FeatureGroup
-from assin_sts.features.names import Names
-from assin_sts.features.negation import Negation
-from assin_sts.features.numbers import Numbers
+from assin_sts.features.groups.names import Names
+from assin_sts.features.groups.negation import Negation
+from assin_sts.features.groups.numbers import Numbers
 from assin_sts.models.model import Model
+from assin_sts.text.pairs import Pairs
 
-_LEAST_COSINE = 0.4
-_MOST_EXACT = 9  # players; with more, orders are sampled
+_MIN_COSINE = 0.4
+_MAX_EXACT_PLAYERS = 9  # players; with more, orders are sampled
 _ORDERS = 64
 Inputs = tuple[np.ndarray, np.ndarray]  # signals and features
 
@@ -52,7 +52,7 @@ def explain(model: Model, pair: Pairs) -> Explanation:
     baseline, shares = _shares(model, pair)
     if model.network.identical(pair)[0]:
         shares["identical texts"] = score - baseline - sum(shares.values())
-    groups = {group.name: group for group in [*plain_groups(model.features.supply), *model.features.groups]}
+    groups = {group.name: group for group in [*difference_groups(model.features.provider), *model.features.groups]}
     differences = [Difference(*found) for group in groups.values() for found in group.differences(text_a, text_b)]
     return Explanation(
         round(score, 4),
@@ -65,9 +65,9 @@ def explain(model: Model, pair: Pairs) -> Explanation:
     )
 
 
-def plain_groups(supply: Supply) -> list[FeatureGroup]:
-    """These need no fitting, so a difference is shown even where the model does not use it."""
-    return [Negation(supply), Numbers(supply), Names(supply)]
+def difference_groups(provider: EmbeddingProvider) -> list[FeatureGroup]:
+    """These groups need no fitting, so their differences are shown even if the model does not use them."""
+    return [Negation(provider), Numbers(provider), Names(provider)]
 
 
 def _shares(model: Model, pair: Pairs) -> tuple[float, dict[str, float]]:
@@ -79,30 +79,30 @@ def _shares(model: Model, pair: Pairs) -> tuple[float, dict[str, float]]:
 def shapley_values(
     score: Callable[[np.ndarray, np.ndarray], np.ndarray], inputs: Inputs, background: Inputs, widths: dict[str, int]
 ) -> tuple[float, dict[str, float]]:
-    """The mean score of the `background` pairs, and the share of the network and of each group in one pair's."""
+    """Give the mean score of the `background` pairs, and the Shapley value of the network and of each group."""
     ours, typical = np.hstack(inputs), np.hstack(background)
     owner, players = np.repeat(np.arange(len(widths)), list(widths.values())), len(widths)
     values: dict[int, float] = {}
 
-    def value(team: int) -> float:
-        if team not in values:
-            mixed = np.where(team >> owner & 1, ours, typical)
-            values[team] = float(score(*np.split(mixed, [inputs[0].shape[1]], axis=1)).mean())
-        return values[team]
+    def value(coalition: int) -> float:
+        if coalition not in values:
+            mixed = np.where(coalition >> owner & 1, ours, typical)
+            values[coalition] = float(score(*np.split(mixed, [inputs[0].shape[1]], axis=1)).mean())
+        return values[coalition]
 
     shares = np.zeros(players)
-    if players <= _MOST_EXACT:
-        for team in range(1 << players):
-            for player in (p for p in range(players) if not team >> p & 1):
-                weight = players * math.comb(players - 1, team.bit_count())
-                shares[player] += (value(team | 1 << player) - value(team)) / weight
+    if players <= _MAX_EXACT_PLAYERS:
+        for coalition in range(1 << players):
+            for player in (p for p in range(players) if not coalition >> p & 1):
+                weight = players * math.comb(players - 1, coalition.bit_count())
+                shares[player] += (value(coalition | 1 << player) - value(coalition)) / weight
     else:
         random = np.random.default_rng(0)
         for _ in range(_ORDERS):
-            team = 0
+            coalition = 0
             for player in random.permutation(players).tolist():
-                shares[player] += (value(team | 1 << player) - value(team)) / _ORDERS
-                team |= 1 << player
+                shares[player] += (value(coalition | 1 << player) - value(coalition)) / _ORDERS
+                coalition |= 1 << player
     return value(0), dict(zip(widths, shares.tolist(), strict=True))
 
 
@@ -111,8 +111,8 @@ def _align(model: Model, text_a: str, text_b: str) -> tuple[list[Link], dict[str
 
     (words_a, a), (words_b, b) = model.network.word_vectors(text_a), model.network.word_vectors(text_b)
     cosines = a @ b.T
-    rows, columns = linear_sum_assignment(np.maximum(cosines - _LEAST_COSINE, 0), maximize=True)
-    links = {i: j for i, j in zip(rows, columns, strict=True) if cosines[i, j] > _LEAST_COSINE}
+    rows, columns = linear_sum_assignment(np.maximum(cosines - _MIN_COSINE, 0), maximize=True)
+    links = {i: j for i, j in zip(rows, columns, strict=True) if cosines[i, j] > _MIN_COSINE}
     unaligned = {
         "text_a": [word for i, word in enumerate(words_a) if i not in links],
         "text_b": [word for j, word in enumerate(words_b) if j not in links.values()],

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from assin_sts.weights import Weights, under
+from assin_sts.runtime.weights import Weights, under
 
 DISTANCE_FLOOR = 1e-9
 Head = Callable[[Weights, np.ndarray, np.ndarray], np.ndarray]
@@ -33,12 +33,12 @@ def branches(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.
 
 
 def siamese(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
-    """Method A: a layer over the towers' difference and product, beside one over the features."""
+    """De Souza et al.: one dense layer reads the towers' difference and product, and another reads the features."""
     return branches(weights, merged(signals), features)
 
 
 def distance(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
-    """Method B: a shared layer and a Minkowski distance, to which the features add a non-negative term."""
+    """Cadamuro and Gruppo: a shared layer and a Minkowski distance. The features add a non-negative term."""
     u, v = (relu(weights, "shared", side.astype(float)) for side in np.split(signals, 2, axis=1))
     power = weights["power"][0]
     total = ((abs(u - v) ** power).sum(axis=1) + DISTANCE_FLOOR) ** (1 / power)
@@ -59,7 +59,7 @@ def radial(x: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def kernel_member(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
-    """A linear model plus Gaussian bumps, so that far from the training data it falls back on the line."""
+    """A linear model plus radial basis functions. Far from the training data, only the linear model is left."""
     x = (np.hstack([signals, features]) - weights["origin"]) * weights["stretch"]
     return dense(weights, "output", np.hstack([x, radial(x, weights["centres"])]))
 

@@ -2,20 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from assin_sts.corpora.datasets import Scale
-from assin_sts.corpora.pairs import Pairs
+from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet
+from assin_sts.models.architectures.network import Network
 from assin_sts.models.heads import HEADS
-from assin_sts.models.network import Network
-from assin_sts.notices import progress
-from assin_sts.weights import Weights, under
+from assin_sts.models.threshold.selection import Target
+from assin_sts.runtime.notices import progress
+from assin_sts.runtime.weights import Weights, under
+from assin_sts.tables import Cell, as_cells
+from assin_sts.text.pairs import Pairs
 
-_NEARLY = 0.9975  # of the scale
-_FURTHEST = 6.0  # standard deviations; beyond them a feature would only mislead the head
+# As shares of the label scale. On ASSIN's scale, these are the lowest scores that round to 5 and to 4.
+_MATCH_SHARE, _REVIEW_SHARE = 0.875, 0.625
+_DIGITS = {"similar": None, "accuracy": 2, "distance": 6}
+_JUST_UNDER_TOP = 0.9975  # as a share of the scale
+_MAX_DEVIATIONS = 6.0  # standard deviations; beyond them a feature would only mislead the head
 
 
 def fit_standardiser(features: np.ndarray) -> Weights:
@@ -25,12 +31,14 @@ def fit_standardiser(features: np.ndarray) -> Weights:
 
 
 def standardise(standardiser: Weights, features: np.ndarray) -> np.ndarray:
-    return ((features - standardiser["mean"]) * standardiser["gain"]).clip(-_FURTHEST, _FURTHEST)
+    return ((features - standardiser["mean"]) * standardiser["gain"]).clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
 
 
 @dataclass
 class Model:
     mode: ClassVar[str] = "regression"
+    # A graded score says how alike two texts are in general. It has not learned which differences make two things.
+    graded: ClassVar[bool] = True
 
     network: Network
     features: FeatureSet
@@ -75,21 +83,39 @@ class Model:
     def score(self, pairs: Pairs) -> np.ndarray:
         """NaN for a pair with an empty text, and the top of the scale for a text against itself."""
         raw = self.raw_scores(pairs, if_identical=np.inf)
-        # One word that differs is lost in the mean over a long text, which is still not the same text.
-        rows = np.flatnonzero(np.isfinite(raw) & (raw > _NEARLY))
+        # The mean over a long text hides one different word, so two long texts that differ stay under the top score.
+        rows = np.flatnonzero(np.isfinite(raw) & (raw > _JUST_UNDER_TOP))
         top = pairs.take(rows)
         long = self.long_texts(top.texts)
-        raw[rows[long[top.a] | long[top.b]]] = _NEARLY
+        raw[rows[long[top.a] | long[top.b]]] = _JUST_UNDER_TOP
         return self.on_scale(raw)
 
     def long_texts(self, texts: Sequence[str]) -> np.ndarray:
-        """Which ones the encoder reads in more than one window."""
-        return self.features.supply.encoder.long(texts) if "encoder" in self.needs else np.zeros(len(texts), dtype=bool)
+        """Which texts the encoder reads in more than one window."""
+        return (
+            self.features.provider.encoder.long(texts) if "encoder" in self.needs else np.zeros(len(texts), dtype=bool)
+        )
 
     def columns(self, pairs: Pairs) -> dict[str, np.ndarray]:
-        """What a table of pairs gains."""
+        """The columns that `score` adds to a table of pairs."""
         return {"score": self.score(pairs)}
+
+    def default_cutoffs(self) -> tuple[float, float]:
+        """The lowest score of a match, and the lowest score of a pair that a person should review."""
+        low, high = self.scale
+        return low + _MATCH_SHARE * (high - low), low + _REVIEW_SHARE * (high - low)
+
+    def aimed_at(self, target: Target) -> Self:
+        """The model with its threshold moved to meet `target`. Only threshold mode has a threshold."""
+        if target:
+            raise AssinError("target_needs_threshold_model")
+        return self
 
     def has_seen(self, pairs: Pairs) -> np.ndarray:
         """Which pairs the model was trained or validated on, in either order."""
         return np.isin(pairs.keys(), self.weights["seen/pairs"])
+
+
+def as_columns(values: dict[str, np.ndarray]) -> dict[str, list[Cell]]:
+    """A model's output as the cells of a table."""
+    return {name: as_cells(column, _DIGITS.get(name, 4)) for name, column in values.items()}

@@ -6,6 +6,7 @@ from functools import cache
 
 from assin_sts.data import FOLDER
 from assin_sts.errors import unknown_name
+from assin_sts.messages import Message
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Entry:
     licence: str = ""
     archives: dict[str, str] = field(default_factory=dict)  # SHA-256 by name
     older: list[str] = field(default_factory=list)  # single files in which it used to be published
-    offline: str = "The data set `sample` and your own labelled files need no download."
+    offline: str | Message = "The data set `sample` and your own labelled files need no download."
 
     @property
     def size(self) -> int | None:
@@ -50,5 +51,5 @@ def catalogue() -> dict[str, Entry]:
 
 def entry_named(name: str) -> Entry:
     if name not in catalogue():
-        raise unknown_name("resource", name, catalogue())
+        raise unknown_name("unknown_resource", name, catalogue())
     return catalogue()[name]

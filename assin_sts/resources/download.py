@@ -5,15 +5,15 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from assin_sts.notices import progress
 from assin_sts.resources.home import sha256
+from assin_sts.runtime.notices import progress
 
 _TIMEOUT = (4, 60)  # seconds to connect, and between two packets
 _ATTEMPTS = 3
 
 
 class DownloadError(Exception):
-    """Holds the cause alone; the caller knows the cure."""
+    """A failed download. It holds only the cause, and the caller adds the cure."""
 
 
 def download(url: str, target: Path, expected_sha256: str | None) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from assin_sts.atomic import staged
 from assin_sts.errors import AssinError
-from assin_sts.notices import notice
+from assin_sts.runtime.atomic import staged
+from assin_sts.runtime.notices import notice
 
 
 def home() -> Path:
@@ -33,12 +33,10 @@ def locked(path: Path) -> Iterator[None]:
         try:
             lock.acquire(timeout=1)
         except Timeout:
-            notice(f"Waiting for another assin-sts command that is working on {path}.")
+            notice("waiting_for_lock", path=path)
             lock.acquire()
     except OSError as error:
-        raise AssinError(
-            f"Cannot write in {path.parent}: {error.strerror}. Set ASSIN_STS_HOME to a folder that you own."
-        ) from None
+        raise AssinError("cannot_write_cache", folder=path.parent, cause=error.strerror) from None
     try:
         yield
     finally:

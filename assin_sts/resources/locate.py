@@ -7,12 +7,12 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from assin_sts.atomic import staged
 from assin_sts.errors import AssinError
-from assin_sts.notices import notice, warn
 from assin_sts.resources.catalogue import Entry, File
 from assin_sts.resources.download import DownloadError, download
 from assin_sts.resources.home import checksum, folders_in, home, locked, sha256
+from assin_sts.runtime.atomic import staged
+from assin_sts.runtime.notices import notice, warn
 
 HUB = "https://huggingface.co"
 _MAX_UNPACKED = 256 << 20  # for one member of a corpus or wordnet archive; the largest has 16 MB
@@ -56,8 +56,8 @@ def obtain(entry: Entry, source: str | None = None) -> list[Path]:
     for file, path in zip(entry.files, paths, strict=False):
         if file.sha256 and checksum(path) != file.sha256:
             if entry.kind != "corpus":
-                raise AssinError(f"{path} has the wrong checksum. Delete it, so that it is fetched again.")
-            warn(f"{path} differs from the published file, so results may not be comparable.")
+                raise AssinError("wrong_checksum", path=path)
+            warn("corpus_differs", path=path)
     return paths
 
 
@@ -96,10 +96,15 @@ def _fetch(entry: Entry, source: str) -> list[Path]:
                 raise
     except DownloadError as error:
         raise AssinError(
-            f"Cannot get '{entry.name}': {error}.\n"
-            f"Download {', '.join(entry.published_names)} from {entry.source} on any machine, and put "
-            f"them in {cache}, or in a folder '{entry.folder}' under one that ASSIN_STS_DATA names. "
-            f"{source_variable(entry)} sets another address.\n{entry.offline}"
+            "cannot_get",
+            name=entry.name,
+            error=error,
+            files=entry.published_names,
+            source=entry.source,
+            cache=cache,
+            folder=entry.folder,
+            variable=source_variable(entry),
+            alternative=entry.offline,
         ) from None
     return [path for file in entry.files if (path := _first(file.name, folders))]
 
@@ -110,7 +115,7 @@ def _bring(source: str, name: str, cache: Path, expected_sha256: str | None) -> 
         raise DownloadError("HF_HUB_OFFLINE is set")
     if source.startswith(("http://", "https://")):
         url = source if source.endswith("/" + name) else f"{source.rstrip('/')}/{name}"
-        notice(f"Downloading {url}")
+        notice("downloading", url=url)
         download(url, target, expected_sha256)
         return target
     original = Path(source) if Path(source).name == name else Path(source) / name

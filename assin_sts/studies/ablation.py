@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from assin_sts import text
-from assin_sts.cluster import Workers
 from assin_sts.corpora.datasets import Dataset
 from assin_sts.embeddings.sources import SELF_TRAINED
 from assin_sts.errors import AssinError
+from assin_sts.evaluation.significance import Estimate, correlations, estimate
 from assin_sts.features.registry import BUILT_IN, parse_groups
 from assin_sts.resources.home import digest, home
+from assin_sts.runtime.workers import Workers
 from assin_sts.studies.cells import Run, run_cell
-from assin_sts.studies.folder import Record, Study
-from assin_sts.studies.material import Material
+from assin_sts.studies.folder import JsonObject, Study
+from assin_sts.studies.inputs import StudyInputs
 from assin_sts.studies.progress import announce, fill, run_seconds
-from assin_sts.studies.significance import Estimate, correlations, estimate
+from assin_sts.text import normalisation
 from assin_sts.training.settings import Settings, choose_settings
 
 Groups = tuple[str, ...]
@@ -28,14 +28,14 @@ _QUICK_EPOCHS, _QUICK_PATIENCE = 50, 4
 
 
 @dataclass(frozen=True)
-class Cell:
+class CellResult:
     name: str
     groups: Groups
     reference: str | None
     estimate: Estimate
     mse: float
     validation_pearson: float
-    runs: list[Record]  # one for each seed
+    runs: list[JsonObject]  # one for each seed
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Ablation:
     chosen: Sequence[Groups] = ()  # cells that take the place of each group and each pair
 
     @property
-    def identity(self) -> Record:
+    def identity(self) -> JsonObject:
         """All that a cell's result depends on, besides its groups and its seed."""
         s = self.settings
         return {
@@ -61,7 +61,7 @@ class Ablation:
             "epochs": s.epochs,
             "patience": s.patience,
             "seed": s.seed,
-            "text_version": text.VERSION,
+            "text_version": normalisation.VERSION,
         }
 
     def names(self) -> dict[Groups, str]:
@@ -82,17 +82,17 @@ class Ablation:
             runs.sort(key=lambda run: run.seed)
         seconds = dict.fromkeys(runs, run_seconds(self.dataset, self.settings, self.full))
         announce(study, seconds, workers)
-        material = Material.of(self.dataset, self.settings)
+        inputs = StudyInputs.of(self.dataset, self.settings)
         # Self-trained vectors follow from the data and the seed, and differ in their last bits between machines.
         own = {"vectors"} if self.settings.embeddings == SELF_TRAINED else set()
-        study.check("resources", {need: sum_ for need, sum_ in material.resources.items() if need not in own})
-        study.check("features", {group: _describe(material, group) for group in material.layout})
-        fill(study, run_cell, material, seconds, workers)
-        shutil.rmtree(home() / material.checkpoints, ignore_errors=True)
+        study.check("resources", {need: sum_ for need, sum_ in inputs.resources.items() if need not in own})
+        study.check("features", {group: _describe(inputs, group) for group in inputs.layout})
+        fill(study, run_cell, inputs, seconds, workers)
+        shutil.rmtree(home() / inputs.checkpoints, ignore_errors=True)
         if "validation" not in study:
-            study["validation"] = {"gold": material.parts[1].pairs.labels.tolist()}
+            study["validation"] = {"gold": inputs.parts[1].pairs.labels.tolist()}
 
-    def results(self, study: Study) -> list[Cell]:
+    def results(self, study: Study) -> list[CellResult]:
         names, gold = self.names(), self.dataset.splits["test"].labels
         runs = [[study[run.name] for run in self._runs(groups)] for groups in names]
         test, validation = (
@@ -105,7 +105,7 @@ class Ablation:
         errors = ((test - gold) ** 2).mean(axis=(1, 2)).tolist()
         held_out = correlations(validation, np.array(study["validation"]["gold"])).mean(axis=1).tolist()
         return [
-            Cell(name, groups, order[references[i]] if i else None, estimates[i], errors[i], held_out[i], runs[i])
+            CellResult(name, groups, order[references[i]] if i else None, estimates[i], errors[i], held_out[i], runs[i])
             for i, (groups, name) in enumerate(names.items())
         ]
 
@@ -123,18 +123,18 @@ def plan(
     chosen = [parse_groups(cell.replace("+", ",")) for cell in cells]
     every = [*parse_groups(features or ("none" if chosen else "paper")), *(group for cell in chosen for group in cell)]
     if not every:
-        raise AssinError("An ablation needs a feature group. Give --features one of `assin-sts features list`.")
+        raise AssinError("ablation_needs_group")
     if not full:
         asked |= {"epochs": asked["epochs"] or _QUICK_EPOCHS, "patience": _QUICK_PATIENCE}
     settings = choose_settings(features=",".join(every), **asked)
     return Ablation(dataset, settings, seeds, full, leave_one_out, [cell for cell in chosen if cell])
 
 
-def best(cells: Sequence[Cell]) -> Cell:
+def best(cells: Sequence[CellResult]) -> CellResult:
     return max(cells, key=lambda cell: cell.validation_pearson)
 
 
-def _describe(material: Material, group: str) -> list[str]:
+def _describe(inputs: StudyInputs, group: str) -> list[str]:
     """Another package's code can change without our knowing, so its values are part of the record."""
-    values = np.vstack([part.features for part in material.examples([group])])
-    return material.layout[group] + ([] if group in BUILT_IN else [digest(values.round(3).tolist())])
+    values = np.vstack([part.features for part in inputs.examples([group])])
+    return inputs.layout[group] + ([] if group in BUILT_IN else [digest(values.round(3).tolist())])

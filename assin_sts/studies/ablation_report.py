@@ -2,31 +2,31 @@
 
 from collections.abc import Sequence
 
-from assin_sts.embeddings.sources import open_supply
-from assin_sts.models.explanation import plain_groups
-from assin_sts.notices import count
+from assin_sts.embeddings.sources import open_provider
+from assin_sts.evaluation.significance import LEVEL
+from assin_sts.models.explanation import difference_groups
+from assin_sts.runtime.notices import count
 from assin_sts.studies import charts
-from assin_sts.studies.ablation import Ablation, Cell, best
-from assin_sts.studies.folder import Record, Study
+from assin_sts.studies.ablation import Ablation, CellResult, best
+from assin_sts.studies.folder import JsonObject, Study
 from assin_sts.studies.report import signature, write_report
-from assin_sts.studies.sheets import Sheet
-from assin_sts.studies.significance import LEVEL
+from assin_sts.studies.result_table import ResultTable
 from assin_sts.tables import Table
 
-_WAYS = {
-    "quick": "Made the quick way: the network is untrained, and only its head learns (--full trains it whole).",
-    "full": "Made the full way, as in the paper: the whole network is trained for each cell.",
+_MODE_NOTES = {
+    "quick": "Quick mode: the network is not trained, and only its head learns (--full trains all of it).",
+    "full": "Full mode, as in the paper: the whole network is trained for each cell.",
 }
 
 
-def _verdict(cell: Cell) -> str:
+def _verdict(cell: CellResult) -> str:
     found = cell.estimate
     if found.gain is None or found.significant is None:
         return ""
     return "no" if not found.significant else "gain" if found.gain > 0 else "loss"
 
 
-def _sheets(ablation: Ablation, cells: Sequence[Cell]) -> list[Sheet]:
+def _result_tables(ablation: Ablation, cells: Sequence[CellResult]) -> list[ResultTable]:
     rows = []
     for cell in cells:
         e = cell.estimate
@@ -40,7 +40,7 @@ def _sheets(ablation: Ablation, cells: Sequence[Cell]) -> list[Sheet]:
         rows.append([cell.name, *figures, *test, _verdict(cell)])
     against = "basic, and for a group left out, over all" if ablation.leave_one_out else "basic"
     notes = [
-        _WAYS[ablation.identity["way"]],
+        _MODE_NOTES[ablation.identity["way"]],
         f"Best on development data: {best(cells).name}.",
         f"A gain is over {against}. It is significant if p, with Holm's correction, is under {LEVEL}."
         if ablation.seeds > 1
@@ -48,21 +48,21 @@ def _sheets(ablation: Ablation, cells: Sequence[Cell]) -> list[Sheet]:
     ]
     title = f"{ablation.dataset.name}, {ablation.settings.architecture}, test split, {count(ablation.seeds, 'seed')}"
     header = ["cell", "Pearson", "95% interval", "MSE", "dev Pearson", "gain", "p", "significant"]
-    sheets, groups = [Sheet(title, header, rows, notes)], ablation.settings.features
+    tables, groups = [ResultTable(title, header, rows, notes)], ablation.settings.features
     if len(groups) > 1 and not ablation.leave_one_out and not ablation.chosen:
         shown = {frozenset(cell.groups): f"{cell.estimate.pearson:.3f} / {cell.mse:.3f}" for cell in cells}
         grid = [
             [a, *(shown[frozenset((a, b))] if j <= i else "" for j, b in enumerate(groups))]
             for i, a in enumerate(groups)
         ]
-        sheets.insert(
-            0, Sheet("Pearson / MSE: each group alone on the diagonal, each pair below it", ["", *groups], grid)
+        tables.insert(
+            0, ResultTable("Pearson / MSE: each group alone on the diagonal, each pair below it", ["", *groups], grid)
         )
-    return sheets
+    return tables
 
 
-def _table(ablation: Ablation, cells: Sequence[Cell]) -> Table:
-    records: list[Record] = [
+def _table(ablation: Ablation, cells: Sequence[CellResult]) -> Table:
+    records: list[JsonObject] = [
         {
             "cell": cell.name,
             "groups": "+".join(cell.groups),
@@ -86,8 +86,8 @@ def _table(ablation: Ablation, cells: Sequence[Cell]) -> Table:
     return Table(list(records[0]), [list(record.values()) for record in records])
 
 
-def _errors(ablation: Ablation, run: Record) -> list[Record]:
-    test, finders = ablation.dataset.splits["test"], plain_groups(open_supply(None))
+def _errors(ablation: Ablation, run: JsonObject) -> list[JsonObject]:
+    test, finders = ablation.dataset.splits["test"], difference_groups(open_provider(None))
     texts = list(test)
     return [
         error
@@ -98,9 +98,9 @@ def _errors(ablation: Ablation, run: Record) -> list[Record]:
     ]
 
 
-def report(ablation: Ablation, study: Study) -> list[Sheet]:
+def report(ablation: Ablation, study: Study) -> list[ResultTable]:
     cells, dataset = ablation.results(study), ablation.dataset
-    sheets, leader = _sheets(ablation, cells), best(cells)
+    tables, leader = _result_tables(ablation, cells), best(cells)
     about = {"dataset": dataset.name, "seeds": ",".join(str(run["seed"]) for run in leader.runs)}
     figures = {
         "Heat map": charts.heat_map(cells, ablation.settings.features),
@@ -109,5 +109,5 @@ def report(ablation: Ablation, study: Study) -> list[Sheet]:
     }
     signed = signature(study, about, [run for cell in cells for run in cell.runs])
     title, errors = f"Which features help on {dataset.name}?", _errors(ablation, leader.runs[0])
-    write_report(study, title, _table(ablation, cells), sheets, signed, figures, errors)
-    return sheets
+    write_report(study, title, _table(ablation, cells), tables, signed, figures, errors)
+    return tables

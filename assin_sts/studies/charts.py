@@ -1,15 +1,15 @@
-"""An ablation's three pictures."""
+"""An ablation's three plots."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from assin_sts.models.plots import BLUE, ORANGE, new_axes
-from assin_sts.studies.ablation import Cell
+from assin_sts.evaluation.plots import BLUE, ORANGE, new_axes
+from assin_sts.studies.ablation import CellResult
 
 
-def heat_map(cells: Sequence[Cell], groups: Sequence[str]) -> Any:
+def heat_map(cells: Sequence[CellResult], groups: Sequence[str]) -> Any:
     """Each group on the diagonal and each pair below it; or a row for each cell, if they make no such triangle."""
     places = {(groups.index(c.groups[-1]), groups.index(c.groups[0])): c for c in cells if len(c.groups) in (1, 2)}
     rows, columns = list(groups), list(groups)
@@ -31,7 +31,7 @@ def heat_map(cells: Sequence[Cell], groups: Sequence[str]) -> Any:
     return axes.figure
 
 
-def against_gold(cell: Cell, gold: np.ndarray, scale: tuple[float, float]) -> Any:
+def against_gold(cell: CellResult, gold: np.ndarray, scale: tuple[float, float]) -> Any:
     axes = new_axes((6.4, 4.4))
     axes.scatter(gold, cell.runs[0]["test"], s=12, color=BLUE, alpha=min(1, 20 / len(gold) ** 0.6), linewidths=0)
     axes.plot(scale, scale, color="grey", linestyle=":")
@@ -40,8 +40,8 @@ def against_gold(cell: Cell, gold: np.ndarray, scale: tuple[float, float]) -> An
     return axes.figure
 
 
-def learning_curves(cells: Sequence[Cell]) -> Any:
-    """Of two cells at most, with a line for each seed."""
+def learning_curves(cells: Sequence[CellResult]) -> Any:
+    """Plot at most two cells, with a line for each seed."""
     axes = new_axes((6.4, 4))
     for cell, colour in zip(cells, (ORANGE, BLUE), strict=False):
         for key, name, style in (("loss", "training", ":"), ("validation_loss", "validation", ".-")):

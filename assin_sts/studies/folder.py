@@ -8,34 +8,33 @@ from typing import Any
 from urllib.parse import quote
 
 from assin_sts import __version__
-from assin_sts.atomic import staged, write_json
 from assin_sts.errors import AssinError
 from assin_sts.resources.home import digest, home, is_locked, locked
+from assin_sts.runtime.atomic import staged, write_json
 
 FORMAT = "assin-sts study"
 FORMAT_VERSION = 1
 MANIFEST = "study.json"
 REPORT = "report.html"
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 class Study:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.manifest = _read(folder / MANIFEST, "Give --out a new folder.")
+        self.manifest = _read(folder / MANIFEST, "study_damaged")
         if self.manifest.get("format") != FORMAT:
-            raise AssinError(f"{folder / MANIFEST} is not a study's. Give --out a new folder.")
+            raise AssinError("not_a_study_manifest", path=folder / MANIFEST)
         if self.manifest["format_version"] > FORMAT_VERSION:
-            raise AssinError(f"{folder} was written by a newer assin-sts than this one, {__version__}. Upgrade it.")
+            raise AssinError("newer_release", folder=folder, version=__version__)
 
-    def check(self, section: str, values: Record) -> None:
-        """Record `values`, or stop if the cells that are there were made with others."""
+    def check(self, section: str, values: JsonObject) -> None:
+        """JsonObject `values`, or stop if the cells that are there were made with others."""
         known = self.manifest.setdefault(section, {})
         for key, value in json.loads(json.dumps(values)).items():
             if known.setdefault(key, value) != value:
                 raise AssinError(
-                    f"{self.folder} holds a study with other {section}: '{key}' was {known[key]}, and is now {value}. "
-                    "Cells are never mixed: give --out a new folder, or run it as it was."
+                    "study_differs", folder=self.folder, section=section, key=key, was=known[key], value=value
                 )
         write_json(self.folder / MANIFEST, self.manifest)
 
@@ -45,10 +44,10 @@ class Study:
     def __contains__(self, cell: str) -> bool:
         return self._path(cell).exists()
 
-    def __getitem__(self, cell: str) -> Record:
-        return _read(self._path(cell), "Delete that file, and run the command again.")
+    def __getitem__(self, cell: str) -> JsonObject:
+        return _read(self._path(cell), "cell_damaged")
 
-    def __setitem__(self, cell: str, record: Record) -> None:
+    def __setitem__(self, cell: str, record: JsonObject) -> None:
         with staged(self._path(cell)) as draft:
             draft.write_text(json.dumps({"written_by": __version__, **record}), encoding="utf-8")
 
@@ -57,25 +56,25 @@ class Study:
             draft.write_text(text, encoding="utf-8")
 
 
-def _read(path: Path, cure: str) -> Record:
+def _read(path: Path, if_damaged: str) -> JsonObject:
     try:
         return dict(json.loads(path.read_text(encoding="utf-8")))
     except (ValueError, TypeError):
-        raise AssinError(f"{path} is damaged. {cure}") from None
+        raise AssinError(if_damaged, path=path) from None
 
 
-def _claim(folder: Path) -> Path:
+def _lock_path(folder: Path) -> Path:
     return home() / "studies" / digest(str(folder.resolve()))
 
 
 @contextmanager
-def open_study(folder: Path, settings: Record) -> Iterator[Study]:
+def open_study(folder: Path, settings: JsonObject) -> Iterator[Study]:
     """Start a study, or go on with the one that is there. A second command waits for the first."""
-    with locked(_claim(folder)):
+    with locked(_lock_path(folder)):
         existed = folder.exists()
         if not (folder / MANIFEST).is_file():
             if existed and (not folder.is_dir() or any(p.name[:9] != ".partial-" for p in folder.iterdir())):
-                raise AssinError(f"{folder} already exists, and is not a study. Give --out a new folder.")
+                raise AssinError("not_a_study", folder=folder)
             about = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
             write_json(folder / MANIFEST, about | {"settings": settings})
         study = Study(folder)
@@ -83,17 +82,19 @@ def open_study(folder: Path, settings: Record) -> Iterator[Study]:
         try:
             yield study
         finally:
-            if [path.name for path in folder.iterdir()] == [MANIFEST]:  # no cell: it would only bar other settings
+            if [path.name for path in folder.iterdir()] == [
+                MANIFEST
+            ]:  # an empty study would block a run with other settings
                 (folder / MANIFEST).unlink()
                 if not existed:
                     folder.rmdir()
 
 
-def unfinished_beside(folder: Path, settings: Record) -> Path:
-    """A study with these settings that was cut short, next to the new `folder`; or else `folder`."""
+def unfinished_beside(folder: Path, settings: JsonObject) -> Path:
+    """Find an interrupted study with these settings beside the new `folder`. If there is none, give `folder`."""
     for manifest in sorted(folder.parent.glob(f"*/{MANIFEST}"), reverse=True):
         with suppress(AssinError, OSError):
             same = Study(manifest.parent).manifest.get("settings") == json.loads(json.dumps(settings))
-            if same and not manifest.with_name(REPORT).exists() and not is_locked(_claim(manifest.parent)):
+            if same and not manifest.with_name(REPORT).exists() and not is_locked(_lock_path(manifest.parent)):
                 return manifest.parent
     return folder

@@ -5,25 +5,25 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from assin_sts.cluster import Work, Workers
 from assin_sts.corpora.datasets import Dataset
-from assin_sts.corpora.pairs import Pairs
-from assin_sts.notices import count, notice
+from assin_sts.messages import Message
+from assin_sts.models.architectures import network_class
+from assin_sts.runtime.notices import count, notice
+from assin_sts.runtime.workers import Work, Workers
 from assin_sts.studies.folder import Study
+from assin_sts.text.pairs import Pairs
 from assin_sts.training.settings import Settings
 
-# Seconds on one laptop core for each word of the training pairs, in each epoch.
-_PACE = {"bilstm": 1.4e-4, "encoder": 2.5e-3, "ensemble": 5e-3, "fast": 1.5e-4}
 _USUAL_EPOCHS = 14  # where early stopping ends
 
 
 def run_seconds(dataset: Dataset, settings: Settings, full: bool) -> float:
-    """A rough figure for one cell and one seed."""
+    """Estimate the time of one cell with one seed."""
     pairs = Pairs.joined([dataset.splits["train"], dataset.splits["dev"]])
     words = {key: len(f"{a} {b}".split()) for key, (a, b) in zip(pairs.keys().tolist(), pairs, strict=True)}
     epochs = min(settings.epochs, _USUAL_EPOCHS) if settings.patience else settings.epochs
     if full:
-        return 5 + epochs * sum(words.values()) * _PACE[settings.architecture]
+        return 5 + epochs * sum(words.values()) * network_class(settings.architecture).seconds_per_word
     return 1 + epochs * len(words) * 5e-5
 
 
@@ -36,9 +36,9 @@ def duration(seconds: float) -> str:
 def announce(study: Study, seconds: Mapping[Any, float], workers: Workers) -> None:
     """`seconds` holds each run's expected time."""
     left = [cost for run, cost in seconds.items() if run.name not in study]
-    done = f", {len(seconds) - len(left)} of them finished earlier" if len(left) < len(seconds) else ""
+    earlier = Message("runs_finished_earlier", runs=len(seconds) - len(left)) if len(left) < len(seconds) else ""
     expected = duration(sum(left) / workers.size)
-    notice(f"{study.folder}: {count(len(seconds), 'run')}{done}. Expected time: about {expected}.")
+    notice("study_starts", folder=study.folder, runs=len(seconds), earlier=earlier, time=expected)
 
 
 def fill(study: Study, work: Work, shared: Any, seconds: Mapping[Any, float], workers: Workers) -> None:
@@ -46,5 +46,6 @@ def fill(study: Study, work: Work, shared: Any, seconds: Mapping[Any, float], wo
     for run, record in workers.as_done(work, shared, list(left)):
         study[run.name] = record
         spent += left.pop(run)
-        rest = f", about {duration((time.monotonic() - started) * sum(left.values()) / spent)} left" if left else ""
-        notice(f"Finished {run.name} ({len(seconds) - len(left)} of {len(seconds)}{rest}).")
+        expected = duration((time.monotonic() - started) * sum(left.values()) / spent)
+        rest = Message("time_left", time=expected) if left else ""
+        notice("run_finished", name=run.name, done=len(seconds) - len(left), runs=len(seconds), left=rest)

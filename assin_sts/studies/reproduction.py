@@ -6,25 +6,26 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from assin_sts import metrics, text
-from assin_sts.cluster import Workers
 from assin_sts.corpora.binary import as_binary
 from assin_sts.corpora.datasets import Dataset, load_dataset
-from assin_sts.corpora.pairs import NO_PAIRS
-from assin_sts.embeddings.encoder_files import DEFAULT_ENCODER
-from assin_sts.embeddings.sources import DISTILLED, open_supply, published_names
+from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER
+from assin_sts.embeddings.sources import DISTILLED, open_provider, published_names
 from assin_sts.errors import AssinError, unknown_name
+from assin_sts.evaluation import metrics
 from assin_sts.features.table import graph_sizes
-from assin_sts.models.threshold_model import ThresholdModel
-from assin_sts.notices import notice, quiet
+from assin_sts.messages import COMMAND_LINE
 from assin_sts.resources.catalogue import entry_named
 from assin_sts.resources.home import locked, sha256
 from assin_sts.resources.locate import find
+from assin_sts.runtime.notices import notice, quiet
+from assin_sts.runtime.workers import Workers
 from assin_sts.studies import published
 from assin_sts.studies.cells import Run, run_cell
-from assin_sts.studies.folder import Record, Study
-from assin_sts.studies.material import Material
+from assin_sts.studies.folder import JsonObject, Study
+from assin_sts.studies.inputs import StudyInputs
 from assin_sts.studies.progress import announce, fill, run_seconds
+from assin_sts.text import normalisation
+from assin_sts.text.pairs import NO_PAIRS
 from assin_sts.training.run import assemble, prepare, train_network
 from assin_sts.training.settings import Settings, choose_settings
 
@@ -34,7 +35,7 @@ _SICK_CUT, _CLEARLY_DISSIMILAR = 3, 2
 
 
 class Experiment(NamedTuple):
-    """One cell of method A's table; or, on SICK, method B with each distance."""
+    """One cell of de Souza et al.'s table, or Cadamuro and Gruppo's experiment on SICK with each distance."""
 
     dataset: str
     vectors: str = ""
@@ -54,8 +55,8 @@ class Reproduction:
     absent: dict[str, str] = field(default_factory=dict)  # for a data set or vectors: why its cells are empty
 
     @property
-    def identity(self) -> Record:
-        return {"kind": "reproduction", "text_version": text.VERSION, **self.options}
+    def identity(self) -> JsonObject:
+        return {"kind": "reproduction", "text_version": normalisation.VERSION, **self.options}
 
     def experiments(self) -> list[Experiment]:
         grid = [(d, v) for v in self.vectors for d in self.datasets if d != SICK]
@@ -71,23 +72,23 @@ class Reproduction:
                 with quiet():
                     dataset = load_dataset(name)
                     if name == SICK and SICK not in study:
-                        open_supply(None).checksums(["encoder"])
+                        open_provider(None).checksums(["encoder"])
             except AssinError as error:
-                self.absent[name] = str(error)
+                self.absent[name] = COMMAND_LINE.say(error.message)
                 continue
             seconds[name] = _SICK_SECONDS if name == SICK else run_seconds(dataset, _settings(self.options), full=True)
             if name != SICK and f"{name}.graph" not in study:
                 study[f"{name}.graph"] = graph_sizes(_as_counted(dataset))
         for name, reason in self.absent.items():
-            notice(f"The cells of {name} stay empty. {reason}")
+            notice("cells_stay_empty", name=name, reason=reason)
         costs = {e: seconds[e.dataset] for e in self.experiments() if not self.absent.keys() & {e.dataset, e.vectors}}
         if not costs and not any(experiment.name in study for experiment in self.experiments()):
-            raise AssinError("No cell has its data at hand. Get what is named above, and run the command again.")
+            raise AssinError("no_cell_has_data")
         announce(study, costs, workers)
         fill(study, _run, self.options, costs, workers)
 
     def _look_for_vectors(self, name: str, study: Study) -> None:
-        """The published ones take gigabytes, so they are never downloaded unasked."""
+        """The published vectors take gigabytes, so they are downloaded only when the user asks."""
         entry = DEFAULT_ENCODER if name == DISTILLED else name
         if name in (DISTILLED, *published_names()) and not find(entry_named(entry)):
             self.absent[name] = f"These vectors are not at hand: run `assin-sts embeddings get {name}`."
@@ -98,9 +99,9 @@ class Reproduction:
 def plan(datasets: Sequence[str], vectors: Sequence[str], **options: Any) -> Reproduction:
     every = [*published.DATASETS, SICK]
     if unknown := [name for name in datasets if name not in (*every, "sample")]:
-        raise unknown_name("data set of the papers", unknown[0], every)
+        raise unknown_name("unknown_paper_dataset", unknown[0], every)
     for name in vectors:
-        open_supply(name)  # checks the name, and loads nothing
+        open_provider(name)  # checks the name, and loads nothing
     vectors = [str(Path(name).absolute()) if Path(name).is_file() else name for name in vectors]
     return Reproduction(
         list(dict.fromkeys(datasets or every)), list(dict.fromkeys(vectors or published.VECTORS)), options
@@ -119,32 +120,31 @@ def _settings(options: dict[str, Any], vectors: str | None = None, with_features
     return choose_settings("bilstm", embeddings=vectors, features="paper" if with_features else "none", **options)
 
 
-def _run(options: dict[str, Any], experiment: Experiment) -> Record:
+def _run(options: dict[str, Any], experiment: Experiment) -> JsonObject:
     with quiet():
         if experiment.dataset == SICK:
-            return _method_b(options)
+            return _run_threshold_method(options)
         dataset = load_dataset(experiment.dataset)
         settings = _settings(options, experiment.vectors, experiment.with_features)
-        material = Material.of(dataset, settings)
-        return run_cell(material, Run(settings.features, settings.seed, full=True)) | {
+        inputs = StudyInputs.of(dataset, settings)
+        return run_cell(inputs, Run(settings.features, settings.seed, full=True)) | {
             "gold": dataset.splits["test"].labels.tolist(),
-            "resources": material.resources,
+            "resources": inputs.resources,
         }
 
 
-def _method_b(options: dict[str, Any]) -> Record:
+def _run_threshold_method(options: dict[str, Any]) -> JsonObject:
     graded = load_dataset(SICK)
     settings = choose_settings(mode="threshold", features="none", cut=_SICK_CUT, **options)
     dataset = as_binary(graded, _SICK_CUT, settings.negatives, settings.seed)
     first, figures = prepare(dataset, settings), {}
     test, clear = dataset.splits["test"], graded.splits["test"].labels < _CLEARLY_DISSIMILAR
     for distance in ("minkowski", "euclidean", "manhattan"):
-        # One job, so that the texts are encoded once.
-        job = replace(first, settings=replace(settings, distance=distance), checkpoints=first.checkpoints / distance)
-        with locked(job.checkpoints):
-            model = assemble(*train_network(job, dataset), dataset)
-        assert isinstance(model, ThresholdModel)
-        called = model.distances(test) < model.threshold
+        # One setup, so that the texts are encoded once.
+        setup = replace(first, settings=replace(settings, distance=distance), checkpoints=first.checkpoints / distance)
+        with locked(setup.checkpoints):
+            model = assemble(*train_network(setup, dataset), dataset)
+        called = model.columns(test)["similar"] == 1
         report = metrics.decision_report(called, test.labels == 1)
         figures[distance] = {
             "validation_accuracy": model.training["validation"]["accuracy"],

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from assin_sts import metrics
+from assin_sts.evaluation import metrics
 from assin_sts.studies import published
 from assin_sts.studies.folder import Study
 from assin_sts.studies.report import signature, write_report
 from assin_sts.studies.reproduction import SICK, Experiment, Reproduction
-from assin_sts.studies.sheets import Sheet
+from assin_sts.studies.result_table import ResultTable
 from assin_sts.tables import Cell, Table
 
 _ABSENT = "not at hand"
@@ -24,7 +24,7 @@ _SICK_MEASURES = {
 Lines = list[list[Cell]]  # of the CSV file
 
 
-def _method_a(reproduction: Reproduction, study: Study, lines: Lines) -> Sheet:
+def _souza_table(reproduction: Reproduction, study: Study, lines: Lines) -> ResultTable:
     rows = []
     for vectors in reproduction.vectors:
         for dataset in (name for name in reproduction.datasets if name != SICK):
@@ -44,10 +44,10 @@ def _method_a(reproduction: Reproduction, study: Study, lines: Lines) -> Sheet:
                     lines.append(["results", dataset, f"{Path(vectors).name} {kind}", measure, *figures])
     notes = [f"{name}: {reason}" for name, reason in reproduction.absent.items() if name != SICK]
     header = ["vectors", "data set", "basic", "published", "features", "published"]
-    return Sheet("Method A: Pearson / MSE on the test split", header, rows, notes)
+    return ResultTable("de Souza et al.: Pearson / MSE on the test split", header, rows, notes)
 
 
-def _graphs(reproduction: Reproduction, study: Study, lines: Lines) -> Sheet:
+def _graphs(reproduction: Reproduction, study: Study, lines: Lines) -> ResultTable:
     rows = []
     for dataset in (name for name in reproduction.datasets if f"{name}.graph" in study):
         for part, theirs in published.GRAPHS.get(dataset, {"both": (None, None)}).items():
@@ -56,14 +56,14 @@ def _graphs(reproduction: Reproduction, study: Study, lines: Lines) -> Sheet:
                 ours = study[f"{dataset}.graph"][part][measure]
                 rows[-1] += [f"{ours:,}", f"{figure:,}" if figure else ""]
                 lines.append(["graph", dataset, part, measure, ours, figure, ""])
-    return Sheet(
+    return ResultTable(
         "Token graphs (with ASSIN 2's dev split in train, and without ASSIN 1's)",
         ["data set", "part", "nodes", "published", "edges", "published"],
         rows,
     )
 
 
-def _method_b(reproduction: Reproduction, study: Study, lines: Lines) -> Sheet:
+def _threshold_table(reproduction: Reproduction, study: Study, lines: Lines) -> ResultTable:
     ours = study[SICK]["distances"] if SICK in study else {}
     rows = [
         [name, *(f"{figures[key]:.3f}" if key in figures else "" for key in _SICK_MEASURES)]
@@ -75,13 +75,15 @@ def _method_b(reproduction: Reproduction, study: Study, lines: Lines) -> Sheet:
             lines.append(["threshold", SICK, distance, key, figures.get(key), theirs, "" if ours else _ABSENT])
     note = "Our encoder is MiniLM, and the paper's the Universal Sentence Encoder. Our false-match rates are on test."
     notes = [note if ours else f"Our cells stay empty. {reproduction.absent[SICK]}"]
-    return Sheet("Method B on SICK, with no features", ["distance", *_SICK_MEASURES.values()], rows, notes)
+    return ResultTable(
+        "Cadamuro and Gruppo on SICK, with no features", ["distance", *_SICK_MEASURES.values()], rows, notes
+    )
 
 
-def report(reproduction: Reproduction, study: Study) -> list[Sheet]:
+def report(reproduction: Reproduction, study: Study) -> list[ResultTable]:
     lines: Lines = []
-    parts = [_method_a, _graphs, *([_method_b] if SICK in reproduction.datasets else [])]
-    sheets = [sheet for part in parts if (sheet := part(reproduction, study, lines)).rows]
+    parts = [_souza_table, _graphs, *([_threshold_table] if SICK in reproduction.datasets else [])]
+    tables = [table for part in parts if (table := part(reproduction, study, lines)).rows]
     signed = signature(study, {}, [study[e.name] for e in reproduction.experiments() if e.name in study])
-    write_report(study, "The two papers, reproduced", Table(_COLUMNS, lines), sheets, signed)
-    return sheets
+    write_report(study, "The two papers, reproduced", Table(_COLUMNS, lines), tables, signed)
+    return tables

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from assin_sts.atomic import staged
 from assin_sts.errors import AssinError
+from assin_sts.runtime.atomic import staged
 from assin_sts.tables import delimited, json_lines, parquet, workbook
 from assin_sts.tables.table import Cell, ReadOptions, Table, as_cells
 
@@ -39,15 +39,14 @@ def read_table(path: Path, options: ReadOptions | None = None, expected: Collect
 def read_chunks(path: Path, options: ReadOptions | None = None, expected: Collection[str] = ()) -> Iterator[Table]:
     """The table as one or more tables, each with the header and the next rows."""
     if not path.is_file():
-        cause = "is a folder, not a table" if path.is_dir() else "does not exist or is not a plain file"
-        raise AssinError(f"{path} {cause}. Give the path of a CSV, TSV, XLSX, Parquet or JSON Lines file.")
+        raise AssinError("table_is_folder" if path.is_dir() else "table_missing", path=path)
     with path.open("rb") as file:
         start = file.read(4)
     suffix = path.suffix.lower()
     if start == b"\xd0\xcf\x11\xe0" or suffix == ".ods":
-        raise AssinError(f"{path} is an XLS, ODS or password-protected workbook. Save it as XLSX or CSV.")
+        raise AssinError("unreadable_workbook", path=path)
     if start.startswith(b"\x1f\x8b") or suffix == ".zip":
-        raise AssinError(f"{path} is compressed. Unpack it, and give the table that is inside.")
+        raise AssinError("compressed_table", path=path)
     if start == b"PK\x03\x04":
         reader = workbook.read
     elif start == b"PAR1":
@@ -63,9 +62,9 @@ def check_output(path: Path, inputs: Iterable[Path | None] = (), also: Collectio
     """Refuse an output path before the work starts. `also` holds other extensions that are allowed."""
     formats = [*_WRITERS, *also]
     if path.is_dir() or path.suffix.lower() not in formats:
-        raise AssinError(f"{path}: the output must be a file whose name ends in one of {', '.join(formats)}.")
+        raise AssinError("output_format", path=path, formats=formats)
     if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
-        raise AssinError(f"{path} is also an input, and would be overwritten. Give --out another name.")
+        raise AssinError("output_is_input", path=path)
 
 
 def write_table(table: Table, path: Path) -> None:
@@ -73,7 +72,7 @@ def write_table(table: Table, path: Path) -> None:
 
 
 def write_chunks(chunks: Iterable[Table], path: Path) -> int:
-    """Gives the number of rows."""
+    """Write the chunks as one table, and give its number of rows."""
     sizes = []
 
     def checked(table: Table) -> Table:

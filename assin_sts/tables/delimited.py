@@ -12,9 +12,9 @@ from types import SimpleNamespace
 from typing import Any, TextIO
 
 from assin_sts.errors import AssinError
-from assin_sts.notices import count, warn
+from assin_sts.runtime.notices import warn
 from assin_sts.tables.encoding import find_encoding, lines_of
-from assin_sts.tables.header import Record, assemble, filled, named_header
+from assin_sts.tables.header import NumberedRow, assemble, filled, named_header
 from assin_sts.tables.numbers import usual_decimal_mark
 from assin_sts.tables.table import Cell, Dialect, ReadOptions, Table
 
@@ -28,12 +28,12 @@ def read(path: Path, options: ReadOptions, expected: Collection[str]) -> Iterato
     with path.open(encoding=encoding, newline="") as file:
         start = file.read(1 << 20).lstrip("\ufeff")
     if re.match(r"\s*<(!doctype|html|\?xml)", start, re.IGNORECASE):
-        raise AssinError(f"{path} is a web page or XML, not a table. Save the table as CSV or XLSX.")
+        raise AssinError("web_page_table", path=path)
     csv.field_size_limit(max(csv.field_size_limit(), min(path.stat().st_size, 2**31 - 1)))
     hint = _EXCEL_HINT.match(start)
     separator = options.separator or (hint[1] if hint else _find_separator(start, expected))
 
-    def records(**rules: Any) -> Iterator[Record]:
+    def records(**rules: Any) -> Iterator[NumberedRow]:
         return islice(_records(lines_of(path, encoding), start, separator, **rules), bool(hint), None)
 
     dialect = Dialect("," if separator == _NO_SEPARATOR else separator, bom=not plain or separator == ";")
@@ -43,24 +43,21 @@ def read(path: Path, options: ReadOptions, expected: Collection[str]) -> Iterato
     return (replace(table, dialect=replace(dialect, decimal=decimal)) for table in chain([first], chunks))
 
 
-def _records(lines: Iterable[str], start: str, separator: str, **rules: Any) -> Iterator[Record]:
+def _records(lines: Iterable[str], start: str, separator: str, **rules: Any) -> Iterator[NumberedRow]:
     # `"a", "b"`, as typed by hand: the space before the quote is not part of the cell.
     spaced = f'{separator} "' in start[:10_000] and f'{separator}"' not in start[:10_000]
     return enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=spaced, **rules), start=1)
 
 
-def _quoting(path: Path, records: Callable[..., Iterator[Record]], separator: str) -> int:
-    last: deque[Record] = deque([(0, [])], maxlen=1)
+def _quoting(path: Path, records: Callable[..., Iterator[NumberedRow]], separator: str) -> int:
+    last: deque[NumberedRow] = deque([(0, [])], maxlen=1)
     try:
         last.extend(records(strict=True))
     except csv.Error:
         # Tab-separated corpora and typed lists leave quotes bare. That reading is safe if every line fits.
         if separator != "," and len({len(cells) for _, cells in records(quoting=csv.QUOTE_NONE) if cells}) == 1:
             return csv.QUOTE_NONE
-        raise AssinError(
-            f"{path}, row {last[0][0] + 1}: a double quote opens a cell and does not close it. "
-            'Put the whole cell in quotes, and write a quote inside it twice: "ele disse ""sim""".'
-        ) from None
+        raise AssinError("unclosed_quote", path=path, row=last[0][0] + 1) from None
     return csv.QUOTE_MINIMAL
 
 
@@ -79,7 +76,7 @@ def _find_separator(text: str, expected: Collection[str]) -> str:
     return best if _regularity(samples[best]) else _NO_SEPARATOR
 
 
-def _regularity(records: list[Record]) -> float:
+def _regularity(records: list[NumberedRow]) -> float:
     """The share of rows that are as wide as the header; 0 if the rows do not look split."""
     widths = [len(cells) for _, cells in records]
     if not widths:
@@ -126,6 +123,4 @@ def write_stream(chunks: Iterable[Table], file: TextIO) -> None:
     for table in chain([first], chunks):
         writer.writerows(map(show, row) for row in table.rows)
     if formulas:
-        warn(
-            f"a spreadsheet would run {count(formulas, 'cell')} starting with '='. Write .xlsx, which keeps them text."
-        )
+        warn("csv_formulas", cells=formulas)

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from assin_sts.errors import AssinError
-from assin_sts.notices import notice, warn
+from assin_sts.runtime.notices import notice, warn
 
 _BLOCK = 1 << 20
 _MARKS = [
@@ -60,16 +60,15 @@ def find_encoding(path: Path, given: str | None) -> tuple[str, bool]:
         b"\0\0\0\0".decode(name, "replace")  # refuses a codec that is not for text
         for row, text in _decoded(path, name):
             if "\0" in text:
-                raise AssinError(f"{path} is not a text file. Save the table as CSV, XLSX, Parquet or JSON Lines.")
+                raise AssinError("not_a_text_file", path=path)
             if not warned and (garbled := _TWICE_ENCODED.search(text)):
                 warned, place = True, row + text.count("\n", 0, garbled.start())
-                warn(f"{path}, row {place}: '{garbled[0]}' looks like an accent garbled by an earlier save.")
+                warn("garbled_accent", path=path, place=place, text=garbled[0])
     except LookupError:
-        raise AssinError(f"There is no encoding '{name}'. Try --encoding utf-8, cp1252 or utf-16.") from None
+        raise AssinError("unknown_encoding", name=name) from None
     except UnicodeError as error:
         raise AssinError(
-            f"{path}, row {error.reason if isinstance(error, UnicodeDecodeError) else 1}: "
-            f"these bytes are not {name} text. Save the file as UTF-8, or give --encoding."
+            "wrong_encoding", path=path, row=error.reason if isinstance(error, UnicodeDecodeError) else 1, name=name
         ) from None
     return name, not marked and codecs.lookup(name).name == "utf-8"
 
@@ -85,12 +84,9 @@ def _unmarked(path: Path, start: bytes) -> str:
         if any(b"\0" in block for block in _blocks(path)):
             return "latin-1"  # decodes anything, so that the caller can say that this is not text
         if any(map(_UTF8_ACCENT.search, _blocks(path))):
-            raise AssinError(
-                f"{path}, row {error.reason}: this row is not UTF-8, but other rows are. Files in two encodings "
-                "were probably joined: save each part as UTF-8, or give --encoding."
-            ) from None
+            raise AssinError("mixed_encodings", path=path, row=error.reason) from None
         sample = b"".join(islice((block for block in _blocks(path) if not block.isascii()), 4))
         best = max(_LEGACY, key=lambda name: len(_PORTUGUESE.findall(sample.decode(name, "replace"))))
-        notice(f"{path} is not UTF-8: reading it as {_LEGACY[best]} (--encoding changes that).")
+        notice("encoding_chosen", path=path, encoding=_LEGACY[best])
         return best
     return "utf-8"

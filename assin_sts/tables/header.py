@@ -6,10 +6,10 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from assin_sts.errors import AssinError
-from assin_sts.notices import count, notice
+from assin_sts.runtime.notices import notice
 from assin_sts.tables.table import CHUNK, Dialect, Table, column_key
 
-Record = tuple[int, list[str]]  # the row's number in the file, and its cells
+NumberedRow = tuple[int, list[str]]  # the row's number in the file, and its cells
 HEADER_SEARCH_ROWS = 30
 
 
@@ -17,14 +17,14 @@ def filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def named_header(records: list[Record], expected: Collection[str]) -> int | None:
+def named_header(records: list[NumberedRow], expected: Collection[str]) -> int | None:
     """The first of the early rows that has the most of the `expected` column names, if any has one."""
     keys = {column_key(name) for name in expected}
     hits = [len(keys & {column_key(cell) for cell in cells}) for _, cells in records[:HEADER_SEARCH_ROWS]]
     return hits.index(max(hits)) if any(hits) else None
 
 
-def _first_full_row(records: list[Record]) -> int:
+def _first_full_row(records: list[NumberedRow]) -> int:
     """A title fills one cell, or few; the header fills about as many as the rows under it."""
     counts = [filled(cells) for _, cells in records[:HEADER_SEARCH_ROWS]]
     usual = Counter(number for number in counts if number).most_common(1)
@@ -32,9 +32,9 @@ def _first_full_row(records: list[Record]) -> int:
     return next(row for row, number in enumerate(counts) if number >= needed)
 
 
-def _trimmed(records: Iterable[Record]) -> Iterator[Record]:
+def _trimmed(records: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
     """Without the empty rows before the first filled one and after the last."""
-    waiting: list[Record] = []
+    waiting: list[NumberedRow] = []
     for record in dropwhile(lambda record: not filled(record[1]), records):
         waiting.append(record)
         if any(map(str.strip, record[1])):
@@ -42,17 +42,19 @@ def _trimmed(records: Iterable[Record]) -> Iterator[Record]:
             waiting.clear()
 
 
-def assemble(path: Path, records: Iterable[Record], expected: Collection[str], dialect: Dialect) -> Iterator[Table]:
+def assemble(
+    path: Path, records: Iterable[NumberedRow], expected: Collection[str], dialect: Dialect
+) -> Iterator[Table]:
     records = _trimmed(records)
     early = list(islice(records, HEADER_SEARCH_ROWS))
     if not early:
-        raise AssinError(f"{path} is empty. It needs a header row, and the data under it.")
+        raise AssinError("empty_table", path=path)
     start = named_header(early, expected)
     if start is None:
         start = _first_full_row(early)
     header_line, header = early[start][0], list(map(str, early[start][1]))
     if start:
-        notice(f"{path}: the header is on row {header_line}; the rows above it are read as a title.")
+        notice("title_skipped", path=path, header_line=header_line)
 
     width, table, blank = len(header), Table(header, [], path, [], dialect), 0
     for line, cells in chain(early[start + 1 :], records):
@@ -62,8 +64,12 @@ def assemble(path: Path, records: Iterable[Record], expected: Collection[str], d
                 continue
             if filled(cells[width:]):
                 raise AssinError(
-                    f"{path}, row {line}: there are {len(cells)} cells, but the header has {width}. "
-                    f"Put double quotes around a cell that holds {dialect.separator!r}, or give --separator."
+                    "too_many_cells",
+                    path=path,
+                    line=line,
+                    cells=len(cells),
+                    width=width,
+                    separator=repr(dialect.separator),
                 )
             cells = [*cells[:width], *[""] * (width - len(cells))]
         if len(table.rows) == CHUNK:
@@ -72,5 +78,5 @@ def assemble(path: Path, records: Iterable[Record], expected: Collection[str], d
         table.rows.append([*cells])
         table.lines.append(line)
     if blank:
-        notice(f"{path}: skipped {count(blank, 'blank line')}.")
+        notice("blank_lines_skipped", path=path, lines=blank)
     yield table

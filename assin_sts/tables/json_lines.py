@@ -22,17 +22,14 @@ def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
             item = decoder.decode(line)
             yield number, {key: json.loads(line)[key] if isinstance(v, dict | list) else v for key, v in item.items()}
         except (ValueError, AttributeError, RecursionError):
-            raise AssinError(
-                f"{path}, row {number}: this is not a JSON object. Write one whole object on each line, "
-                'such as {"text_a": "...", "text_b": "..."}.'
-            ) from None
+            raise AssinError("not_a_json_object", path=path, number=number) from None
 
 
 def read(path: Path, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
     encoding, _ = find_encoding(path, options.encoding)
     header = list({key: None for _, item in _objects(path, encoding) for key in item})
     if not header:
-        raise AssinError(f"{path} is empty. It needs a JSON object on each line.")
+        raise AssinError("empty_json_lines", path=path)
     objects = _objects(path, encoding)
     while chunk := dict(islice(objects, CHUNK)):
         yield Table(header, [[as_cell(item.get(key)) for key in header] for item in chunk.values()], path, list(chunk))

@@ -30,17 +30,14 @@ def parse_numbers(table: Table, column: int, rows: list[int], decimal: str | Non
     marks = {decimal} if decimal else set(_sure_marks(cells)) or {table.dialect.decimal}
     values = []
     for row, cell in zip(rows, cells, strict=True):
-        place = f"{table.where(row)}, column '{table.header[column]}'"
+        place = table.where(row, column)
         if not cell:
-            raise AssinError(f"{place}: the cell is empty. Fill in a number, or remove the row.")
+            raise AssinError("empty_number", place=place)
         if _COULD_BE_THOUSANDS.fullmatch(cell) and cell[-4] not in marks:
             if not decimal:
-                raise AssinError(
-                    f"{place}: '{cell}' may have a decimal mark or a thousands mark. "
-                    "Say which is the decimal mark with --decimal . or --decimal ,"
-                )
+                raise AssinError("ambiguous_mark", place=place, cell=cell)
             cell = cell[:-4] + cell[-3:]
         if not _NUMBER.fullmatch(cell) or not math.isfinite(value := float(cell.replace(",", "."))):
-            raise AssinError(f"{place}: '{cell[:40]}' is not a number. Write it as 4.5 or 4,5.")
+            raise AssinError("not_a_number", place=place, cell=cell[:40])
         values.append(value)
     return values

@@ -25,7 +25,7 @@ def read(path: Path, options: ReadOptions, expected: Collection[str]) -> Iterato
         if first == 1:
             yield Table(file.schema_arrow.names, [], path)
     except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise AssinError(f"{path} is not a whole Parquet file ({error}). Export it again.") from None
+        raise AssinError("damaged_parquet", path=path, error=error) from None
 
 
 def _kind(cell: Cell) -> Any:
@@ -39,7 +39,7 @@ def _kind(cell: Cell) -> Any:
 
 
 def _column_type(kinds: list[Any]) -> Any:
-    """None for text, which a column of mixed values becomes."""
+    """The Parquet type for these kinds of cell. None means text, which is also used for mixed kinds."""
     import pyarrow
 
     if len(kinds) == 1 and isinstance(kinds[0], pyarrow.DataType):

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from assin_sts.errors import AssinError
-from assin_sts.notices import notice
-from assin_sts.text import fold, normalise
+from assin_sts.messages import Message, Option
+from assin_sts.runtime.notices import notice
+from assin_sts.text.normalisation import fold, normalise
 
 # Cells that were read are text. Cells that the product adds may be numbers; None is empty.
 Cell = str | int | float | None
@@ -36,6 +37,8 @@ def as_cell(value: Any, style: Any = None) -> str:
         return value
     if value is None or (isinstance(value, float) and math.isnan(value)):  # NaN is how pandas saves an empty cell
         return typed("", value, style)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return typed(str(int(value)), value, style)  # a column of whole numbers with a gap is often stored as floats
     if isinstance(value, dict | list | bool):
         return typed(json.dumps(value, ensure_ascii=False, default=str), value, style)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
@@ -58,7 +61,7 @@ class Dialect:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user says of a file, where it cannot be found or was found wrongly."""
+    """How to read a file. None means that the setting is detected."""
 
     encoding: str | None = None
     separator: str | None = None
@@ -89,8 +92,11 @@ class Table:
         starts = range(0, max(len(self.rows), 1), size)
         return [replace(self, rows=self.rows[i : i + size], lines=self.lines[i : i + size]) for i in starts]
 
-    def where(self, row: int) -> str:
-        return f"{self.path}, row {self.lines[row]}"
+    def where(self, row: int, column: int | None = None) -> Message:
+        """A row's place, or a cell's, for a message."""
+        if column is None:
+            return Message("place", path=self.path, row=self.lines[row])
+        return Message("place_in_column", path=self.path, row=self.lines[row], column=self.header[column])
 
     def cells(self, column: int) -> list[str]:
         return ["" if row[column] is None else str(row[column]) for row in self.rows]
@@ -102,22 +108,16 @@ class Table:
                 i for i, title in enumerate(self.header) if column_key(title) == column_key(name)
             ]
             if len(found) > 1:
-                raise AssinError(
-                    f"{self.path}: columns {found[0] + 1} and {found[1] + 1} are both called "
-                    f"'{name}'. Rename one of them."
-                )
+                raise AssinError("repeated_column", path=self.path, first=found[0] + 1, second=found[1] + 1, name=name)
             if found:
                 return found[0]
         return None
 
-    def require(self, names: Sequence[str], option: str) -> int:
+    def require(self, names: Sequence[str], option: Option) -> int:
         column = self.find(names)
         if column is None:
             titles = ", ".join(f"'{title[:40]}'" for title in self.header[:20])
-            raise AssinError(
-                f"{self.path}: there is no column '{names[0]}'. The header has {titles}. "
-                f"Add a header with that name, or choose a column with {option}."
-            )
+            raise AssinError("no_column", path=self.path, name=names[0], titles=titles, option=option)
         return column
 
     def distinct_header(self) -> list[str]:
@@ -132,7 +132,7 @@ class Table:
         for name in names:
             header.append(free_name(name, header))
             if header[-1] != name:
-                notice(f"{self.path} already has a column '{name}': the new one is '{header[-1]}'.")
+                notice("column_renamed", path=self.path, name=name, new=header[-1])
         return header[len(self.header) :]
 
     def with_columns(self, columns: Mapping[str, Sequence[Cell]], names: Sequence[str] = ()) -> "Table":

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from assin_sts.errors import AssinError
-from assin_sts.notices import notice
-from assin_sts.tables.header import Record, assemble, filled, named_header
+from assin_sts.runtime.notices import notice
+from assin_sts.tables.header import NumberedRow, assemble, filled, named_header
 from assin_sts.tables.spool import spooled
 from assin_sts.tables.table import Cell, Dialect, ReadOptions, Table, Typed, as_cell, typed
 
@@ -27,13 +27,13 @@ def read(path: Path, options: ReadOptions, expected: Collection[str]) -> Iterato
     fitting = [name for name in used if named_header(sheets[name], expected) is not None]
     name = (fitting or used or list(sheets))[0]
     if len(used) > 1:
-        notice(f"{path}: reading the sheet '{name}', of {', '.join(used)} (--sheet changes that).")
+        notice("sheet_chosen", path=path, name=name, sheets=used)
     width = max((len(cells) for _, cells in sheets[name]), default=0)
     records = [(line, cells + [""] * (width - len(cells))) for line, cells in sheets[name]]
     return assemble(path, records, expected, Dialect(bom=True))
 
 
-def _sheets(path: Path, wanted: str | None) -> dict[str, list[Record]]:
+def _sheets(path: Path, wanted: str | None) -> dict[str, list[NumberedRow]]:
     import openpyxl
 
     sheets = {}
@@ -41,18 +41,18 @@ def _sheets(path: Path, wanted: str | None) -> dict[str, list[Record]]:
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which are not read
             if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > _MAX_UNPACKED:
-                raise AssinError(f"{path} unpacks to over 1 GB, the limit for a workbook. Save the sheet as CSV.")
+                raise AssinError("workbook_too_large", path=path)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             if wanted is not None and wanted not in book.sheetnames:
-                raise AssinError(f"{path} has no sheet '{wanted}'. Give --sheet one of {', '.join(book.sheetnames)}.")
+                raise AssinError("no_sheet", path=path, wanted=wanted, sheets=book.sheetnames)
             for sheet in book.worksheets:
                 if sheet.title == wanted or (wanted is None and sheet.sheet_state == "visible"):
                     sheet.reset_dimensions()  # some programs declare a wrong size
                     sheets[sheet.title] = list(enumerate(map(_row, sheet.iter_rows()), start=1))
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError, EOFError, zlib.error) as error:
-        raise AssinError(f"{path} is not a whole XLSX workbook ({error}). Save it again as XLSX.") from None
+        raise AssinError("damaged_workbook", path=path, error=error) from None
     if not sheets:
-        raise AssinError(f"{path} has no visible sheet. Choose a hidden one with --sheet.")
+        raise AssinError("no_visible_sheet", path=path)
     return sheets
 
 
@@ -96,14 +96,9 @@ def write(chunks: Iterable[Table], path: Path) -> None:
             for row in table.rows:
                 number += 1
                 if number > _MAX_ROWS:
-                    raise AssinError(
-                        f"A sheet holds {_MAX_ROWS:,} rows, and the result has more. Write CSV or Parquet."
-                    )
+                    raise AssinError("too_many_sheet_rows", limit=_MAX_ROWS)
                 if any(isinstance(c, str) and (len(c) > _MAX_CELL or ILLEGAL_CHARACTERS_RE.search(c)) for c in row):
-                    raise AssinError(
-                        f"Row {number} of the result has a control character or over {_MAX_CELL:,} characters in a "
-                        "cell, which XLSX cannot hold. Write CSV or Parquet."
-                    )
+                    raise AssinError("cell_unfit_for_workbook", number=number, limit=_MAX_CELL)
             yield table
 
     def cell(value: Cell) -> Any:

@@ -1,20 +1,20 @@
-"""Method A's network in Keras."""
+"""The BiLSTM of de Souza et al. (2020), in Keras."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from assin_sts.embeddings.vectors import number_tokens
-from assin_sts.models.bilstm import INPUT_SIZE, UNITS
-from assin_sts.text import tokenise
+from assin_sts.embeddings.words.vectors import number_tokens
+from assin_sts.models.architectures.bilstm import INPUT_SIZE, UNITS
+from assin_sts.runtime.weights import Weights
+from assin_sts.text.normalisation import tokenise
 from assin_sts.training.backend import keras, tf
 from assin_sts.training.distance import DistanceHead
-from assin_sts.training.job import Examples, Job, Trained
 from assin_sts.training.layers import SeededLayers, layer_weights, padded
 from assin_sts.training.loop import Task, batches_by_length, fit, mean_loss
+from assin_sts.training.setup import Examples, Trained, TrainingSetup
 from assin_sts.training.siamese import DROPOUT, SiameseHead
-from assin_sts.weights import Weights
 
 BATCH = 32
 LEARNING_RATE = 1e-3
@@ -41,10 +41,10 @@ class Towers(keras.layers.Layer):
 
 
 class _Feed:
-    def __init__(self, examples: Examples, job: Job, scale: float) -> None:
+    def __init__(self, examples: Examples, setup: TrainingSetup, scale: float) -> None:
         self.examples, pairs = examples, examples.pairs
         words, self.texts = number_tokens(map(tokenise, pairs.texts))
-        self.vectors = job.features.supply.vectors.directions(words) * np.float32(scale)
+        self.vectors = setup.features.provider.vectors.directions(words) * np.float32(scale)
         self.lengths = np.array([max(len(self.texts[i]), len(self.texts[j])) for i, j in pairs.indices()])
 
     def __call__(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -53,17 +53,17 @@ class _Feed:
         return self.vectors[tokens], present, self.examples.features[rows], self.examples.targets[rows]
 
 
-def train(job: Job) -> Trained:
-    dimensions = job.features.supply.vectors.dimensions
+def train(setup: TrainingSetup) -> Trained:
+    dimensions = setup.features.provider.vectors.dimensions
     scale = INPUT_SIZE * math.sqrt(dimensions)
-    learn, check = _Feed(job.train, job, scale), _Feed(job.validation, job, scale)
-    layers = SeededLayers(job.settings.seed)
+    learn, check = _Feed(setup.train, setup, scale), _Feed(setup.validation, setup, scale)
+    layers = SeededLayers(setup.settings.seed)
     towers = Towers(layers)
-    head = DistanceHead(job, layers) if job.settings.mode == "threshold" else SiameseHead(job.train, layers)
+    head = DistanceHead(setup, layers) if setup.settings.mode == "threshold" else SiameseHead(setup.train, layers)
     signature = [
         tf.TensorSpec([None, None, dimensions]),
         tf.TensorSpec([None, None], tf.bool),
-        tf.TensorSpec([None, len(job.features.columns)]),
+        tf.TensorSpec([None, len(setup.features.columns)]),
         tf.TensorSpec([None]),
     ]
 
@@ -72,7 +72,7 @@ def train(job: Job) -> Trained:
 
     loss(*map(tf.constant, learn(np.arange(2))))
     variables = [*towers.trainable_variables, *head.trainable_variables]
-    averaging = min(AVERAGING, 1 - 1 / math.ceil(len(job.train) / BATCH))  # never over more than an epoch
+    averaging = min(AVERAGING, 1 - 1 / math.ceil(len(setup.train) / BATCH))  # the average spans one epoch at most
     optimizer = keras.optimizers.Adam(LEARNING_RATE, global_clipnorm=2.0, use_ema=True, ema_momentum=averaging)
     optimizer.build(variables)
 
@@ -97,6 +97,6 @@ def train(job: Job) -> Trained:
         lambda rows: step(*learn(rows)),
         validate,
     )
-    history = fit(task, job.schedule("bilstm", job.train.features))
+    history = fit(task, setup.schedule("bilstm", setup.train.features))
     network = towers.export() | {"input_scale": np.array([scale], dtype=np.float32)}
     return Trained(network, head.name_in_folder, head.export(), history)

@@ -1,16 +1,16 @@
-"""Method B's network: a shared dense layer, a distance and tanh, over any two vectors."""
+"""The network of Cadamuro and Gruppo (2023): a shared dense layer, a distance and tanh, over any two vectors."""
 
 from typing import Any
 
 import numpy as np
 
+from assin_sts.models.architectures.network import Network
 from assin_sts.models.heads import DISTANCE_FLOOR
-from assin_sts.models.network import Network
+from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
-from assin_sts.training.job import Job, Trained
 from assin_sts.training.layers import SeededLayers, layer_weights, output_layer
 from assin_sts.training.loop import Task, fit
-from assin_sts.weights import Weights
+from assin_sts.training.setup import Trained, TrainingSetup
 
 UNITS = 50
 FEATURE_UNITS = 100
@@ -18,21 +18,21 @@ BATCH = 512
 LEARNING_RATE = 0.005
 SHARED_DECAY = 1e-3
 POWERS = {"manhattan": 1.0, "euclidean": 2.0, "minkowski": 3.0}
-_LEAST_SHARE = 0.2  # of the loss that the smaller class bears; with less, the network learns to ignore it
+_MIN_CLASS_SHARE = 0.2  # the smaller class's share of the loss; with less, the network learns to ignore that class
 
 
 class DistanceHead(keras.layers.Layer):
     name_in_folder = "distance"
 
-    def __init__(self, job: Job, layers: SeededLayers) -> None:
+    def __init__(self, setup: TrainingSetup, layers: SeededLayers) -> None:
         super().__init__()
-        self.power = POWERS[job.settings.distance]
+        self.power = POWERS[setup.settings.distance]
         self.parts = {"shared": layers.dense(UNITS, "relu")}
-        if job.features.columns:
+        if setup.features.columns:
             self.parts["features"] = layers.dense(FEATURE_UNITS, "relu")
             self.parts["term"] = output_layer(-1.0, "softplus")
-        share = float(job.train.targets.mean())
-        wanted = min(max(share, _LEAST_SHARE), 1 - _LEAST_SHARE)
+        share = float(setup.train.targets.mean())
+        wanted = min(max(share, _MIN_CLASS_SHARE), 1 - _MIN_CLASS_SHARE)
         self.class_weights = ((1 - wanted) / (1 - share), wanted / share)
 
     def call(self, u: Any, v: Any, features: Any, training: bool = False) -> Any:
@@ -48,20 +48,20 @@ class DistanceHead(keras.layers.Layer):
         return tf.reduce_mean(weights * tf.square(output - (1 - similar)))
 
     def penalty(self) -> Any:
-        """The shared layer can learn the training pairs by heart, and would leave the features nothing to learn."""
+        """An L2 penalty. Without it, the shared layer overfits the training pairs, and the features learn nothing."""
         return SHARED_DECAY * tf.reduce_sum(tf.square(self.parts["shared"].kernel)) if "features" in self.parts else 0.0
 
     def export(self) -> Weights:
         return layer_weights(self.parts) | {"power": np.array([self.power])}
 
 
-def train_over(network: Network, job: Job) -> Trained:
+def train_distance_head(network: Network, setup: TrainingSetup) -> Trained:
     """Train the head alone, on the vectors of a network that no longer changes."""
     learn, check = (
         [*np.split(network.both_vectors(part.pairs), 2, axis=1), part.features, part.targets]
-        for part in (job.train, job.validation)
+        for part in (setup.train, setup.validation)
     )
-    head = DistanceHead(job, SeededLayers(job.settings.seed))
+    head = DistanceHead(setup, SeededLayers(setup.settings.seed))
     head(*(tf.constant(array[:2]) for array in learn[:3]))
     optimizer = keras.optimizers.Adam(LEARNING_RATE, global_clipnorm=2.0)
     optimizer.build(head.trainable_variables)
@@ -80,9 +80,9 @@ def train_over(network: Network, job: Job) -> Trained:
     task = Task(
         head.variables,
         optimizer,
-        lambda random: np.split(random.permutation(len(job.train)), range(BATCH, len(job.train), BATCH)),
+        lambda random: np.split(random.permutation(len(setup.train)), range(BATCH, len(setup.train), BATCH)),
         lambda rows: step([array[rows] for array in learn]),
         lambda: float(loss(list(map(tf.constant, check)))),
     )
-    history = fit(task, job.schedule("distance", job.train.features, job.train.targets))
+    history = fit(task, setup.schedule("distance", setup.train.features, setup.train.targets))
     return Trained(network.weights, head.name_in_folder, head.export(), history)

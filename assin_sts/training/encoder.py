@@ -4,47 +4,46 @@ from dataclasses import replace
 
 import numpy as np
 
-from assin_sts.models.encoder import Encoder
-from assin_sts.training.job import Examples, Job, Trained
-from assin_sts.training.kernel_head import Rows, fit_kernel_head
-from assin_sts.training.settings import TUNING_EPOCHS
+from assin_sts.models.architectures.encoder import TUNING_EPOCHS, Encoder
+from assin_sts.training.kernel_head import HeadInputs, fit_kernel_head
+from assin_sts.training.setup import Examples, Trained, TrainingSetup
 
 _SOFTNESS = 0.2  # of the scale: a pair that far above the cut counts as 88% similar
 
 
-def rows_of(network: Encoder, examples: Examples) -> Rows:
-    return Rows(network.comparison(examples.pairs), examples.features, examples.targets)
+def head_inputs(network: Encoder, examples: Examples) -> HeadInputs:
+    return HeadInputs(network.comparison(examples.pairs), examples.features, examples.targets)
 
 
-def tuned_network(job: Job) -> tuple[Encoder, list[Rows], list[dict[str, float]]]:
+def tuned_network(setup: TrainingSetup) -> tuple[Encoder, list[HeadInputs], list[dict[str, float]]]:
     """The network, the views of the training pairs that its head learns from, and the tuning's history."""
-    if not job.settings.tune:
-        network = Encoder({}, job.features.supply)
-        return network, [rows_of(network, job.train)], []
+    if not setup.settings.tune:
+        network = Encoder({}, setup.features.provider)
+        return network, [head_inputs(network, setup.train)], []
     from assin_sts.training.tuning import tune
 
-    adapter, views, history = tune(job, job.schedule("encoder"))
-    rows = [Rows(similarities, job.train.features, job.train.targets) for similarities in views]
-    return Encoder(adapter, job.features.supply), rows, history
+    adapter, views, history = tune(setup, setup.schedule("encoder"))
+    rows = [HeadInputs(similarities, setup.train.features, setup.train.targets) for similarities in views]
+    return Encoder(adapter, setup.features.provider), rows, history
 
 
-def _train_threshold(job: Job) -> Trained:
-    from assin_sts.training.distance import train_over
+def _train_threshold(setup: TrainingSetup) -> Trained:
+    from assin_sts.training.distance import train_distance_head
     from assin_sts.training.tuning import tune
 
-    if not job.settings.tune:
-        return train_over(Encoder({}, job.features.supply), job)
-    graded = softened = job
-    if job.margins:  # a grade teaches more than the side of the cut that it is on
-        graded = job.relabelled(*job.margins)
-        softened = job.relabelled(*(0.5 + 0.5 * np.tanh(margins / _SOFTNESS) for margins in job.margins))
-    schedule = replace(job.schedule("encoder", graded.train.targets), epochs=TUNING_EPOCHS, patience=0)
-    return train_over(Encoder(tune(graded, schedule).adapter, job.features.supply), softened)
+    if not setup.settings.tune:
+        return train_distance_head(Encoder({}, setup.features.provider), setup)
+    graded = softened = setup
+    if setup.margins:  # a graded label has more information than a yes or a no
+        graded = setup.relabelled(*setup.margins)
+        softened = setup.relabelled(*(0.5 + 0.5 * np.tanh(margins / _SOFTNESS) for margins in setup.margins))
+    schedule = replace(setup.schedule("encoder", graded.train.targets), epochs=TUNING_EPOCHS, patience=0)
+    return train_distance_head(Encoder(tune(graded, schedule).adapter, setup.features.provider), softened)
 
 
-def train(job: Job) -> Trained:
-    if job.settings.mode == "threshold":
-        return _train_threshold(job)
-    network, views, history = tuned_network(job)
-    head = fit_kernel_head(views, rows_of(network, job.validation), job.settings.seed)
+def train(setup: TrainingSetup) -> Trained:
+    if setup.settings.mode == "threshold":
+        return _train_threshold(setup)
+    network, views, history = tuned_network(setup)
+    head = fit_kernel_head(views, head_inputs(network, setup.validation), setup.settings.seed)
     return Trained(network.weights, "kernel", head, history)

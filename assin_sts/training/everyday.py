@@ -1,4 +1,4 @@
-"""Made-up pairs that teach the default scorer what ASSIN rarely shows.
+"""Generated pairs that teach the default scorer what ASSIN rarely shows.
 
 ASSIN has almost no unrelated pairs, no near copies, no short phrases, and no pair that differs in one
 number alone. The labels here are set by rule, on ASSIN's scale of 1 to 5.
@@ -10,10 +10,10 @@ from itertools import islice
 
 import numpy as np
 
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.data import FOLDER
 from assin_sts.tables import read_table
-from assin_sts.text import is_content, lemmatise, words
+from assin_sts.text.normalisation import is_content, lemmatise, words
+from assin_sts.text.pairs import Pairs
 
 NEAR_COPY, REWORDING, CONTRADICTION, SAME_TOPIC, UNRELATED = 4.85, 4.5, 2.9, 1.6, 1.0
 _NUMBER_WORDS = "dois três quatro cinco seis sete oito nove dez vinte trinta cem".split()
@@ -54,7 +54,7 @@ def _measure(text: str, random: np.random.Generator) -> tuple[str, str]:
 
 
 def _retype(text: str, random: np.random.Generator) -> tuple[str, str] | None:
-    """Other punctuation, a lost article or preposition, or a slip of the finger."""
+    """Other punctuation, a lost article or preposition, or a typing error."""
     if random.random() < 0.3:
         text = _measure(text, random)[0]
     tokens, way = text.split(), random.random()

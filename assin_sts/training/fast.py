@@ -6,55 +6,55 @@ from typing import Any
 
 import numpy as np
 
-from assin_sts.corpora.pairs import Pairs
-from assin_sts.embeddings.vectors import number_tokens
+from assin_sts.embeddings.words.vectors import number_tokens
 from assin_sts.features.base import pack_words
-from assin_sts.models.fast import SIGNALS, text_words, word_inputs
-from assin_sts.text import lemmatise
+from assin_sts.models.architectures.fast import SIGNALS, text_words, word_inputs
+from assin_sts.runtime.weights import Weights
+from assin_sts.text.normalisation import lemmatise
+from assin_sts.text.pairs import Pairs
 from assin_sts.training.backend import keras, tf
-from assin_sts.training.job import Examples, Job, Trained
 from assin_sts.training.layers import (
     SeededLayers,
     best_cosines,
     layer_weights,
-    lesser_and_greater,
+    min_and_max,
     output_layer,
     padded,
-    warm_then_cool,
+    warmup_cosine_decay,
 )
-from assin_sts.training.lessons import lessons
 from assin_sts.training.loop import Task, batches_by_length, fit, mean_loss
-from assin_sts.weights import Weights
+from assin_sts.training.setup import Examples, Trained, TrainingSetup
+from assin_sts.training.teacher_pairs import teacher_pairs
 
 BATCH = 128
 LEARNING_RATE = 2e-3
 HIDDEN_UNITS = 64
 GAP_UNITS = 16
-LESSONS_PER_PAIR = 4  # in each epoch
-_LEAST_USES = 3  # training texts that a lemma needs for a correction of its own
-# The similarities vary little, and the standardised features a lot: these even them out.
+TEACHER_PAIRS_PER_LABEL = 4  # in each epoch
+_MIN_USES = 3  # training texts that a lemma needs for a correction of its own
+# The similarities vary little and the standardised features vary a lot. These gains give them a similar range.
 _SIGNAL_GAIN = 2.0
 _FEATURE_GAIN = 0.25
-# Against the head, how fast the vectors learn.
-_CORRECTION_PACE = 0.5
-_PROJECTION_PACE = 0.1
+# The learning rates of the vectors, relative to that of the head.
+_CORRECTION_RATE = 0.5
+_PROJECTION_RATE = 0.1
 
 
 class _Student:
     """The counterpart of `models.fast.Fast` and of the `perceptron` head."""
 
-    def __init__(self, job: Job) -> None:
-        uses = Counter(lemma for text in job.train.pairs.texts for lemma in set(map(lemmatise, text_words(text))))
-        self.lemmas = sorted(lemma for lemma, times in uses.items() if times >= _LEAST_USES)
-        self.width = job.features.supply.vectors.dimensions + 1
-        self._pace = float(job.settings.tune)
+    def __init__(self, setup: TrainingSetup) -> None:
+        uses = Counter(lemma for text in setup.train.pairs.texts for lemma in set(map(lemmatise, text_words(text))))
+        self.lemmas = sorted(lemma for lemma, times in uses.items() if times >= _MIN_USES)
+        self.width = setup.features.provider.vectors.dimensions + 1
+        self._tuned = float(setup.settings.tune)
         self.change = keras.Variable(np.zeros((self.width, self.width), dtype=np.float32))
         self.corrections = keras.Variable(np.zeros((len(self.lemmas) + 1, self.width), dtype=np.float32))
-        layers = SeededLayers(job.settings.seed)
+        layers = SeededLayers(setup.settings.seed)
         self.gap_reader = layers.dense(GAP_UNITS, "tanh", use_bias=False)
         self.head = {
             "hidden": layers.dense(HIDDEN_UNITS, "relu"),
-            "output": output_layer(float(job.train.targets.mean())),
+            "output": output_layer(float(setup.train.targets.mean())),
         }
 
     @property
@@ -63,10 +63,10 @@ class _Student:
         return [self.change, self.corrections, *(weight for layer in layers for weight in layer.weights)]
 
     def _projection(self) -> Any:
-        return tf.eye(self.width) + self._pace * _PROJECTION_PACE * self.change
+        return tf.eye(self.width) + self._tuned * _PROJECTION_RATE * self.change
 
     def __call__(self, inputs: Any, rows: Any, tokens: Any, present: Any, features: Any) -> Any:
-        corrections = tf.gather(self.corrections * self._pace * _CORRECTION_PACE, rows)
+        corrections = tf.gather(self.corrections * self._tuned * _CORRECTION_RATE, rows)
         values = inputs @ self._projection() + tf.where(rows[:, None] > 0, corrections, 0.0)
         vectors = tf.gather(tf.math.l2_normalize(values[:, :-1], axis=1), tokens)
         weights = 0.5 + 0.5 * tf.maximum(tf.tanh(2 * values[:, -1] - 1), -0.999)
@@ -75,8 +75,8 @@ class _Student:
         sums, contents = tf.unstack(tf.stack([weights, missing], axis=1) @ vectors, axis=1)
         (u, v), (a, b) = (tf.split(tf.math.l2_normalize(sums, axis=1), 2), tf.split(self.gap_reader(contents), 2))
         gaps = tf.reduce_sum(missing, axis=1)
-        covers = 1 - gaps / tf.reduce_sum(weights, axis=1)
-        signals = [tf.reduce_sum(u * v, axis=1), *lesser_and_greater(covers), *lesser_and_greater(tf.math.log1p(gaps))]
+        coverages = 1 - gaps / tf.reduce_sum(weights, axis=1)
+        signals = [tf.reduce_sum(u * v, axis=1), *min_and_max(coverages), *min_and_max(tf.math.log1p(gaps))]
         x = tf.concat([_SIGNAL_GAIN * tf.stack(signals, axis=1), a + b, a * b, _FEATURE_GAIN * features], axis=1)
         return self.head["output"](tf.concat([x, self.head["hidden"](x)], axis=1))[:, 0]
 
@@ -84,7 +84,7 @@ class _Student:
         network = {
             "lemmas": pack_words(self.lemmas),
             "projection": self._projection().numpy(),
-            "corrections": (self.corrections.numpy() * self._pace * _CORRECTION_PACE).astype(np.float16),
+            "corrections": (self.corrections.numpy() * self._tuned * _CORRECTION_RATE).astype(np.float16),
             "gap_reader": self.gap_reader.kernel.numpy(),
         }
         head = layer_weights(self.head)
@@ -94,10 +94,10 @@ class _Student:
 
 
 class _Feed:
-    def __init__(self, examples: Examples, job: Job, lemmas: list[str]) -> None:
+    def __init__(self, examples: Examples, setup: TrainingSetup, lemmas: list[str]) -> None:
         self.examples, pairs = examples, examples.pairs
         vocabulary, self.texts = number_tokens(map(text_words, pairs.texts))
-        self.inputs = word_inputs(job.features.supply.vectors, vocabulary)
+        self.inputs = word_inputs(setup.features.provider.vectors, vocabulary)
         rows = {lemma: row for row, lemma in enumerate(lemmas, start=1)}
         self.rows = np.array([rows.get(lemmatise(word), 0) for word in vocabulary], dtype=np.int32)
         self.lengths = np.array([max(len(self.texts[i]), len(self.texts[j])) for i, j in pairs.indices()])
@@ -117,23 +117,26 @@ class _Feed:
         )
 
 
-def train(job: Job) -> Trained:
-    assert job.teacher
-    extra = job.examples(lessons(job.train.pairs, job.held_out, job.teacher, job.settings.seed))
-    everything = Examples(Pairs.joined([job.train.pairs, extra.pairs]), np.vstack([job.train.features, extra.features]))
-    return learn_from(job, everything)
+def train(setup: TrainingSetup) -> Trained:
+    assert setup.teacher
+    extra = setup.examples(teacher_pairs(setup.train.pairs, setup.held_out, setup.teacher, setup.settings.seed))
+    everything = Examples(
+        Pairs.joined([setup.train.pairs, extra.pairs]), np.vstack([setup.train.features, extra.features])
+    )
+    return learn_from(setup, everything)
 
 
-def learn_from(job: Job, everything: Examples) -> Trained:
+def learn_from(setup: TrainingSetup, everything: Examples) -> Trained:
     """`everything` is the labelled pairs, and then the teacher's."""
-    student = _Student(job)
-    learn, check = _Feed(everything, job, student.lemmas), _Feed(job.validation, job, student.lemmas)
+    student = _Student(setup)
+    learn, check = _Feed(everything, setup, student.lemmas), _Feed(setup.validation, setup, student.lemmas)
     student(*map(tf.constant, learn(np.arange(2))[:-1]))
-    labelled = len(job.train)
-    taught = min(len(everything) - labelled, LESSONS_PER_PAIR * labelled)
-    schedule = job.schedule("fast", everything.features, everything.targets)
+    labelled = len(setup.train)
+    taught = min(len(everything) - labelled, TEACHER_PAIRS_PER_LABEL * labelled)
+    schedule = setup.schedule("fast", everything.features, everything.targets)
     optimizer = keras.optimizers.Adam(
-        warm_then_cool(LEARNING_RATE, schedule.epochs * math.ceil((labelled + taught) / BATCH)), global_clipnorm=1.0
+        warmup_cosine_decay(LEARNING_RATE, schedule.epochs * math.ceil((labelled + taught) / BATCH)),
+        global_clipnorm=1.0,
     )
     optimizer.build(student.variables)
     signature = [
@@ -141,7 +144,7 @@ def learn_from(job: Job, everything: Examples) -> Trained:
         tf.TensorSpec([None], tf.int32),
         tf.TensorSpec([None, None], tf.int32),
         tf.TensorSpec([None, None], tf.bool),
-        tf.TensorSpec([None, len(job.features.columns)]),
+        tf.TensorSpec([None, len(setup.features.columns)]),
         tf.TensorSpec([None]),
     ]
 

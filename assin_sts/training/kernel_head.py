@@ -1,4 +1,4 @@
-"""Fit the kernel head: a blend of ridge regressions on the inputs and on Gaussian bumps at sampled pairs."""
+"""Fit the kernel head: a blend of ridge regressions on the inputs and on radial basis functions at sampled pairs."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -8,30 +8,32 @@ import numpy as np
 from scipy.optimize import nnls
 
 from assin_sts.models.heads import kernel_member, radial
-from assin_sts.weights import Weights, prefixed
+from assin_sts.runtime.weights import Weights, prefixed
 
 CENTRES = 1200
 _WIDTHS = (0.15, 0.4)  # the kernel's gamma, times the number of inputs
 _SIGNAL_WEIGHTS = (1.0, 2.0)
 _PENALTIES = (0.3, 1.0, 3.0)
-_PRIOR_PAIRS = 30  # how many validation pairs' worth of pull there is toward an even blend
+_PRIOR_PAIRS = 30  # the strength of the prior for equal shares, as a number of validation pairs
 
 
-class Rows(NamedTuple):
+class HeadInputs(NamedTuple):
     signals: np.ndarray
     features: np.ndarray
     targets: np.ndarray
 
 
-def stack(*parts: Rows) -> Rows:
-    return Rows(*map(np.concatenate, zip(*parts, strict=True)))
+def stack(*parts: HeadInputs) -> HeadInputs:
+    return HeadInputs(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def fit_kernel_head(views: Sequence[Rows], validation: Rows, seed: int, with_line: bool = True) -> Weights:
-    """One member for each view of the training pairs, and a line over the signals alone.
+def fit_kernel_head(
+    views: Sequence[HeadInputs], validation: HeadInputs, seed: int, with_linear: bool = True
+) -> Weights:
+    """Fit one member for each view of the training pairs, and one linear regression on the signals.
 
     Each member's settings, and their shares in the blend, are chosen on `validation`. A member does not read the
-    signals that are all zero in its view. The line reads the last view.
+    signals that are all zero in its view. The linear regression reads the last view.
     """
 
     def predict(member: Weights) -> np.ndarray:
@@ -41,7 +43,7 @@ def fit_kernel_head(views: Sequence[Rows], validation: Rows, seed: int, with_lin
         return float(np.mean((predict(member).clip(0, 1) - validation.targets) ** 2))
 
     members = [min(_candidates(view, seed), key=error) for view in views]
-    members += [_line(views[-1])] if with_line else []
+    members += [_linear_member(views[-1])] if with_linear else []
     outputs = np.column_stack([predict(member) for member in members])
     pull = np.sqrt(_PRIOR_PAIRS * np.mean((outputs.mean(axis=1) - validation.targets) ** 2)) + 1e-6
     shares, _ = nnls(
@@ -54,7 +56,7 @@ def fit_kernel_head(views: Sequence[Rows], validation: Rows, seed: int, with_lin
     return head
 
 
-def _solve(rows: Rows, stretch: np.ndarray, chosen: np.ndarray, penalties: Sequence[float]) -> Iterator[Weights]:
+def _solve(rows: HeadInputs, stretch: np.ndarray, chosen: np.ndarray, penalties: Sequence[float]) -> Iterator[Weights]:
     inputs = np.hstack([rows.signals, rows.features]).astype(float)
     origin = inputs.mean(axis=0)
     x = (inputs - origin) * stretch
@@ -71,17 +73,17 @@ def _solve(rows: Rows, stretch: np.ndarray, chosen: np.ndarray, penalties: Seque
         yield {"origin": origin, "stretch": stretch, "centres": centres, "output/kernel": slopes, "output/bias": bias}
 
 
-def _gains(rows: Rows, signals: float, features: float) -> np.ndarray:
+def _gains(rows: HeadInputs, signals: float, features: float) -> np.ndarray:
     gains = signals * rows.signals.any(axis=0) / (rows.signals.std(axis=0) + 1e-3)
     return np.append(gains, np.full(rows.features.shape[1], features))
 
 
-def _candidates(rows: Rows, seed: int) -> Iterator[Weights]:
+def _candidates(rows: HeadInputs, seed: int) -> Iterator[Weights]:
     chosen = np.random.default_rng(seed).permutation(len(rows.targets))[:CENTRES]
     for width, weight in product(_WIDTHS, _SIGNAL_WEIGHTS):
         gains = _gains(rows, weight, 1)
         yield from _solve(rows, gains * np.sqrt(width / np.count_nonzero(gains)), chosen, _PENALTIES)
 
 
-def _line(rows: Rows) -> Weights:
+def _linear_member(rows: HeadInputs) -> Weights:
     return next(_solve(rows, _gains(rows, 1, 0), np.arange(0), [0.1 * len(rows.targets)]))

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
-from assin_sts.weights import Weights
 
 
 class SeededLayers:
@@ -39,7 +39,7 @@ class SeededLayers:
 
 
 def output_layer(start: float, activation: str | None = None) -> Any:
-    """One unit, whose input counts for nothing at first."""
+    """One output unit, whose weights start at zero."""
     return keras.layers.Dense(
         1, activation, kernel_initializer="zeros", bias_initializer=keras.initializers.Constant(start)
     )
@@ -58,7 +58,7 @@ def layer_weights(layers: dict[str, Any]) -> Weights:
     return {f"{name}/{weight.name}": weight.numpy() for name, layer in layers.items() for weight in layer.weights}
 
 
-def warm_then_cool(peak: float, steps: int) -> Any:
+def warmup_cosine_decay(peak: float, steps: int) -> Any:
     warm = max(1, round(0.08 * steps))
     return keras.optimizers.schedules.CosineDecay(0.0, max(1, steps - warm), warmup_target=peak, warmup_steps=warm)
 
@@ -71,6 +71,6 @@ def best_cosines(tokens: Any, present: Any) -> Any:
     return tf.concat([for_a, tf.reduce_max(tf.where(in_a[:, :, None], cosines, -1.0), axis=1)], axis=0)
 
 
-def lesser_and_greater(values: Any) -> list[Any]:
+def min_and_max(values: Any) -> list[Any]:
     a, b = tf.split(values, 2)
     return [tf.minimum(a, b), tf.maximum(a, b)]

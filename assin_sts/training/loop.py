@@ -15,9 +15,9 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from assin_sts.atomic import staged
 from assin_sts.errors import AssinError
-from assin_sts.notices import count, notice, progress
+from assin_sts.runtime.atomic import staged
+from assin_sts.runtime.notices import notice, progress
 
 _SAVE_EVERY = 60  # seconds
 
@@ -52,7 +52,7 @@ class _Position:
 
 
 def batches_by_length(lengths: np.ndarray, size: int, random: np.random.Generator) -> list[np.ndarray]:
-    """Shuffled batches whose pairs are of like length, so that little is padding."""
+    """Shuffled batches whose pairs are of similar length, so that they need little padding."""
     order, batches = random.permutation(len(lengths)), []
     for start in range(0, len(order), 8 * size):
         pool = order[start : start + 8 * size]
@@ -61,7 +61,7 @@ def batches_by_length(lengths: np.ndarray, size: int, random: np.random.Generato
 
 
 def mean_loss(measure: Callable[[np.ndarray], Any], lengths: np.ndarray) -> float:
-    """Over all rows, measured in batches of like length."""
+    """Over all rows, measured in batches of similar length."""
     batches = np.array_split(np.argsort(lengths), math.ceil(len(lengths) / 64))
     return sum(float(measure(rows)) * len(rows) for rows in batches) / len(lengths)
 
@@ -86,15 +86,15 @@ def fit(task: Task, schedule: Schedule) -> list[dict[str, float]]:
         if not math.isfinite(loss + validation):
             if schedule.checkpoint:
                 schedule.checkpoint.unlink(missing_ok=True)
-            raise AssinError(f"The loss is not a number in epoch {epoch}, so nothing was saved. Try another --seed.")
+            raise AssinError("loss_not_finite", epoch=epoch)
         position = _Position([*position.history, {"epoch": epoch, "loss": loss, "validation_loss": validation}])
         if not position.epochs_since_best:
             best = [variable.numpy() for variable in task.kept]
         _save(task, position, best, schedule.checkpoint)
         seconds = time.monotonic() - started
-        notice(f"Epoch {epoch}/{schedule.epochs}: loss {loss:.4f}, validation {validation:.4f} ({seconds:.0f} s)")
+        notice("epoch_done", epoch=epoch, epochs=schedule.epochs, loss=loss, validation=validation, seconds=seconds)
     if schedule.patience and position.epochs_since_best:
-        notice(f"Keeping epoch {len(position.history) - position.epochs_since_best}, the best on validation.")
+        notice("best_epoch_kept", epoch=len(position.history) - position.epochs_since_best)
         for variable, value in zip(task.kept, best, strict=True):
             variable.assign(value)
     return position.history
@@ -133,5 +133,5 @@ def _resume(task: Task, path: Path | None) -> tuple[_Position, list[np.ndarray]]
         for i, variable in enumerate([*task.kept, *task.optimizer.variables]):
             variable.assign(saved.get_tensor(f"now/{i}"))
         best = [saved.get_tensor(f"best/{i}") for i in range(len(task.kept))] if position.history else []
-    notice(f"Resuming an interrupted run, after {count(len(position.history), 'epoch')} and {position.batch} batches.")
+    notice("resuming", epochs=len(position.history), batches=position.batch)
     return position, best

@@ -1,11 +1,11 @@
-"""Method A's head in Keras: a layer over the towers, beside one over the features."""
+"""The head of de Souza et al. in Keras: one dense layer reads the towers, and another reads the features."""
 
 from typing import Any
 
+from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
-from assin_sts.training.job import Examples
 from assin_sts.training.layers import SeededLayers, layer_weights, output_layer
-from assin_sts.weights import Weights
+from assin_sts.training.setup import Examples
 
 MERGE_UNITS = 50
 FEATURE_UNITS = 100

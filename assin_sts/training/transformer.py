@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from assin_sts.embeddings.bert import DENSE, Bert, Tokens
-from assin_sts.embeddings.cross_encoder import join
+from assin_sts.embeddings.encoders.bert import DENSE, Bert, Tokens
+from assin_sts.embeddings.encoders.cross_encoder import join
+from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
-from assin_sts.training.layers import best_cosines, lesser_and_greater, padded
-from assin_sts.weights import Weights
+from assin_sts.training.layers import best_cosines, min_and_max, padded
 
 RANK = 16
 
@@ -53,7 +53,7 @@ class Transformer:
                 present, tf.float32
             )
             best = best_cosines(tf.math.l2_normalize(state, axis=2), present)
-            columns += lesser_and_greater(tf.reduce_sum(gates * best, axis=1) / tf.reduce_sum(gates, axis=1))
+            columns += min_and_max(tf.reduce_sum(gates * best, axis=1) / tf.reduce_sum(gates, axis=1))
         return tf.stack(columns, axis=1)
 
     def _pooled(self, states: list[Any], present: Any) -> Any:

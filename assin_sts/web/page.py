@@ -11,11 +11,12 @@ from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 from fastapi.responses import FileResponse
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.judge import Judge
-from assin_sts.matching.tables import equal_columns, match_tables
-from assin_sts.models.portable import Portable
-from assin_sts.notices import collected
-from assin_sts.tables import ReadOptions, Table, read_table, write_table
+from assin_sts.jobs import match as job
+from assin_sts.jobs.columns import open_table
+from assin_sts.messages import Wording
+from assin_sts.models.handle import ModelHandle
+from assin_sts.runtime.notices import collected, muted
+from assin_sts.tables import ReadOptions, Table, write_table
 from assin_sts.web.schemas import MAX_ROWS, Review
 
 _STATIC = Path(__file__).with_name("static")
@@ -25,28 +26,22 @@ _SHOWN = ("left_row", "right_row", "score", "decision", "text_a", "text_b")
 Field = Annotated[str, Form()]
 
 
-def _names(written: str) -> list[str]:
-    return [name.strip() for name in written.split(",") if name.strip()]
+def _saved(upload: UploadFile, stem: Path) -> Path:
+    """Copy an upload under a name of ours. Only its extension is kept, because that can decide the format."""
+    suffix = Path(upload.filename or "").suffix[:10]
+    path = stem.with_suffix(suffix if suffix[1:].isalnum() else "")
+    with path.open("wb") as file:
+        shutil.copyfileobj(upload.file, file)
+    return path
 
 
-def _uploaded(upload: UploadFile, sheet: str, expected: list[str], notices: list[str]) -> Table:
-    """Its messages name the user's file, and not the copy that is read."""
-    name = Path(upload.filename or "table").name
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"upload{Path(name).suffix if Path(name).suffix[1:9].isalnum() else ''}"[:16])
-        with path.open("wb") as file:
-            shutil.copyfileobj(upload.file, file)
-        try:
-            table = read_table(path, ReadOptions(sheet=sheet or None), expected)
-        except AssinError as error:
-            raise AssinError(str(error).replace(str(path), name)) from None
-    notices[:] = [message.replace(str(path), name) for message in notices]
+def _within_limit(table: Table) -> Table:
     if len(table.rows) > MAX_ROWS:
-        raise AssinError(f"{name} has over {MAX_ROWS:,} rows, the page's limit. Use `assin-sts match`.")
-    return replace(table, path=Path(name))
+        raise AssinError("page_row_limit", path=table.path, limit=MAX_ROWS)
+    return table
 
 
-def page_routes(portable: Portable) -> APIRouter:
+def page_routes(handle: ModelHandle) -> APIRouter:
     router = APIRouter(include_in_schema=False)
     results: dict[str, Table] = {}
 
@@ -71,18 +66,34 @@ def page_routes(portable: Portable) -> APIRouter:
         ignore_words: Field = "",
         one_to_one: Annotated[bool, Form()] = False,
     ) -> dict[str, Any]:
-        columns, rules = (_names(left_columns), _names(right_columns)), _names(require_equal)
-        equal = equal_columns(rules)
-        with collected() as notices:
-            first = _uploaded(left, left_sheet, columns[0] + equal[0], notices)
-            second = _uploaded(right, right_sheet, columns[1] + equal[1], notices)
-            table = match_tables(Judge(portable), first, second, *columns, rules, _names(ignore_words), 3, one_to_one)
-        results[key := secrets.token_urlsafe()] = table
+        options = job.MatchOptions(
+            handle, left_columns, right_columns, require_equal, ignore_words, one_to_one=one_to_one
+        )
+        with TemporaryDirectory() as folder, muted(), collected() as notices:
+            paths = _saved(left, Path(folder, "left")), _saved(right, Path(folder, "right"))
+            names = {
+                str(path): Path(upload.filename or "table").name
+                for path, upload in zip(paths, (left, right), strict=True)
+            }
+            wording = Wording(
+                lambda option: f"the option '{option.name.replace('_', ' ')}'",
+                path=lambda path: names.get(str(path), str(path)),
+            )
+            try:
+                first = open_table(paths[0], ReadOptions(sheet=left_sheet or None), [left_columns, require_equal])
+                second = open_table(
+                    paths[1], ReadOptions(sheet=right_sheet or None), [right_columns, require_equal], side=1
+                )
+                result = job.match(_within_limit(first), _within_limit(second), options)
+            except AssinError as error:
+                raise HTTPException(422, wording.say(error.message)) from None
+        results[key := secrets.token_urlsafe()] = table = result.table
         for old in list(results)[:-_KEPT]:
             results.pop(old, None)
         places = {name: table.header.index(name) for name in _SHOWN}
         rows = [{name: row[place] for name, place in places.items()} for row in table.rows]
-        return {"key": key, "rows": rows, "notices": notices[:-1]}  # the last is the tally, which the page shows
+        worded = [found.worded(wording) for found in notices if found.message.code != "match_tally"]
+        return {"key": key, "rows": rows, "tally": result.tally, "notices": worded}
 
     @router.post("/page/download/{key}")
     def download(key: str, review: Review) -> Response:

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from assin_sts.text import MAX_CHARACTERS
+from assin_sts.text.normalisation import MAX_CHARACTERS
 
 MAX_PAIRS = 10_000
 MAX_ROWS = 100_000
 MAX_TOP = 100
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
-Rows = Annotated[list[Text] | list[dict[str, Any]], Field(min_length=1, max_length=MAX_ROWS)]
+TableRows = Annotated[list[Text] | list[dict[str, Any]], Field(min_length=1, max_length=MAX_ROWS)]
 
 
 class Request(BaseModel):
@@ -46,8 +46,8 @@ class Scores(BaseModel):
 class Tables(Request):
     """Each table is a list of texts, or of objects. The options are those of `assin-sts match`."""
 
-    left: Rows
-    right: Rows
+    left: TableRows
+    right: TableRows
     left_columns: list[str] = []
     right_columns: list[str] = []
     require_equal: list[str] = []

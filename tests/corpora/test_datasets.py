@@ -5,9 +5,9 @@ import pytest
 
 from assin_sts.corpora.datasets import DATASETS, FileOptions, load_dataset
 from assin_sts.corpora.pair_files import Layout
-from assin_sts.corpora.pairs import Pairs
 from assin_sts.corpora.splits import merge_repeats, training_and_validation
 from assin_sts.errors import AssinError
+from assin_sts.text.pairs import Pairs
 
 SIZES = {
     "assin2": [6500, 500, 2448],
@@ -41,7 +41,7 @@ def test_assin2s_leak_is_reported_and_kept_out_of_validation(caplog, monkeypatch
     monkeypatch.setattr(logging.getLogger("assin_sts"), "handlers", [caplog.handler])
     with caplog.at_level(logging.INFO, "assin_sts"):
         splits = load_dataset("assin2").splits
-    assert "of the 500 dev pairs are also in train; 10 of the 2,448 test pairs" in caplog.text
+    assert "of the 500 dev pairs are also in train, 10 of the 2,448 test pairs" in caplog.text
     train, validation = map(unordered, training_and_validation("assin2", splits, 0))
     assert len(validation) > 350
     assert not train & validation
@@ -79,7 +79,7 @@ def test_named_columns_and_extra_files(tmp_path):
         ("f.csv", "text_a,text_b,label\na,b,1\n,b,2\n", "row 3: a text is empty"),
         ("f.csv", "text_a,text_b,label\na,b,\n", "row 2, column 'label': the cell is empty"),
         ("f.csv", "text_a,text_b,label,split\na,b,1,later\n", "row 2: 'later' is not a split"),
-        ("f.csv", "text_a,other,label\na,b,1\n", "no column 'text_b'.*--text-b"),
+        ("f.csv", "text_a,other,label\na,b,1\n", "no column 'text_b'.*text_b="),
         ("f.csv", "text_a,text_b,label\n", "no labelled pairs"),
         ("f.csv", "text_a,text_b,label\n" + "a" * 200_000 + ",b,1\n", "row 2: a text has 200,000 characters"),
         ("f.xml", "<corpus><pair><t>a</t>", "not well-formed XML"),

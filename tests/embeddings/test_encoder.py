@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import tokenizers
 
-from assin_sts.embeddings.bert import Bert
-from assin_sts.embeddings.cross_encoder import join
-from assin_sts.embeddings.encoder_files import find_encoder
-from assin_sts.embeddings.sources import open_supply
-from assin_sts.embeddings.tokeniser import Tokeniser
+from assin_sts.embeddings.encoders.bert import Bert
+from assin_sts.embeddings.encoders.cross_encoder import join
+from assin_sts.embeddings.encoders.files import find_encoder
+from assin_sts.embeddings.encoders.tokeniser import Tokeniser
+from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
 from tests.builders import FIXTURES, TINY_ENCODER, pairs_of
 
@@ -19,7 +19,7 @@ REFERENCES = json.loads((FIXTURES / "encoders" / "references.json").read_text())
 
 
 def encoder(name):
-    return open_supply(None, str(name)).encoder
+    return open_provider(None, str(name)).encoder
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 from safetensors.numpy import save
 
-from assin_sts.embeddings.sources import open_supply
+from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
 from tests.builders import nlpl_archive, random_vectors, word2vec_binary, word2vec_text, zipped
 
@@ -30,7 +30,7 @@ FORMS = {
 
 def load(tmp_path, content):
     (tmp_path / "vectors").write_bytes(content)
-    return open_supply(str(tmp_path / "vectors")).vectors
+    return open_provider(str(tmp_path / "vectors")).vectors
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -48,7 +48,7 @@ def test_trained_files_equal_gensims_reading(cli, tmp_path, suffix):
     path = tmp_path / f"v{suffix}"
     cli("embeddings", "train", "--dataset", "sample", "--dimensions", 12, "--epochs", 2, "--out", path)
     theirs = KeyedVectors.load_word2vec_format(str(path), binary=suffix == ".bin")
-    np.testing.assert_array_equal(open_supply(str(path)).vectors.lookup(theirs.index_to_key)[0], theirs.vectors)
+    np.testing.assert_array_equal(open_provider(str(path)).vectors.lookup(theirs.index_to_key)[0], theirs.vectors)
 
 
 def test_fasttext_binary_equals_gensim(tmp_path):
@@ -106,7 +106,7 @@ def test_nilc_from_the_hubs_layout(cli, publisher, bare_machine):
     cli("embeddings", "get", "nilc", "--source", publisher.url, fails="5 words for 6 vectors")
     publisher.files["vocab.txt"] = "\n".join(WORDS).encode()
     cli("embeddings", "get", "nilc", "--source", publisher.url)
-    np.testing.assert_array_equal(open_supply("nilc").vectors.lookup(WORDS)[0], MATRIX)
+    np.testing.assert_array_equal(open_provider("nilc").vectors.lookup(WORDS)[0], MATRIX)
 
 
 def test_one_source_never_stands_in_for_another(cli, tmp_path, bare_machine, monkeypatch):

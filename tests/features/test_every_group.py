@@ -34,7 +34,7 @@ def test_finite_symmetric_and_alone(group, couples):
 
 
 def test_state_restores_without_pickle(group):
-    pairs, copy = load_dataset("sample").splits["test"], type(group)(group._supply)
+    pairs, copy = load_dataset("sample").splits["test"], type(group)(group._provider)
     copy.restore(load(save(group.state())))
     np.testing.assert_array_equal(copy.transform(pairs), group.transform(pairs))
 

@@ -63,7 +63,7 @@ def test_other_centralities_equal_networkx():
 
 def test_training_rows_do_not_find_their_own_edges():
     train, unseen = pairs_of(*((f"a{i} b{i}", f"c{i} d{i}") for i in range(30))), pairs_of(("a1 b1", "x y"))
-    features = FeatureSet(["centrality"], fitted("lexical")._supply)
+    features = FeatureSet(["centrality"], fitted("lexical")._provider)
     np.testing.assert_array_equal(fit_and_compute(features, train, unseen), [[0, 0]] * 30 + [[0, 2]])
     everything = train.texts + unseen.texts[1:]
     np.testing.assert_array_equal(fit_and_compute(features, train, unseen, everything), [[2, 2]] * 31)

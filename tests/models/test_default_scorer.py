@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assin_sts.corpora.datasets import load_dataset
-from assin_sts.metrics import pearson
-from assin_sts.models.baselines import baseline_scores
+from assin_sts.evaluation.baselines import baseline_scores
+from assin_sts.evaluation.metrics import pearson
 from assin_sts.models.folder import DEFAULT_SCORER, load_model
-from assin_sts.text import fold, normalise
+from assin_sts.text.normalisation import fold, normalise
 from assin_sts.training.everyday import CONTRADICTION, NEAR_COPY, UNRELATED, everyday_pairs
 from tests.builders import pairs_of
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from assin_sts.corpora.datasets import load_dataset
 from assin_sts.models.folder import load_model
-from assin_sts.text import normalise
+from assin_sts.text.normalisation import normalise
 from tests.builders import RECIPES, pairs_of
 
 TEXTS = st.one_of(st.text(max_size=40), st.sampled_from(load_dataset("sample").splits["test"].texts)).filter(normalise)

@@ -5,7 +5,7 @@ import pytest
 
 from assin_sts.corpora.datasets import load_dataset
 from assin_sts.models import folder as model_folder
-from assin_sts.text import tokenise
+from assin_sts.text.normalisation import tokenise
 from tests.builders import nlpl_archive, random_vectors
 
 

@@ -4,11 +4,11 @@ from scipy import optimize, spatial, stats
 from sklearn import metrics as sklearn_metrics
 from sklearn.calibration import calibration_curve
 
-from assin_sts import metrics
 from assin_sts.errors import AssinError
+from assin_sts.evaluation import metrics
 from assin_sts.models import heads
-from assin_sts.models.calibration import calibrate, probability
-from assin_sts.models.threshold import Target, accuracy_tables, crossing, read_accuracy, threshold_for
+from assin_sts.models.threshold.calibration import calibrate, probability
+from assin_sts.models.threshold.selection import Target, accuracy_tables, crossing, read_accuracy, threshold_for
 
 NEAR, FAR = stats.beta(2, 6), stats.beta(5, 3)
 

@@ -12,7 +12,7 @@ from scipy.stats import pearsonr
 
 from assin_sts.corpora.datasets import load_dataset
 from assin_sts.studies.ablation import plan
-from assin_sts.studies.sheets import Sheet
+from assin_sts.studies.result_table import ResultTable
 from tests.builders import FIXTURES, TINY_ENCODER, install_group
 
 SMALL = ["ablate", "--dataset", "sample", "--features", "lexical,centrality", "--seeds", "2", "--epochs", "4"]
@@ -71,7 +71,7 @@ def test_the_table_follows_from_the_cells(finished):
         )
     assert run.stderr.index("Expected time") < run.stderr.index("Training on")
     for text in (run.stdout, *((folder / name).read_text() for name in ("results.md", "results.tex", "report.html"))):
-        assert "the quick way" in text
+        assert "the quick mode" in text
         assert f"{float(table['lexical']['pearson']):.3f}" in text
 
 
@@ -159,7 +159,7 @@ def test_noise_is_no_gain_and_a_real_group_is(cli, tmp_path, monkeypatch):
 
 
 def test_names_are_escaped():
-    sheet = Sheet("a_b & 5%", ["x|y"], [["<0.001"]])
+    sheet = ResultTable("a_b & 5%", ["x|y"], [["<0.001"]])
     assert r"a\_b \& 5\%" in sheet.latex()
     assert r"| x\|y |" in sheet.markdown()
 

@@ -95,7 +95,7 @@ def test_workbook_sheets_and_padded_numbers(tmp_path):
 def test_decimal_marks(tmp_path):
     assert parse_numbers(read(tmp_path, "a;n\nx;4,5\nx;3,125\nx; 2\n"), 1, [0, 1, 2]) == [4.5, 3.125, 2]
     doubtful = read(tmp_path, "a;n\nx;1.234\n")
-    with pytest.raises(AssinError, match=r"row 2, column 'n'.*--decimal"):
+    with pytest.raises(AssinError, match=r"row 2, column 'n'.*decimal='.'"):
         parse_numbers(doubtful, 1, [0])
     assert [parse_numbers(doubtful, 1, [0], mark) for mark in ".,"] == [[1.234], [1234]]
 

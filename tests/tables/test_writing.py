@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assin_sts.errors import AssinError
-from assin_sts.notices import collected
+from assin_sts.runtime.notices import collected
 from assin_sts.tables import Table, read_table, write_table
 
 CELLS = st.text(st.sampled_from('aç 0,;"\t\n=.\u2028'), max_size=8).map("x{}".format)
@@ -44,7 +44,7 @@ def test_a_formula_in_csv_is_unchanged_and_warned_of(tmp_path):
     with collected() as notices:
         write_table(Table(["a"], [["=1+1"], ["a=b"]]), tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text() == "a\n=1+1\na=b\n"
-    assert "1 cell starting with '='" in notices[0]
+    assert "1 cell starting with '='" in str(notices[0])
 
 
 def test_a_workbooks_numbers_and_dates_come_back_as_they_were(tmp_path):

@@ -43,7 +43,15 @@ def test_it_learns_and_reports(cli, products, tmp_path):
     model, dataset = products
     result = cli("evaluate", "--model", model, "--dataset", dataset, "--json", "--plot", tmp_path / "r.svg")
     report = json.loads(result.stdout)
-    assert list(report) == ["pairs", "accuracy", "f1", "false_match_rate", "precision", "threshold"]
+    assert list(report) == [
+        "pairs",
+        "accuracy",
+        "f1",
+        "false_match_rate",
+        "precision",
+        "threshold",
+        "calibration_error",
+    ]
     assert report["f1"] > 0.9
     assert "Warning" not in result.stderr
     assert "<svg" in (tmp_path / "r.svg").read_text()

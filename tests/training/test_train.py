@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from assin_sts.corpora.datasets import SAMPLE
-from assin_sts.embeddings.sources import open_supply
+from assin_sts.embeddings.sources import open_provider
 from assin_sts.models.folder import load_model
 from assin_sts.training import loop
 from tests.builders import RECIPES, TINY_ENCODER, pairs_of
@@ -58,11 +58,11 @@ def test_early_stopping_keeps_the_best_epoch(tmp_path):
 
 
 def test_tensorflows_transformer_equals_the_scoring_one_and_its_gradients_are_right():
-    from assin_sts.embeddings.encoder import SentenceEncoder
+    from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
     from assin_sts.training.backend import tf
     from assin_sts.training.transformer import Transformer
 
-    base, random = open_supply(None, str(TINY_ENCODER)).encoder, np.random.default_rng(0)
+    base, random = open_provider(None, str(TINY_ENCODER)).encoder, np.random.default_rng(0)
     transformer = Transformer(base.bert, 0)
     for variable in transformer.variables.values():
         variable.assign(random.normal(0, 0.1, variable.shape).astype(np.float16))

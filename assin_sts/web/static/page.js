@@ -75,8 +75,7 @@ function drawResult() {
   if (!result) return;
   const outcomes = new Map();
   for (const row of result.rows) if (row.decision !== "none" || !outcomes.has(row.left_row)) outcomes.set(row.left_row, row.decision);
-  const tally = (decision) => figure([...outcomes.values()].filter((outcome) => outcome === decision).length, 0);
-  $("#tally").textContent = say("tally", tally("match"), tally("review"), tally("none"));
+  $("#tally").textContent = say("tally", ...result.tally.map((rows) => figure(rows, 0)));
   $("#notices").replaceChildren(...result.notices.map((message) => element("div", {}, message)));
 
   const wanted = $("#filter").value;

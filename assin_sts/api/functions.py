@@ -1,0 +1,234 @@
+"""Load, score, explain, match, dedupe and train."""
+
+import os
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, overload
+
+import numpy as np
+import pandas as pd
+
+from assin_sts.api.frames import as_frame, as_table, from_table, with_columns
+from assin_sts.corpora.pair_files import Layout, check_lengths, pair_texts
+from assin_sts.errors import AssinError
+from assin_sts.jobs import dedupe as dedupe_job
+from assin_sts.jobs import match as match_job
+from assin_sts.jobs import score as score_job
+from assin_sts.jobs.columns import Names, listed
+from assin_sts.models import explanation
+from assin_sts.models.handle import ModelHandle
+from assin_sts.models.threshold.selection import Target
+from assin_sts.tables import ReadOptions
+
+Folder: TypeAlias = str | os.PathLike[str]
+Texts: TypeAlias = Iterable[str | None]
+
+
+class Scorer:
+    """A loaded model, from `load` or `train`. Threads may share one."""
+
+    def __init__(self, handle: ModelHandle) -> None:
+        self._handle = handle
+
+    @property
+    def folder(self) -> Path | None:
+        """None for the default scorer."""
+        return self._handle.folder
+
+    @property
+    def mode(self) -> str:
+        """`regression` or `threshold`."""
+        return self._handle.model.mode
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        """The lowest and the highest score."""
+        return self._handle.model.scale
+
+    def __repr__(self) -> str:
+        return f"<Scorer {self.folder or 'default'}: {self.mode}, from {self.scale[0]:g} to {self.scale[1]:g}>"
+
+
+ModelLike: TypeAlias = Scorer | Folder | None
+
+
+def _path(path: Folder | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def load(
+    folder: Folder | None = None, *, max_false_match_rate: float | None = None, min_precision: float | None = None
+) -> Scorer:
+    """The model in `folder`, or the default scorer. A target moves a threshold model's threshold."""
+    target = Target(max_false_match_rate=max_false_match_rate, min_precision=min_precision)
+    return Scorer(ModelHandle(_path(folder), target))
+
+
+_default = cache(load)
+
+
+def _opened(model: ModelLike) -> ModelHandle:
+    return (model if isinstance(model, Scorer) else _default() if model is None else load(model))._handle
+
+
+def _score_columns(firsts: list[str], seconds: list[str], model: ModelLike) -> dict[str, np.ndarray]:
+    return score_job.score_texts(firsts, seconds, score_job.ScoreOptions(_opened(model))).columns
+
+
+@overload
+def score(text_a: str, text_b: str, *, model: ModelLike = None) -> float: ...  # type: ignore[overload-overlap]
+@overload
+def score(text_a: Texts, text_b: Texts, *, model: ModelLike = None) -> np.ndarray: ...
+@overload
+def score(text_a: pd.DataFrame, *, columns: tuple[str, str] | None = None, model: ModelLike = None) -> pd.DataFrame: ...
+
+
+def score(text_a: Any, text_b: Any = None, *, columns: tuple[str, str] | None = None, model: ModelLike = None) -> Any:
+    """Two texts give a number, two lists an array, and a DataFrame a copy of it with the scores added.
+
+    In a list or a DataFrame, a pair with an empty text gets NaN. A threshold model's score is its probability.
+    """
+    if isinstance(text_a, pd.DataFrame) and text_b is None:
+        table = as_table(text_a, "pairs")
+        added = _score_columns(*pair_texts(table, Layout(*(columns or (None, None)))), model)
+        return with_columns(text_a, table, added)
+    if text_b is None or columns:
+        raise AssinError("score_arguments")
+    if isinstance(text_a, str) and isinstance(text_b, str):
+        score_job.one_pair(text_a, text_b)
+        return float(score([text_a], [text_b], model=model)[0])
+    firsts, seconds = _texts(text_a, "text_a"), _texts(text_b, "text_b")
+    if len(firsts) != len(seconds):
+        raise AssinError("list_lengths", first=len(firsts), second=len(seconds))
+    added = _score_columns(firsts, seconds, model)
+    return added["score" if "score" in added else "probability"]
+
+
+def _texts(values: Texts, name: str) -> list[str]:
+    table = as_table(as_frame(values, name, ["text"]), name)
+    if len(table.header) > 1:
+        raise AssinError("several_columns", name=name, columns=len(table.header))
+    check_lengths(table, table.cells(0))
+    return table.cells(0)
+
+
+def explain(text_a: str, text_b: str, *, model: ModelLike = None) -> explanation.Explanation:
+    """Why two texts get their score. Its attributes are the keys of `assin-sts explain --json`."""
+    if not isinstance(text_a, str) or not isinstance(text_b, str):
+        raise AssinError("explain_arguments")
+    return score_job.explain(text_a, text_b, score_job.ScoreOptions(_opened(model)))
+
+
+def match(
+    left: pd.DataFrame | Texts,
+    right: pd.DataFrame | Texts,
+    *,
+    model: ModelLike = None,
+    left_columns: Names = (),
+    right_columns: Names = (),
+    require_equal: Names = (),
+    ignore_words: Names = (),
+    top: int = 3,
+    one_to_one: bool = False,
+    match_at: float | None = None,
+    review_at: float | None = None,
+    exact: bool = False,
+) -> pd.DataFrame:
+    """The table that `assin-sts match` writes. `left_row` and `right_row` count from 1, whatever the index."""
+    first, second = (
+        as_table(as_frame(rows, name, ["text"]), name) for name, rows in (("left", left), ("right", right))
+    )
+    options = match_job.MatchOptions(
+        _opened(model),
+        left_columns=left_columns,
+        right_columns=right_columns,
+        require_equal=require_equal,
+        ignore_words=ignore_words,
+        top=top,
+        one_to_one=one_to_one,
+        match_at=match_at,
+        review_at=review_at,
+        exact=exact,
+    )
+    table = match_job.match(first, second, options).table
+    return from_table(table).astype({"right_row": "Int64", "rank": "Int64", "score": float, "reviewed": object})
+
+
+def dedupe(
+    rows: pd.DataFrame | Texts,
+    *,
+    model: ModelLike = None,
+    columns: Names = (),
+    require_equal: Names = (),
+    ignore_words: Names = (),
+    match_at: float | None = None,
+    exact: bool = False,
+) -> pd.DataFrame:
+    """A copy of the rows, with `cluster` added."""
+    frame = as_frame(rows, "rows", ["text"])
+    options = dedupe_job.DedupeOptions(
+        _opened(model),
+        columns=columns,
+        require_equal=require_equal,
+        ignore_words=ignore_words,
+        match_at=match_at,
+        exact=exact,
+    )
+    result = dedupe_job.dedupe(as_table(frame, "rows"), options)
+    return with_columns(frame, result.source, result.columns)
+
+
+def train(
+    dataset: Folder | pd.DataFrame | Iterable[tuple[str, str, float]],
+    out: Folder | None = None,
+    *,
+    arch: str | None = None,
+    mode: Literal["regression", "threshold"] = "regression",
+    features: Names | None = None,
+    embeddings: Folder | None = None,
+    encoder: Folder | None = None,
+    epochs: int | None = None,
+    scale: tuple[float, float] | None = None,
+    seed: int = 0,
+    tune: bool | None = None,
+    teacher: Folder | None = None,
+    ignore_case: bool = False,
+    patience: int | None = None,
+    distance: Literal["manhattan", "euclidean", "minkowski"] | None = None,
+    cut: float | None = None,
+    negatives: Literal["random", "near"] | None = None,
+    text_a: str | None = None,
+    text_b: str | None = None,
+    label: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+) -> Scorer:
+    """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
+    from assin_sts.corpora.datasets import FileOptions
+    from assin_sts.jobs import train as train_job
+    from assin_sts.training.settings import choose_settings
+
+    settings = choose_settings(
+        arch,
+        mode,
+        features=None if features is None else ",".join(listed(features)) or "none",
+        embeddings=embeddings and os.fspath(embeddings),
+        encoder=encoder and os.fspath(encoder),
+        epochs=epochs,
+        seed=seed,
+        tune=tune,
+        ignore_case=ignore_case,
+        patience=patience,
+        distance=distance,
+        cut=cut,
+        negatives=negatives,
+    )
+    if isinstance(dataset, str | os.PathLike):
+        source: Any = os.fspath(dataset)
+    else:
+        source = as_table(as_frame(dataset, "dataset", ["text_a", "text_b", "label"]), "dataset")
+    files = FileOptions(Layout(text_a, text_b, label, ReadOptions(encoding, separator, decimal, sheet)), scale=scale)
+    return load(train_job.train(source, train_job.TrainOptions(settings, files, _path(out), _path(teacher))).folder)

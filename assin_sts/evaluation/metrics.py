@@ -1,0 +1,75 @@
+"""How well scores agree with labels."""
+
+import numpy as np
+
+
+def pearson(predicted: np.ndarray, gold: np.ndarray) -> float | None:
+    """None where it is undefined: fewer than two pairs, or one side is constant."""
+    if len(gold) < 2 or np.ptp(predicted) == 0 or np.ptp(gold) == 0:
+        return None
+    return float(np.corrcoef(predicted, gold)[0, 1])
+
+
+def spearman(predicted: np.ndarray, gold: np.ndarray) -> float | None:
+    from scipy.stats import rankdata
+
+    return pearson(rankdata(predicted), rankdata(gold))
+
+
+def mse(predicted: np.ndarray, gold: np.ndarray) -> float:
+    return float(np.mean((np.asarray(predicted, dtype=float) - gold) ** 2))
+
+
+def regression_report(predicted: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
+    return {
+        "pairs": len(gold),
+        "pearson": pearson(predicted, gold),
+        "spearman": spearman(predicted, gold),
+        "mse": mse(predicted, gold),
+    }
+
+
+def pearson_interval(predicted: np.ndarray, gold: np.ndarray) -> tuple[float, float] | None:
+    """The 95% percentile bootstrap interval, from 1,000 resamples of the pairs with a fixed seed."""
+    random = np.random.default_rng(0)
+    draws = (random.integers(len(gold), size=len(gold)) for _ in range(1000))
+    values = [r for rows in draws if (r := pearson(predicted[rows], gold[rows])) is not None]
+    if not values:
+        return None
+    low, high = np.percentile(values, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def pearson_report(name: str, predicted: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
+    """Pearson under `name`, and the ends of its interval under `name_low` and `name_high`."""
+    low, high = pearson_interval(predicted, gold) or (None, None)
+    return {name: pearson(predicted, gold), f"{name}_low": low, f"{name}_high": high}
+
+
+def _share(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def decision_report(called: np.ndarray, similar: np.ndarray) -> dict[str, float | None]:
+    right = (called & similar).sum()
+    return {
+        "pairs": len(similar),
+        "accuracy": _share((called == similar).sum(), len(similar)),
+        "f1": _share(2 * right, called.sum() + similar.sum()),
+        "false_match_rate": _share((called & ~similar).sum(), (~similar).sum()),
+        "precision": _share(right, called.sum()),
+    }
+
+
+def reliability(probabilities: np.ndarray, similar: np.ndarray) -> np.ndarray:
+    """For each of ten equal bins that has pairs: its mean probability, its share of similar pairs, and its size."""
+    bins = np.minimum((probabilities * 10).astype(int), 9)
+    return np.array(
+        [(probabilities[rows := bins == n].mean(), similar[rows].mean(), rows.sum()) for n in np.unique(bins)]
+    )
+
+
+def calibration_error(probabilities: np.ndarray, similar: np.ndarray) -> float:
+    """The expected calibration error."""
+    stated, observed, sizes = reliability(probabilities, similar).T
+    return float(np.average(abs(stated - observed), weights=sizes))

@@ -1,0 +1,121 @@
+"""Score or explain what a user gives: two texts, two lists of texts, or a file of pairs."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from assin_sts.corpora.pair_files import Layout, pair_chunks, pair_texts
+from assin_sts.errors import AssinError
+from assin_sts.messages import Message
+from assin_sts.models import explanation
+from assin_sts.models.handle import ModelHandle
+from assin_sts.models.model import as_columns
+from assin_sts.runtime.notices import Notice, collected, notice, progress
+from assin_sts.runtime.workers import open_workers
+from assin_sts.tables import Table
+from assin_sts.tables.spool import spooled
+from assin_sts.text.normalisation import MAX_CHARACTERS
+from assin_sts.text.pairs import Pairs
+
+
+@dataclass(frozen=True)
+class ScoreOptions:
+    model: ModelHandle
+    layout: Layout = field(default_factory=Layout)
+    scheduler: str | None = None
+
+
+class ScoreTally(NamedTuple):
+    pairs: int = 0
+    empty_pairs: int = 0
+    long_texts: int = 0
+
+
+@dataclass(frozen=True)
+class ScoreResult:
+    columns: dict[str, np.ndarray]  # empty if the rows went to a writer as they were scored
+    tally: ScoreTally
+    notices: list[Notice]
+
+
+def one_pair(text_a: str, text_b: str) -> Pairs:
+    """A single pair is refused if a text is empty. In a list, such a pair only gets no score."""
+    pairs = Pairs.of([text_a], [text_b])
+    for which, text in zip((Message("first_text"), Message("second_text")), next(iter(pairs)), strict=True):
+        if not text:
+            raise AssinError("empty_text_of_pair", which=which)
+        if len(text) > MAX_CHARACTERS:
+            raise AssinError("long_text_of_pair", which=which, limit=MAX_CHARACTERS)
+    return pairs
+
+
+def explain(text_a: str, text_b: str, options: ScoreOptions) -> explanation.Explanation:
+    return explanation.explain(options.model.model, one_pair(text_a, text_b))
+
+
+def score_texts(firsts: list[str], seconds: list[str], options: ScoreOptions) -> ScoreResult:
+    with collected() as notices:
+        columns, tally = _score(options.model, (firsts, seconds))
+        _report(tally)
+    return ScoreResult(columns, tally, notices)
+
+
+def score_file(path: Path, options: ScoreOptions, write: Callable[[Iterator[Table]], object]) -> ScoreResult:
+    """Hand `write` the file's rows with their scores, chunk by chunk, so that no file is too large for memory."""
+    tallies: list[ScoreTally] = []
+    with collected() as notices:
+        write(_scored_chunks(path, options, tallies))
+    return ScoreResult({}, _total(tallies), notices)
+
+
+def _scored_chunks(path: Path, options: ScoreOptions, tallies: list[ScoreTally]) -> Iterator[Table]:
+    """The whole file is checked before any of it is scored, so bad input fails early."""
+    waiting: deque[Table] = deque()
+
+    def checked(table: Table) -> Table:
+        pair_texts(table, options.layout)
+        return table
+
+    def task(table: Table) -> tuple[list[str], list[str]]:
+        waiting.append(table)
+        return pair_texts(table, options.layout)
+
+    names: list[str] = []
+    with (
+        open_workers(options.scheduler) as workers,
+        spooled(map(checked, pair_chunks(path, options.layout))) as (chunks, rows),
+        progress(None, "Scoring", total=rows, unit=" pairs") as bar,
+    ):
+        parts = (part for chunk in chunks for part in chunk.split(options.model.model.network.chunk))
+        for columns, tally in workers.in_order(_score, options.model, map(task, parts)):
+            table = waiting.popleft()
+            names = names or table.new_names(columns)
+            tallies.append(tally)
+            bar.update(len(table.rows))
+            yield table.with_columns(as_columns(columns), names)
+    _report(_total(tallies))
+
+
+def _score(handle: ModelHandle, sides: tuple[list[str], list[str]]) -> tuple[dict[str, np.ndarray], ScoreTally]:
+    pairs = Pairs.of(sides[0], sides[1])
+    columns, long = handle.model.columns(pairs), handle.model.long_texts(pairs.texts)
+    return columns, ScoreTally(len(pairs), int((~pairs.whole()).sum()), int(long[pairs.a].sum() + long[pairs.b].sum()))
+
+
+def _total(tallies: list[ScoreTally]) -> ScoreTally:
+    return ScoreTally(*map(sum, zip(*tallies, strict=True)))
+
+
+def _report(tally: ScoreTally) -> None:
+    if tally.empty_pairs:
+        notice("empty_pairs", rows=tally.empty_pairs)
+    report_long_texts(tally.long_texts)
+
+
+def report_long_texts(number: int) -> None:
+    if number:
+        notice("long_texts", texts=int(number))

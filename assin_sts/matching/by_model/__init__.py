@@ -1,0 +1,1 @@
+"""Matching in which a sentence model decides, as it does with `--model`."""

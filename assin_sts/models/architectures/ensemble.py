@@ -1,0 +1,33 @@
+"""A tuned bi-encoder and a tuned cross-encoder, under one head."""
+
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from assin_sts.embeddings.encoders.cross_encoder import CrossEncoder
+from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
+from assin_sts.models.architectures.encoder import TUNING_EPOCHS, Encoder
+from assin_sts.models.architectures.network import SURFACE_GROUPS, Defaults
+from assin_sts.runtime.weights import under
+from assin_sts.text.pairs import Pairs
+
+
+class Ensemble(Encoder):
+    name = "ensemble"
+    trainer = "assin_sts.training.ensemble"
+    defaults: ClassVar = {"regression": Defaults(f"{SURFACE_GROUPS},contextual", TUNING_EPOCHS)}
+    tune_choices = (True,)
+    seconds_per_word = 5e-3
+
+    @cached_property
+    def encoder(self) -> SentenceEncoder:
+        base = self.provider.encoder
+        return SentenceEncoder(base.bert, base.ignore_case, under("apart", self.weights))
+
+    @cached_property
+    def _cross_encoder(self) -> CrossEncoder:
+        return CrossEncoder(self.encoder.bert, self.encoder.ignore_case, under("together", self.weights))
+
+    def comparison(self, pairs: Pairs) -> np.ndarray:
+        return np.hstack([self.encoder.similarities(pairs), self._cross_encoder.similarities(pairs)])

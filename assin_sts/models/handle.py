@@ -1,0 +1,32 @@
+"""A handle on a model. It is sent to a worker as the path of its folder, and the worker loads the model."""
+
+from pathlib import Path
+from typing import Any
+
+from assin_sts.errors import AssinError
+from assin_sts.models.folder import DEFAULT_SCORER, MANIFEST, load_model
+from assin_sts.models.model import Model
+from assin_sts.models.threshold.selection import Target
+from assin_sts.resources.home import sha256
+
+
+class ModelHandle:
+    def __init__(self, folder: Path | None = None, target: Target | None = None) -> None:
+        if folder == Path("default") and not folder.is_dir():  # a user's folder of that name wins
+            folder = None
+        self._target = target or Target()
+        self._model: Model | None = load_model(folder).aimed_at(self._target)
+        self.folder = folder and folder.resolve()
+        self._checksum = sha256((folder or DEFAULT_SCORER) / MANIFEST)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_model": None}
+
+    @property
+    def model(self) -> Model:
+        if self._model is None:
+            manifest = (self.folder or DEFAULT_SCORER) / MANIFEST
+            if not manifest.is_file() or sha256(manifest) != self._checksum:
+                raise AssinError("worker_lacks_model", folder=manifest.parent)
+            self._model = load_model(self.folder).aimed_at(self._target)
+        return self._model

@@ -1,0 +1,1 @@
+"""The threshold mode of Cadamuro and Gruppo (2023)."""

@@ -1,0 +1,1 @@
+"""What every layer needs while it runs: workers, atomic files, notices and named arrays."""

@@ -1,0 +1,1 @@
+"""Normalisation, pairs of texts, and the readers of quantities and of values in cells."""

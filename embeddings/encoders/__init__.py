@@ -1,0 +1,1 @@
+"""Transformer encoders, which run on ONNX Runtime."""

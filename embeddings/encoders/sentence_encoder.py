@@ -1,0 +1,128 @@
+"""A contextual sentence encoder that runs without TensorFlow or PyTorch."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+
+from assin_sts.embeddings.encoders.bert import Bert, Tokens
+from assin_sts.embeddings.encoders.onnx_graph import Adapter
+from assin_sts.embeddings.encoders.runtime import Runtime
+from assin_sts.embeddings.words.vectors import unit_rows
+from assin_sts.resources.home import digest
+from assin_sts.runtime.notices import progress
+from assin_sts.text.normalisation import respell
+from assin_sts.text.pairs import Pairs
+
+SIMILARITIES = 7  # the cosine, then the lower and the higher coverage at each of three layers
+_CHUNK = 1024
+_CACHE_BYTES = 600 << 20  # of token vectors, which are kept for texts that come again
+
+
+class Encoded(NamedTuple):
+    vector: np.ndarray  # pooled, as sentence-transformers gives it
+    tokens: np.ndarray  # (taps, tokens, width), of unit length
+    weights: np.ndarray  # (taps, tokens), adding up to 1 for each tap
+
+
+class SentenceEncoder:
+    """`tuning` holds a low-rank adapter, and `gates`, which weigh tokens. Untuned, it is empty."""
+
+    def __init__(
+        self, bert: Bert, ignore_case: bool = False, tuning: Adapter | None = None, int8: bool = False
+    ) -> None:
+        self.bert, self.ignore_case, self.tuning, self.int8 = bert, ignore_case, tuning or {}, int8
+        self._gates = self.tuning.get("gates", np.zeros((3, bert.width))).astype(np.float32)
+        self._capacities = [_CACHE_BYTES]  # the largest applies
+        self._memory: OrderedDict[str, Encoded] = OrderedDict()
+        self._bytes, self._lock = 0, Lock()
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        return Runtime(self.bert, self.tuning, self.int8)
+
+    @property
+    def checksum(self) -> str:
+        return digest(self.bert.files.describe()["files"], self.ignore_case)
+
+    def spelled(self, text: str) -> str:
+        return respell(text) if self.ignore_case else text
+
+    def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
+        return self.bert.tokenise([self.spelled(text) for text in texts])
+
+    def long(self, texts: Sequence[str]) -> np.ndarray:
+        rows = [
+            row for row, text in enumerate(texts) if 2 * len(text) > self.bert.limit - 2
+        ]  # a shorter text cannot be long
+        long = np.zeros(len(texts), dtype=bool)
+        for start in range(0, len(rows), _CHUNK):
+            chunk = rows[start : start + _CHUNK]
+            long[chunk] = [len(tokens.windows) > 1 for tokens in self.tokenise([texts[row] for row in chunk])]
+        return long
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        order = np.argsort([len(text) for text in texts], kind="stable")
+        vectors = np.zeros((len(texts), self.bert.width), dtype=np.float32)
+        for start in progress(range(0, len(texts), _CHUNK), "Encoding", unit=" chunks"):
+            rows = order[start : start + _CHUNK]
+            vectors[rows] = [encoded.vector for encoded in self.encode([texts[row] for row in rows])]
+        return vectors
+
+    def similarities(self, pairs: Pairs) -> np.ndarray:
+        rows = []
+        for start in progress(range(0, len(pairs), _CHUNK), "Encoding", unit=" chunks"):
+            chunk = pairs.take(slice(start, start + _CHUNK))
+            encoded = self.encode(chunk.texts)
+            rows += [compare(encoded[i], encoded[j]) for i, j in chunk.indices()]
+        return np.array(rows).reshape(len(pairs), SIMILARITIES)
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        spelled = [self.spelled(text) for text in texts]
+        found = {text: self._memory.get(text) for text in spelled}
+        new = [text for text, encoded in found.items() if encoded is None]
+        known = {text: e for text, e in found.items() if e is not None} | dict(zip(new, self._run(new), strict=True))
+        with self._lock:
+            for text, encoded in known.items():
+                self._bytes += 0 if self._memory.pop(text, None) else encoded.tokens.nbytes
+                self._memory[text] = encoded
+            self._trim_cache()
+        return [known[text] for text in spelled]
+
+    def _trim_cache(self) -> None:
+        while self._bytes > max(self._capacities):
+            self._bytes -= self._memory.popitem(last=False)[1].tokens.nbytes
+
+    @contextmanager
+    def larger_cache(self, capacity: int) -> Iterator[None]:
+        """Keep up to `capacity` bytes until the block ends, for work that reads every text twice."""
+        with self._lock:
+            self._capacities.append(capacity)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._capacities.remove(capacity)
+                self._trim_cache()
+
+    def _run(self, texts: list[str]) -> Iterator[Encoded]:
+        tokens = self.bert.tokenise(texts)
+        states = iter(self._runtime.states([window for text in tokens for window in text.windows]))
+        for text in tokens:
+            yield self._pooled(np.concatenate([next(states) for _ in text.windows], axis=1))
+
+    def _pooled(self, state: np.ndarray) -> Encoded:
+        weights = 1 / (1 + np.exp(-np.einsum("ltw,lw->lt", state, self._gates).clip(-30, 30)))
+        vector = state[-1, 0].copy() if self.bert.pools_first else state[-1].mean(axis=0)
+        return Encoded(vector, unit_rows(state), weights / weights.sum(axis=1, keepdims=True))
+
+
+def compare(a: Encoded, b: Encoded) -> np.ndarray:
+    """A text's coverage is the weighted mean, over its tokens, of the best cosine in the other text."""
+    cosines = a.tokens @ b.tokens.transpose(0, 2, 1)
+    coverages = [(cosines.max(axis=2) * a.weights).sum(axis=1), (cosines.max(axis=1) * b.weights).sum(axis=1)]
+    return np.append(unit_rows(a.vector) @ unit_rows(b.vector), np.sort(np.transpose(coverages)))

@@ -1,0 +1,1 @@
+"""Static word vectors: their files, their conversion and their training."""

@@ -1,0 +1,1 @@
+"""The built-in feature groups, with one file for each."""

@@ -1,0 +1,61 @@
+"""Proper names, which are recognised by their capitals."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from assin_sts.features.base import FeatureGroup
+from assin_sts.text.normalisation import fold, is_content, rarity, split_words
+from assin_sts.text.pairs import Pairs
+from assin_sts.text.quantities import CACHED_TEXTS
+
+_RARE = 0.8
+_SENTENCE_END = re.compile(r"[.!?:] ")
+
+
+@lru_cache(maxsize=1 << 16)
+def _as_name(word: str, opens_sentence: bool) -> str | None:
+    """A word that starts with a capital, folded, if it is a name."""
+    # Every sentence starts with a capital, so its first word must give another sign.
+    sure = not opens_sentence or word[1:2].isupper() or rarity(word.lower()) > _RARE
+    return fold(word) if sure and word[1:].isalpha() and is_content(word.lower()) else None
+
+
+@lru_cache(maxsize=CACHED_TEXTS)
+def _names(text: str) -> dict[str, str]:
+    """Each name of a text in its folded form, with the form in which it is written."""
+    if text.isupper():
+        return {}
+    return {
+        name: word
+        for sentence in _SENTENCE_END.split(text)
+        for place, word in enumerate(split_words(sentence))
+        if word[0].isupper() and (name := _as_name(word, place == 0))
+    }
+
+
+def _lone_names(text: str, other: str) -> list[str]:
+    theirs = _names(other)
+    lone = {name: written for name, written in _names(text).items() if name not in theirs}
+    folded = fold(other) if lone else ""
+    return [written for name, written in lone.items() if name not in folded or name not in split_words(folded)]
+
+
+class Names(FeatureGroup):
+    name = "names"
+    columns = ("name_overlap", "name_shared", "name_missing", "name_conflict")
+    description = "proper names in both texts, or in one alone"
+
+    def transform(self, pairs: Pairs) -> np.ndarray:
+        rows = np.zeros((len(pairs), len(self.columns)))
+        for row, (a, b) in enumerate(pairs):
+            if total := len(_names(a)) + len(_names(b)):
+                lone = len(_lone_names(a, b)), len(_lone_names(b, a))
+                shared = total - sum(lone)
+                rows[row] = shared / total, min(shared, 8) / 8, min(sum(lone), 8) / 8, min(*lone, 3) / 3
+        return rows
+
+    def differences(self, text_a: str, text_b: str) -> list[tuple[str, str, str]]:
+        lone = " ".join(_lone_names(text_a, text_b)), " ".join(_lone_names(text_b, text_a))
+        return [("name", *lone)] if any(lone) else []
