@@ -36,8 +36,11 @@ def plot(results: Results, path: Path) -> None:
     works, figure = [work for work in _AXES if work in results], Figure(figsize=(10, 3.8), layout="constrained")
     for place, work in enumerate(works, start=1):
         axes = figure.add_subplot(1, len(works), place)
-        for record in (record for record in results[work] if "--exact" not in record["system"]):
-            point, ours = (record["per_second"], record["accuracy"]), record["system"].endswith(("fast", "scorer"))
+        for record in results[work]:
+            point, ours = (
+                (record["per_second"], record["accuracy"]),
+                record["system"].endswith(("fast", "scorer", "matcher")),
+            )
             axes.plot(*point, "o" if ours else "s", color=BLUE if ours else ORANGE, markersize=8)
             axes.annotate(record["system"], point, (0, -16 if ours else 8), textcoords="offset points", ha="center")
         axes.set(title=work.capitalize(), xscale="log", xlabel=f"{_AXES[work][0]} (log scale)", ylabel=_AXES[work][1])
@@ -57,7 +60,7 @@ def plot(results: Results, path: Path) -> None:
 @click.option("--share", type=click.FloatRange(0, 1), default=1.0, help="Of the full sizes, for a quick try.")
 def main(works: tuple[str, ...], out: Path, fast_model: Path | None, peer_python: str, share: float) -> None:
     """Measure speed, accuracy and peak memory. With no WORKS, all of them; others keep their earlier results."""
-    if fast_model is None and not (fast_model := out / "fast").exists() and works != ("features",):
+    if fast_model is None and not (fast_model := out / "fast").exists() and {"scoring", "scale"} & set(works or WORKS):
         assin_sts(["train", "--dataset", "assin2", "--arch", "fast", "--out", str(fast_model)], standalone_mode=False)
     path = out / "results.json"
     results: Results = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}

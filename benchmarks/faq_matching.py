@@ -1,6 +1,6 @@
 """AIA-BDE: is each rewording's own question ranked first? `match` beside three simple systems.
 
-Usage: python benchmarks/faq_matching.py AIA-BDE_v2.1.txt
+Usage: python -m benchmarks.faq_matching AIA-BDE_v2.1.txt
 """
 
 import sys

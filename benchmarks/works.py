@@ -1,5 +1,6 @@
 """Each kind of work, done by the product and by its peers. A function gives a record for each system."""
 
+import csv
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from assin_sts.corpora.datasets import load_dataset
+from assin_sts.resources.home import sha256
 from benchmarks.measure import Bench, Cost
 from benchmarks.texts import distinct_pairs, read, two_tables, write
 
@@ -56,32 +58,46 @@ def features(bench: Bench) -> Records:
         yield {"system": system, "size": size, **cost._asdict(), **figures}
 
 
-def matching(bench: Bench) -> Records:
-    """The slow systems get the first of the left rows, and all the right ones."""
-    size, few, out = bench.size(100_000), bench.size(2000), bench.folder / "matches.csv"
+def _first_candidates(out: Path) -> list[int]:
+    with out.open(encoding="utf-8-sig", newline="") as file:
+        return [int(row["right_row"] or -1) for row in csv.DictReader(file) if row["rank"] in ("1", "")]
+
+
+def _accuracy(out: Path, partners: list[int]) -> float:
+    return float(np.mean([a == b for a, b in zip(_first_candidates(out), partners, strict=False) if b]))
+
+
+def _tables(bench: Bench, size: int) -> tuple[Path, Path, Path, list[int]]:
+    """The left table, its first rows alone, the right table, and each left row's partner."""
     lefts, rights, partners = two_tables(size)
-    tables = {"left": lefts, "some": lefts[:few], "right": rights}
+    tables = {"left": lefts, "some": lefts[: bench.size(2000)], "right": rights}
     left, some, right = (write(bench.folder / f"{name}.csv", ["text"], zip(rows)) for name, rows in tables.items())
-    options = ["--model", bench.fast_model, "--out", out]
+    return left, some, right, partners
+
+
+def matching(bench: Bench) -> Records:
+    """RapidFuzz is slow, so it gets the first of the left rows, and all the right ones."""
+    size, out = bench.size(100_000), bench.folder / "matches.csv"
+    left, some, right, partners = _tables(bench, size)
     systems: list[tuple[str, int, Callable[[], Cost]]] = [
-        ("match --exact, fast", few, lambda: bench.product("match", some, right, "--exact", *options)),
-        ("match, fast", size, lambda: bench.product("match", left, right, *options)),
+        ("matcher", size, lambda: bench.product("match", left, right, "--out", out)),
         ("character TF-IDF", size, lambda: bench.peer("character_tfidf", left, right, out)),
-        ("RapidFuzz", few, lambda: bench.peer("rapidfuzz", some, right, out)),
+        ("RapidFuzz", bench.size(2000), lambda: bench.peer("rapidfuzz", some, right, out)),
     ]
-    exact: list[int] = []
     for system, rows, run in systems:
         cost = run()
-        found: list[list[int]] = [[] for _ in range(rows)]
-        for row in read(out):
-            found[int(row["left_row"]) - 1].append(int(row["right_row"] or -1))
-        best = [near[0] if near else -1 for near in found]
-        figures = {"accuracy": np.mean([a == b for a, b in zip(best, partners, strict=False) if b])}
-        if system == "match, fast":
-            figures["exact_best_found"] = np.mean([a in near for a, near in zip(exact, found, strict=False)])
-            figures["exact_best_first"] = np.mean(np.equal(exact, best[:few]))
-        exact = exact or best
-        yield {"system": system, "size": rows, **cost._asdict(), "per_second": rows / cost.seconds, **figures}
+        figures = {"per_second": rows / cost.seconds, "accuracy": _accuracy(out, partners)}
+        yield {"system": system, "size": rows, **cost._asdict(), **figures}
+
+
+def million(bench: Bench) -> Records:
+    size, out, checksums = bench.size(1_000_000), bench.folder / "matches.csv", set()
+    left, _, right, partners = _tables(bench, size)
+    for options in ([], ["--scheduler", "local"]):
+        cost = bench.product("match", left, right, "--out", out, *options)
+        checksums.add(sha256(out))
+        figures = {"accuracy": _accuracy(out, partners), "same_rows": "yes" if len(checksums) == 1 else "no"}
+        yield {"system": " ".join(["matcher", *options]), "size": size, **cost._asdict(), **figures}
 
 
 def scale(bench: Bench) -> Records:
@@ -91,4 +107,4 @@ def scale(bench: Bench) -> Records:
         yield {"system": "fast", "size": size, **cost._asdict(), "per_second": size / cost.seconds}
 
 
-WORKS = {work.__name__: work for work in (scoring, features, matching, scale)}
+WORKS = {work.__name__: work for work in (scoring, features, matching, million, scale)}

@@ -1,6 +1,8 @@
 """The word vectors and the encoder that feature groups and a network share, loaded on first use."""
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,20 +11,36 @@ from assin_sts.embeddings.words.vectors import WordVectors
 if TYPE_CHECKING:
     from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
 
+# The catalogue's name for NILC's vectors, and the names under which NILC published its files.
+_NILC = re.compile(r"nilc|file:(cbow|skip|glove)_s\d+\..*")
+
 
 class EmbeddingProvider:
-    def __init__(self, vectors: Callable[[], WordVectors], encoder: Callable[[], "SentenceEncoder"]) -> None:
+    def __init__(
+        self, vectors: Callable[[], WordVectors], encoder: Callable[[], "SentenceEncoder"], lookup_version: int
+    ) -> None:
         self._load_vectors = vectors
         self._load_encoder = encoder
+        self.lookup_version = lookup_version
 
     @cached_property
     def vectors(self) -> WordVectors:
-        return self._load_vectors()
+        vectors = self._load_vectors()
+        return replace(vectors, zero_digits=self.lookup_version > 1 and bool(_NILC.fullmatch(vectors.name)))
 
     @cached_property
     def encoder(self) -> "SentenceEncoder":
         """The encoder without any tuning."""
         return self._load_encoder()
+
+    @property
+    def learns_from_texts(self) -> bool:
+        """True if the vectors were trained on the training texts, which so get other values than new texts."""
+        return False
+
+    def refitted(self, texts: Sequence[str]) -> "EmbeddingProvider":
+        """The provider as it would be if `texts` were all the training texts."""
+        return self
 
     def checksums(self, needs: Collection[str]) -> dict[str, str]:
         """Give the checksums of `vectors`, of `encoder`, or of both. This loads them."""

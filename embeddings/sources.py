@@ -7,6 +7,7 @@ from typing import Any
 from assin_sts.embeddings.encoders.bert import Bert
 from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER, find_encoder
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
+from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.embeddings.provider import EmbeddingProvider
 from assin_sts.embeddings.words.convert import converted
 from assin_sts.embeddings.words.distil import distilled
@@ -30,6 +31,7 @@ def open_provider(
     ignore_case: bool = False,
     texts: Sequence[str] = (),
     seed: int = 0,
+    lookup_version: int = LOOKUP_VERSION,
 ) -> EmbeddingProvider:
     """Only the self-trained vectors use `texts` and `seed`."""
     source = embeddings or SELF_TRAINED
@@ -37,9 +39,8 @@ def open_provider(
     if source not in names and not Path(source).is_file():
         raise unknown_name("unknown_vectors", source, names)
 
-    return _NamedProvider(
-        _located(source, names), _located(encoder or DEFAULT_ENCODER, [DEFAULT_ENCODER]), ignore_case, texts, seed
-    )
+    located = _located(source, names), _located(encoder or DEFAULT_ENCODER, [DEFAULT_ENCODER])
+    return _NamedProvider(*located, ignore_case, texts, seed, lookup_version)
 
 
 def _located(name: str, reserved: Sequence[str]) -> str:
@@ -50,7 +51,9 @@ def _located(name: str, reserved: Sequence[str]) -> str:
 class _NamedProvider(EmbeddingProvider):
     """Pickled as its names, so that a worker opens its own."""
 
-    def __init__(self, source: str, encoder: str, ignore_case: bool, texts: Sequence[str], seed: int) -> None:
+    def __init__(
+        self, source: str, encoder: str, ignore_case: bool, texts: Sequence[str], seed: int, version: int = 1
+    ) -> None:
         def vectors() -> WordVectors:
             if source == SELF_TRAINED:
                 return self_trained(texts, seed)
@@ -60,8 +63,8 @@ class _NamedProvider(EmbeddingProvider):
                 return published(source)
             return converted([Path(source)], f"file:{Path(source).name}")
 
-        super().__init__(vectors, lambda: SentenceEncoder(Bert(find_encoder(encoder)), ignore_case))
-        self._arguments = source, encoder, ignore_case, texts, seed
+        super().__init__(vectors, lambda: SentenceEncoder(Bert(find_encoder(encoder, version)), ignore_case), version)
+        self._arguments = source, encoder, ignore_case, texts, seed, version
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _NamedProvider, self._arguments

@@ -64,7 +64,15 @@ def _code() -> list[str]:
 def _cache_path(features: FeatureSet, group: FeatureGroup, parts: list[Pairs], whole_graph: bool) -> Path:
     state = {key: hashlib.sha256(value.tobytes()).hexdigest() for key, value in group.state().items()}
     supplies = features.provider.checksums(group._needs)
-    key = digest(_code(), group.name, state, supplies, [pairs.fingerprint() for pairs in parts], whole_graph)
+    key = digest(
+        _code(),
+        features.provider.lookup_version,
+        group.name,
+        state,
+        supplies,
+        [pairs.fingerprint() for pairs in parts],
+        whole_graph,
+    )
     return home() / "features" / f"{key}.npy"
 
 

@@ -7,9 +7,11 @@ from assin_sts.errors import AssinError, unknown_name
 from assin_sts.features.base import FeatureGroup
 
 PAPER = ("lexical", "wordnet", "embedding", "centrality", "neighbours")
+RECORDS = ("abbreviations", "sounds", "boilerplate", "labelled_numbers", "contrasts")
+_FURTHER = ("negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual")
 # Each is the one `FeatureGroup` with that name in the module of that name.
-BUILT_IN = (*PAPER, "negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual")
-_SETS = ("paper", "all", "none")
+BUILT_IN = (*PAPER, *_FURTHER, *RECORDS, "phrases")
+_SETS = ("paper", "records", "all", "none")
 
 
 def _plugins() -> dict[str, EntryPoint]:
@@ -48,7 +50,7 @@ def parse_groups(written: str) -> tuple[str, ...]:
     if not asked or "none" in asked:
         raise AssinError("groups_or_none")
     names = group_names()
-    sets = {"paper": PAPER, "all": names}
+    sets = {"paper": PAPER, "records": RECORDS, "all": names}
     chosen = {name for item in asked for name in sets.get(item, [item])}
     for name in sorted(chosen):
         group_class(name)

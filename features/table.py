@@ -55,6 +55,7 @@ def write_feature_table(
         "format_version": FORMAT_VERSION,
         "written_by": __version__,
         "text_version": normalisation.VERSION,
+        "lookup_version": features.provider.lookup_version,
         "dataset": dataset.name,
         "pairs": len(pairs),
         "seed": seed,
@@ -66,6 +67,7 @@ def write_feature_table(
     }
     if any(isinstance(group, GraphGroup) for group in features.groups):
         about["graph"] = graph_sizes(dataset)
-    write_table(Table(["id", "split", "text_a", "text_b", "label", *features.columns], rows), path)
+    header = ["id", "split", "text_a", "text_b", "label", *features.columns]
+    write_table(Table(header, [rows[row] for row in dataset.file_order(pairs)]), path)
     write_json(about_path(path), about)
     return about

@@ -23,14 +23,15 @@ from assin_sts.runtime.notices import notice
 _PARTS = "nvasr"  # NLTK counts satellite adjectives, s, as a part of speech of their own
 
 
-def wordnet_index() -> State:
+def wordnet_index(with_phrases: bool = False) -> State:
+    """Lemmas of several words, such as `fim de semana`, are in the index only `with_phrases`."""
     paths = obtain(entry_named("wordnet"))
-    path = home() / "wordnet" / f"{digest(1, [checksum(file) for file in paths])}.safetensors"
+    path = home() / "wordnet" / f"{digest(1 + with_phrases, [checksum(file) for file in paths])}.safetensors"
     with locked(path):
         if not path.exists():
             notice("indexing_wordnet")
             try:
-                index = _build(paths[:4], paths[4:8], paths[8])
+                index = _build(paths[:4], paths[4:8], paths[8], with_phrases)
             except (ValueError, LookupError, RecursionError):
                 raise AssinError("wordnet_damaged", folder=paths[0].parent.parent) from None
             with staged(path) as draft:
@@ -57,18 +58,18 @@ def _synsets(data: list[Path], indexes: list[Path]) -> tuple[dict[str, str], dic
     return names, hypernyms
 
 
-def _lemmas(path: Path) -> dict[str, set[str]]:
+def _lemmas(path: Path, with_phrases: bool) -> dict[str, set[str]]:
     lemmas = defaultdict(set)
     for line in path.read_text(encoding="utf-8").splitlines():
         fields = line.strip().split("\t")
-        if len(fields) > 2 and fields[1].endswith("lemma") and " " not in fields[-1].strip():
+        if len(fields) > 2 and fields[1].endswith("lemma") and (with_phrases or " " not in fields[-1].strip()):
             lemmas[fields[-1].strip().lower()].add(fields[0].replace("-s", "-a"))
     return lemmas
 
 
-def _build(data: list[Path], indexes: list[Path], portuguese: Path) -> State:
+def _build(data: list[Path], indexes: list[Path], portuguese: Path, with_phrases: bool) -> State:
     names, hypernyms = _synsets(data, indexes)
-    lemmas = _lemmas(portuguese)
+    lemmas = _lemmas(portuguese, with_phrases)
     parts = {key: name.rsplit(".", 2)[1] for key, name in names.items()}
     for part in _PARTS[1:]:
         names[part], hypernyms[part], parts[part] = "*ROOT*", [], part

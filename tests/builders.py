@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from assin_sts.embeddings.sources import open_provider
 from assin_sts.features.registry import group_class
@@ -17,19 +19,49 @@ from assin_sts.text.pairs import Pairs
 ROOT = Path(__file__).parent.parent
 SOURCE = [path for top in ("assin_sts", "features", "embeddings") for path in (ROOT / top).rglob("*.py")]
 FIXTURES = Path(__file__).parent / "fixtures"
+COMMIT = "c0ffee".ljust(40, "0")  # of every repository on the tests' hub
 TINY_ENCODER = FIXTURES / "encoders" / "bert"
 
 
 @contextmanager
-def running_service(*options):
-    """The address of a running `serve`."""
-    command = [sys.executable, "-m", "assin_sts", "serve", *options, "--port", "0"]
+def service_process(*options, port=0):
+    """A running `serve`, and its address."""
+    command = [sys.executable, "-m", "assin_sts", "serve", *options, "--port", str(port)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield re.match(r"Serving on (http://127\.0\.0\.1:\d+)", server.stderr.readline())[1]
+            yield server, re.match(r"Serving on (http://127\.0\.0\.1:\d+)", server.stderr.readline())[1]
         finally:
-            server.kill()
-        assert "Traceback" not in server.stderr.read()
+            ended, _ = server.poll(), server.kill()
+            said = server.stderr.read()
+            assert not ended and "Traceback" not in said, (ended, said)
+
+
+@contextmanager
+def running_service(*options):
+    with service_process(*options) as (_, address):
+        yield address
+
+
+def program(request, *names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if request.config.getoption("--require-resources") else pytest.skip)(f"{names[0]} is not on PATH")
+    return path
+
+
+_BRAZIL = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Setup/L10N"><prop oor:name="ooSetupSystemLocale"><value>pt-BR</value></prop></item>
+</oor:items>"""
+
+
+def saved_by_libreoffice(request, path, extension, *options):
+    """Open a file in LibreOffice under a Brazilian locale, and save it in another format."""
+    profile, folder = path.parent / "profile", path.parent / "saved"
+    (profile / "user").mkdir(parents=True, exist_ok=True)
+    (profile / "user" / "registrymodifications.xcu").write_text(_BRAZIL)
+    command = [program(request, "soffice"), f"-env:UserInstallation={profile.as_uri()}", "--headless", *options]
+    subprocess.run([*command, "--convert-to", extension, "--outdir", folder, path], check=True, capture_output=True)
+    return folder / f"{path.stem}.{extension}"
 
 
 def zipped(members):

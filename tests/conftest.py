@@ -12,7 +12,7 @@ from assin_sts.cli import main
 from assin_sts.resources.catalogue import catalogue
 from assin_sts.resources.home import home
 from assin_sts.resources.locate import find, source_variable
-from tests.builders import RECIPES
+from tests.builders import COMMIT, RECIPES
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -85,6 +85,16 @@ class _Publisher(BaseHTTPRequestHandler):
     def _answer(self, send):
         server, body = self.server, self.server.files.get(self.path.lstrip("/"))
         server.requests.append((self.path, self.headers.get("Range")))
+        server.tokens.add(self.headers.get("Authorization"))
+        if self.path.startswith("/old/"):  # a repository that was renamed
+            self.send_response(307)
+            self.send_header("Location", self.path.replace("/old/", "/lab/"))
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+            return
+        if status := server.failures.get(self.path.rpartition("/")[2]):
+            self.send_error(status)
+            return
         if body is None:
             self.send_error(404)
             return
@@ -92,7 +102,7 @@ class _Publisher(BaseHTTPRequestHandler):
         resume = server.ranges and self.headers.get("Range") and self.headers.get("If-Range", version) == version
         body = body[int(self.headers["Range"][6:-1]) :] if resume else body
         self.send_response(206 if resume else 200)
-        for name, value in {"Content-Length": len(body), "ETag": version, "X-Repo-Commit": "c0ffee"}.items():
+        for name, value in {"Content-Length": len(body), "ETag": version, "X-Repo-Commit": COMMIT}.items():
             self.send_header(name, str(value))
         self.end_headers()
         if send:
@@ -104,9 +114,13 @@ class _Publisher(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def publisher():
-    """A local server for `files`. Each of `cuts` breaks one answer off after that many bytes."""
+    """A local server for `files`. Each of `cuts` breaks one answer off after that many bytes.
+
+    `failures` has the status that a file's name gets instead.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Publisher) as server:
         server.files, server.cuts, server.requests, server.ranges = {}, [], [], True
+        server.failures, server.tokens = {}, set()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

@@ -10,20 +10,15 @@ from assin_sts.tables import read_table
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-FILES = {
-    ("payments.csv", "pagamentos.csv"): "nome;valor\nPADARIA SAO JOAO;10,5\n",
-    ("registry.csv", "cadastro.csv"): "loja\nMercado Central\nPadaria São João\n",
-    ("pairs.csv", "pares.csv"): "frase1;frase2\nBom dia;Boa noite\n",
-}
 
 
 @pytest.mark.needs("minilm", "wordnet")
 @pytest.mark.parametrize("page", ["README.md", "README.pt.md"])
 def test_the_readmes_commands_run(cli, page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for names, content in FILES.items():
-        for name in names:
-            Path(name).write_text(content, encoding="utf-8")
+    Path("data").symlink_to(ROOT / "data")
+    for name in ("pairs.csv", "pares.csv"):
+        Path(name).write_text("frase1;frase2\nBom dia;Boa noite\n", encoding="utf-8")
     commands = re.findall(r"(?:^|`)assin-sts ([^`\n]+)", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE)
     assert len(commands) > 5
     for words in (shlex.split(command, comments=True) for command in commands if command != "serve"):

@@ -48,3 +48,7 @@ def test_each_reader_gets_its_own_name_for_an_option():
 @pytest.mark.parametrize(("rows", "expected"), [(1, "Wrote 1 row to x"), (2448, "Wrote 2,448 rows to x")])
 def test_singular_and_plural(rows, expected):
     assert str(Message("rows_written", rows=rows, path="x")) == expected
+
+
+def test_a_translation_needs_no_other_values():
+    assert all(fields(sentence) <= fields(sentences("en")[code]) for code, sentence in sentences("pt").items())

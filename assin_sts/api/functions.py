@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from assin_sts.api.frames import as_frame, as_table, from_table, with_columns
-from assin_sts.corpora.pair_files import Layout, check_lengths, pair_texts
+from assin_sts.corpora.pair_files import Layout, pair_texts, within_limit
 from assin_sts.errors import AssinError
 from assin_sts.jobs import dedupe as dedupe_job
 from assin_sts.jobs import match as match_job
@@ -23,6 +23,7 @@ from assin_sts.tables import ReadOptions
 
 Folder: TypeAlias = str | os.PathLike[str]
 Texts: TypeAlias = Iterable[str | None]
+Reviews: TypeAlias = Folder | pd.DataFrame | Iterable[Folder | pd.DataFrame]
 
 
 class Scorer:
@@ -109,8 +110,7 @@ def _texts(values: Texts, name: str) -> list[str]:
     table = as_table(as_frame(values, name, ["text"]), name)
     if len(table.header) > 1:
         raise AssinError("several_columns", name=name, columns=len(table.header))
-    check_lengths(table, table.cells(0))
-    return table.cells(0)
+    return within_limit(table, table.cells(0))
 
 
 def explain(text_a: str, text_b: str, *, model: ModelLike = None) -> explanation.Explanation:
@@ -134,22 +134,23 @@ def match(
     match_at: float | None = None,
     review_at: float | None = None,
     exact: bool = False,
+    compare: Names = (),
+    min_precision: float | None = None,
+    reviews: Reviews = (),
+    job: Folder | None = None,
 ) -> pd.DataFrame:
     """The table that `assin-sts match` writes. `left_row` and `right_row` count from 1, whatever the index."""
     first, second = (
         as_table(as_frame(rows, name, ["text"]), name) for name, rows in (("left", left), ("right", right))
     )
     options = match_job.MatchOptions(
-        _opened(model),
-        left_columns=left_columns,
-        right_columns=right_columns,
-        require_equal=require_equal,
-        ignore_words=ignore_words,
-        top=top,
-        one_to_one=one_to_one,
+        **_table_options(model, reviews, job),
+        **_given(left_columns=left_columns, right_columns=right_columns, require_equal=require_equal, compare=compare),
+        **_given(ignore_words=ignore_words, one_to_one=bool(one_to_one), exact=bool(exact)),
+        top=None if top == match_job.TOP else top,
         match_at=match_at,
         review_at=review_at,
-        exact=exact,
+        min_precision=min_precision,
     )
     table = match_job.match(first, second, options).table
     return from_table(table).astype({"right_row": "Int64", "rank": "Int64", "score": float, "reviewed": object})
@@ -164,19 +165,44 @@ def dedupe(
     ignore_words: Names = (),
     match_at: float | None = None,
     exact: bool = False,
+    compare: Names = (),
+    review_at: float | None = None,
+    min_precision: float | None = None,
+    reviews: Reviews = (),
+    job: Folder | None = None,
+    merged: bool = False,
 ) -> pd.DataFrame:
-    """A copy of the rows, with `cluster` added."""
+    """A copy of the rows, with `cluster` added. With `merged`, one row for each cluster instead."""
     frame = as_frame(rows, "rows", ["text"])
     options = dedupe_job.DedupeOptions(
-        _opened(model),
-        columns=columns,
-        require_equal=require_equal,
-        ignore_words=ignore_words,
+        **_table_options(model, reviews, job),
+        **_given(
+            columns=columns, require_equal=require_equal, ignore_words=ignore_words, compare=compare, exact=bool(exact)
+        ),
         match_at=match_at,
-        exact=exact,
+        review_at=review_at,
+        min_precision=min_precision,
     )
     result = dedupe_job.dedupe(as_table(frame, "rows"), options)
-    return with_columns(frame, result.source, result.columns)
+    if merged:
+        return from_table(result.merged())
+    types = {"probability": float, "nearest_row": "Int64", "reviewed": object}
+    added = {name: pd.Series(cells, frame.index, types.get(name)).array for name, cells in result.columns().items()}
+    return with_columns(frame, result.source, added)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    """The options that are not empty or False. A job may fill in the others."""
+    return {name: value for name, value in options.items() if value is True or (value is not False and listed(value))}
+
+
+def _table_options(model: ModelLike, reviews: Reviews, job: Folder | None) -> dict[str, Any]:
+    sources = [reviews] if isinstance(reviews, str | os.PathLike | pd.DataFrame) else reviews
+    return {
+        "model": None if model is None else _opened(model),
+        "reviews": [as_table(one, "reviews") if isinstance(one, pd.DataFrame) else Path(one) for one in sources],
+        "job": _path(job),
+    }
 
 
 def train(
@@ -205,6 +231,7 @@ def train(
     encoding: str | None = None,
     separator: str | None = None,
     decimal: Literal[".", ","] | None = None,
+    no_header: bool | None = None,
 ) -> Scorer:
     """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
     from assin_sts.corpora.datasets import FileOptions
@@ -230,5 +257,7 @@ def train(
         source: Any = os.fspath(dataset)
     else:
         source = as_table(as_frame(dataset, "dataset", ["text_a", "text_b", "label"]), "dataset")
-    files = FileOptions(Layout(text_a, text_b, label, ReadOptions(encoding, separator, decimal, sheet)), scale=scale)
+    files = FileOptions(
+        Layout(text_a, text_b, label, ReadOptions(encoding, separator, decimal, sheet, no_header)), scale=scale
+    )
     return load(train_job.train(source, train_job.TrainOptions(settings, files, _path(out), _path(teacher))).folder)

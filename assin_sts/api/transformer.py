@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from assin_sts.api.frames import as_frame, as_table
-from assin_sts.corpora.pair_files import Layout, check_lengths, read_pairs
+from assin_sts.corpora.pair_files import Layout, read_pairs, within_limit
 from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet, compute, compute_out_of_fold, join_columns
@@ -21,9 +21,7 @@ def _pairs(values: Any) -> Pairs:
     table = as_table(as_frame(values, "X", ["text_a", "text_b"]), "X")
     if len(table.header) != 2:
         return read_pairs(table, Layout())[1]
-    for column in (0, 1):
-        check_lengths(table, table.cells(column))
-    return Pairs.of(table.cells(0), table.cells(1))
+    return Pairs.of(within_limit(table, table.cells(0)), within_limit(table, table.cells(1)))
 
 
 class PairFeatures(TransformerMixin, BaseEstimator):

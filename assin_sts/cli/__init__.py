@@ -66,7 +66,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="assin-sts")
 def main() -> None:
     """Tell how alike two Portuguese texts are."""
-    gc.set_threshold(100_000, 50)  # millions of small objects are kept, and searching them for cycles is slow
+    gc.set_threshold(500_000, 100)  # millions of small objects are kept, and searching them for cycles is slow
     log.handlers, log.propagate = [_Notices()], False
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected table must not depend on the locale

@@ -16,6 +16,7 @@ def list_resources() -> None:
     from assin_sts.resources.locate import find
 
     rows = [["name", "kind", "size", "licence", "where"], ["sample", "corpus", "small", "MIT", "in the package"]]
+    rows.append(["sample-tables", "tables", "small", "MIT", "in the package"])
     for entry in catalogue().values():
         paths = find(entry)
         size = f"{entry.size / 1e6:.1f} MB" if entry.size else "large"
@@ -36,6 +37,9 @@ def get(name: str, source: str | None) -> None:
     from assin_sts.resources.conda import fetch_wordnet
     from assin_sts.resources.locate import obtain
 
+    if name == "sample-tables":
+        click.echo("\n".join(str(SAMPLE.with_name(f"{table}.csv")) for table in ("payments", "registry")))
+        return
     if name == "sample":
         click.echo(SAMPLE)
     for entry in map(entry_named, DATASETS.get(name, [name])):

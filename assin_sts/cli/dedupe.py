@@ -9,22 +9,39 @@ from assin_sts.cli.output import deliver
 
 @click.command()
 @click.argument("file", type=options.PATH)
-@options.model
+@options.matching_model
+@options.repeatable(
+    "--compare",
+    "A[:KIND[:TOLERANCE]]",
+    "Compare column A " + options.KINDS_HELP,
+)
 @options.columns("--columns")
-@click.option("--require-equal", multiple=True, metavar="A", help="A column that must be equal. Repeatable.")
+@options.repeatable("--require-equal", "A", "A column that must be equal.")
 @options.ignore_words
 @options.match_at
+@options.review_at
 @options.target
+@options.reviews
+@options.job
 @options.exact
 @options.out_table
+@click.option("--merged", type=options.PATH, metavar="FILE", help="Also write one row for each cluster.")
 @options.reading
-def dedupe(file: Path, model: Path | None, target: Any, out: Path | None, **asked: Any) -> None:
+def dedupe(file: Path, model: Path | None, target: Any, out: Path | None, merged: Path | None, **asked: Any) -> None:
     """Give one cluster number to the rows of FILE that stand for the same thing. Every row is kept."""
     from assin_sts.jobs import dedupe as job
-    from assin_sts.models.handle import ModelHandle
+    from assin_sts.jobs import outputs
     from assin_sts.tables import check_output
 
-    if out:
-        check_output(out, [file])
-    result = job.dedupe(file, job.DedupeOptions(ModelHandle(model, target), **options.given(asked)))
-    deliver([result.source.with_columns(result.columns)], out)
+    chosen = job.DedupeOptions(**options.deciding_model(model, target), **options.given(asked))
+    chosen = outputs.before_writing(out, [file], chosen)
+    if merged:
+        if out and out.resolve() == merged.resolve():
+            raise click.UsageError("--out and --merged name one file. Give them different names.")
+        check_output(merged, [file])
+    result = job.dedupe(file, chosen)
+    table = result.source.with_columns(result.columns())
+    outputs.keep_marks_of(out, table, (result.source, result.source), chosen)
+    deliver([table], out)
+    if merged:
+        deliver([result.merged()], merged)

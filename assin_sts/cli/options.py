@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from assin_sts.models import architectures
 
@@ -72,6 +73,9 @@ _READING = {
         "--separator", metavar="C", callback=_separator, help="The character between cells. [default: detected]"
     ),
     "decimal": click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark. [default: detected]"),
+    "no_header": click.option(
+        "--no-header/--header", default=None, help="Whether the first row is data. [default: detected]"
+    ),
 }
 _LAYOUT = {
     "text_a": click.option("--text-a", metavar="COLUMN", help="The first text's column. [default: text_a]"),
@@ -92,9 +96,16 @@ layout = _bundle("layout", _layout, _LAYOUT)
 files = _bundle("files", _files, _FILES)
 
 
-def dataset(**settings: Any) -> Command:
-    valid = "assin2, assin1, assin1-pt, assin1-br, assin1+2, sick, sick-br, sample, or your own labelled file."
-    return click.option("--dataset", metavar="D", help=valid, show_default=True, **settings)
+def _one_dataset(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise click.BadParameter("it is given more than once. Join the files into one, and give that.")
+    return values[0] if values else None
+
+
+def dataset(default: str | None = None, **settings: Any) -> Command:
+    valid = "assin2, assin1, assin1-pt, assin1-br, assin1+2, sick, sick-br, stsb-pt, sample, or your own labelled file."
+    settings |= {"default": [default], "show_default": default} if default else {}
+    return click.option("--dataset", metavar="D", help=valid, multiple=True, callback=_one_dataset, **settings)
 
 
 embeddings = click.option(
@@ -130,7 +141,15 @@ def names(_: click.Context, __: click.Parameter, value: str | None) -> list[str]
 
 
 def columns(flag: str) -> Command:
-    return click.option(flag, metavar="A,B", help="The columns to compare. [default: those with text]")
+    return click.option(flag, metavar="A,B", help="The text columns to compare. [default: chosen by their contents]")
+
+
+def _as_list(_: click.Context, __: click.Parameter, values: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    return values or None
+
+
+def repeatable(flag: str, metavar: str, help: str, **settings: Any) -> Command:
+    return click.option(flag, multiple=True, metavar=metavar, callback=_as_list, help=f"{help} Repeatable.", **settings)
 
 
 def _target(**values: Any) -> Any:
@@ -151,12 +170,19 @@ _TARGET = {
         "--min-precision",
         type=_SHARE,
         metavar="SHARE",
-        help="Threshold mode: at least this share of the matches must be right.",
+        help="At least this share of the matches must be right. For the matcher, or a threshold model.",
     ),
 }
 target = _bundle("target", _target, _TARGET)
 ignore_words = click.option("--ignore-words", metavar="W,W", help="Words to leave out, such as ltda,sa.")
 match_at = click.option("--match-at", type=float, metavar="SCORE", help="The lowest score of a match.")
+KINDS_HELP = "as text, name, address, amount, date or id. A tolerance reads 3%, 5,00 or 5d."
+review_at = click.option("--review-at", type=float, metavar="SCORE", help="The lowest score that is worth a review.")
+reviews = repeatable("--reviews", "FILE", "An earlier output with marks in its reviewed column.", type=PATH)
+job = click.option("--job", type=PATH, metavar="DIR", help="A folder that keeps options, marks and cluster ids.")
+matching_model = click.option(
+    "--model", type=PATH, metavar="DIR", help="A model folder, or the word default. [default: the matcher]"
+)
 exact = click.option("--exact", is_flag=True, help="Search for candidates exactly, however large the tables.")
 cut = click.option("--cut", type=float, metavar="LABEL", help="Threshold mode: labels above it are similar.")
 out_table = click.option("--out", type=PATH, metavar="FILE", help="The output file. Its extension sets the format.")
@@ -164,4 +190,14 @@ out_table = click.option("--out", type=PATH, metavar="FILE", help="The output fi
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
     """The options that the user gave. The job has the defaults of the others."""
-    return {name: value for name, value in values.items() if value is not None}
+    source = click.get_current_context().get_parameter_source
+    return {name: value for name, value in values.items() if source(name) != ParameterSource.DEFAULT}
+
+
+def deciding_model(model: Path | None, target: Any) -> dict[str, Any]:
+    """The options of match and dedupe that say what decides: a model with its target, or else the matcher."""
+    if model or target.max_false_match_rate:
+        from assin_sts.models.handle import ModelHandle
+
+        return {"model": ModelHandle(model, target)}
+    return {"min_precision": target.min_precision}

@@ -13,9 +13,20 @@ from assin_sts.cli import options
 )
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="The address to listen on.")
 @options.target
-def serve(model: Path | None, port: int, host: str, target: Any) -> None:
+@click.option("--job", type=options.PATH, metavar="DIR", help="A job folder that the page shares with match or dedupe.")
+@click.option(
+    "--max-answer",
+    type=click.IntRange(1),
+    default=256,
+    show_default=True,
+    metavar="MB",
+    help="The largest answer of /match.",
+)
+def serve(model: Path | None, port: int, host: str, target: Any, job: Path | None, max_answer: int) -> None:
     """Serve a page, and HTTP routes, that score, explain and match."""
     from assin_sts.models.handle import ModelHandle
     from assin_sts.web.server import run
+    from assin_sts.web.service import ServiceOptions
 
-    run(ModelHandle(model, target), host, port)
+    scorer = ModelHandle(model, target)
+    run(ServiceOptions(scorer, scorer if model else None, job, max_answer), host, port)

@@ -14,7 +14,9 @@ from assin_sts.messages import Option
 from assin_sts.resources.catalogue import entry_named
 from assin_sts.resources.home import digest
 from assin_sts.resources.locate import obtain
-from assin_sts.tables import Table
+from assin_sts.runtime.notices import warn
+from assin_sts.tables import ReadOptions, Table
+from assin_sts.tables.table import Dialect
 from assin_sts.text.pairs import NO_PAIRS, Pairs
 
 SAMPLE = FOLDER / "sample.csv"
@@ -30,6 +32,7 @@ DATASETS = {
     "assin1+2": ["assin1-br", "assin1-pt", "assin2"],
     "sick": ["sick"],
     "sick-br": ["sick-br"],
+    "stsb-pt": ["stsb-pt"],
     "sample": [],
 }
 
@@ -52,9 +55,19 @@ class Dataset:
     checksum: str  # a checksum of the pairs, which does not depend on the seed
     split_by_seed: bool = False
     unmatched: list[str] = field(default_factory=list)  # texts with no partner, from a file of true matches
+    as_written: Pairs = NO_PAIRS  # a user's own file, in its order
+    dialect: Dialect = field(default_factory=Dialect)
 
     def everything(self) -> Pairs:
         return Pairs.joined(list(self.splits.values()))
+
+    def file_order(self, pairs: Pairs) -> np.ndarray:
+        """The order that puts some of its pairs as the user's file has them. Any others come last."""
+        places: dict[tuple[str, tuple[str, str]], list[int]] = {}
+        for place, pair in enumerate(zip(self.as_written.ids, self.as_written, strict=True)):
+            places.setdefault(pair, []).append(place)
+        found = (places.get(pair) or [len(self.as_written)] for pair in zip(pairs.ids, pairs, strict=True))
+        return np.argsort([rows.pop(0) for rows in found], kind="stable")
 
 
 def _checksum(splits: dict[str, Pairs], by_seed: bool) -> str:
@@ -71,8 +84,8 @@ def load_dataset(
     elif name in DATASETS:
         if options != FileOptions():
             raise AssinError("named_dataset_options", name=name)
-        splits = _published(name)
-        dataset = Dataset(name, splits, (1.0, 5.0), _checksum(splits, by_seed=False))
+        splits = _sts_benchmark() if name == "stsb-pt" else _published(name)
+        dataset = Dataset(name, splits, (0.0 if name == "stsb-pt" else 1.0, 5.0), _checksum(splits, by_seed=False))
     elif Path(name).exists():
         dataset = _own(Path(name), options, seed, matches)
     else:
@@ -105,9 +118,21 @@ def _published(name: str) -> dict[str, Pairs]:
     return {split: Pairs.joined([part[split] for part in parts]) for split in SPLITS}
 
 
+def _sts_benchmark() -> dict[str, Pairs]:
+    """Its files have no header. Train and dev are of use without the test split, so a missing one is only a warning."""
+    paths, layout = obtain(entry_named("stsb-pt")), Layout(reading=ReadOptions("utf-8", ",", ".", no_header=True))
+    try:
+        paths += obtain(entry_named("stsb-pt-test"))
+    except AssinError as error:
+        warn("test_split_missing", cause=error.message)
+    return dict.fromkeys(SPLITS, NO_PAIRS) | {
+        split: read_labelled(path, layout).pairs for split, path in zip(SPLITS, paths, strict=False)
+    }
+
+
 def _own(source: Path | Table, options: FileOptions, seed: int, matches: bool) -> Dataset:
     path = source if isinstance(source, Path) else Path(source.path or "table")
-    pairs, column, unmatched = read_labelled(source, options.layout, matches)
+    pairs, column, unmatched, dialect = read_labelled(source, options.layout, matches)
     splits = _by_column(pairs, column)
     for split, other in (("dev", options.dev), ("test", options.test)):
         if other and len(splits[split]):
@@ -118,9 +143,8 @@ def _own(source: Path | Table, options: FileOptions, seed: int, matches: bool) -
     if by_seed:
         rest, splits["test"] = hold_out(pairs, 2 * HELD_OUT_SHARE, seed)
         splits["train"], splits["dev"] = hold_out(rest, HELD_OUT_SHARE / (1 - 2 * HELD_OUT_SHARE), seed)
-    return Dataset(
-        path.name, splits, _scale(path, splits, options.scale), _checksum(splits, by_seed), by_seed, unmatched
-    )
+    scale, checksum = _scale(path, splits, options.scale), _checksum(splits, by_seed)
+    return Dataset(path.name, splits, scale, checksum, by_seed, unmatched, pairs, dialect)
 
 
 def _scale(path: Path, splits: dict[str, Pairs], given: Scale | None) -> Scale:

@@ -1,7 +1,8 @@
 """Files of pairs, labelled or not: which columns hold what."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,11 @@ import numpy as np
 from assin_sts.corpora.assin_xml import read_xml
 from assin_sts.errors import AssinError
 from assin_sts.messages import Option
-from assin_sts.runtime.notices import notice
+from assin_sts.runtime.notices import notice, warn
 from assin_sts.tables import ReadOptions, Table, read_chunks
 from assin_sts.tables.numbers import parse_numbers
-from assin_sts.tables.table import column_key
+from assin_sts.tables.reviewed import VERDICTS
+from assin_sts.tables.table import Dialect, column_key
 from assin_sts.text.normalisation import MAX_CHARACTERS, fold
 from assin_sts.text.pairs import Pairs
 
@@ -22,15 +24,15 @@ _STEMS = ("text", "texto", "sentence", "frase", "sentenca")
 _TEXT_A = [*(f"{stem}_{side}" for stem in _STEMS for side in "a1"), "premise", "premissa"]
 _TEXT_B = [*(f"{stem}_{side}" for stem in _STEMS for side in "b2"), "hypothesis", "hipotese"]
 _LABEL = ["label", "relatedness_score", "similarity", "similaridade", "nota", "rotulo"]
+# These name a label in a file that has none of the names above.
+_LIKE_LABEL = re.compile(
+    r"label|similari|related|score|gold|rotulo|pontuacao|target|^(is)?(match|same|similar|duplicate|igual)$|^(y|classe?)$"
+)
 _SPLIT = ["split", "semeval_set", "particao"]
 _SPLIT_NAMES = {
     **dict.fromkeys(["train", "training", "treino", "treinamento"], "train"),
     **dict.fromkeys(["dev", "val", "valid", "validation", "trial", "validacao", "desenvolvimento"], "dev"),
     **dict.fromkeys(["test", "teste"], "test"),
-}
-_VERDICTS = {
-    **dict.fromkeys(["1", "yes", "y", "sim", "s", "true", "verdadeiro", "match"], True),
-    **dict.fromkeys(["0", "no", "n", "nao", "false", "falso", "none"], False),
 }
 
 
@@ -44,10 +46,11 @@ class Layout:
     reading: ReadOptions = field(default_factory=ReadOptions)
 
 
-def check_lengths(table: Table, texts: list[str]) -> None:
-    for row, text in enumerate(texts):
-        if len(text) > MAX_CHARACTERS:
-            raise AssinError("text_too_long", place=table.where(row), characters=len(text), limit=MAX_CHARACTERS)
+def within_limit(table: Table, texts: list[str]) -> list[str]:
+    """A text over the limit becomes empty, with a warning, so that it costs its own row alone."""
+    if long := [row for row, text in enumerate(texts) if len(text) > MAX_CHARACTERS]:
+        warn("long_texts_skipped", place=table.where(long[0]), rows=len(long), limit=MAX_CHARACTERS)
+    return ["" if len(text) > MAX_CHARACTERS else text for text in texts] if long else texts
 
 
 def _text_names(layout: Layout) -> tuple[list[str], list[str]]:
@@ -57,15 +60,21 @@ def _text_names(layout: Layout) -> tuple[list[str], list[str]]:
 def pair_chunks(path: Path, layout: Layout) -> Iterator[Table]:
     if path.suffix.lower() == ".xml":
         return iter([read_xml(path)])
-    return read_chunks(path, layout.reading, [name for names in _text_names(layout) for name in names])
+    chunks = read_chunks(path, layout.reading, [name for names in _text_names(layout) for name in names])
+    return chunks if layout.text_a or layout.text_b else map(_named_by_place, chunks)
+
+
+def _named_by_place(table: Table) -> Table:
+    """With no header, the columns are the two texts and then the label."""
+    if table.header[:2] != ["column_1", "column_2"] or len(table.header) > 3:
+        return table
+    return replace(table, header=["text_a", "text_b", "label"][: len(table.header)])
 
 
 def pair_texts(table: Table, layout: Layout) -> tuple[list[str], list[str]]:
     names_a, names_b = _text_names(layout)
-    sides = table.cells(table.require(names_a, Option("text_a"))), table.cells(table.require(names_b, Option("text_b")))
-    for texts in sides:
-        check_lengths(table, texts)
-    return sides
+    a, b = table.require(names_a, Option("text_a")), table.require(names_b, Option("text_b"))
+    return within_limit(table, table.cells(a)), within_limit(table, table.cells(b))
 
 
 def read_pairs(source: Path | Table, layout: Layout) -> tuple[Table, Pairs]:
@@ -79,6 +88,7 @@ class Labelled(NamedTuple):
     pairs: Pairs
     splits: np.ndarray | None  # each pair's split, if the file has a column for it
     unmatched: list[str]
+    dialect: Dialect
 
 
 def read_labelled(source: Path | Table, layout: Layout, matches: bool = False) -> Labelled:
@@ -92,8 +102,15 @@ def read_labelled(source: Path | Table, layout: Layout, matches: bool = False) -
     # In what `match` wrote, any column called label or split belongs to the user's own tables.
     from_match = not layout.label and table.find(["left_row"]) is not None and table.find(["reviewed"]) is not None
     names = [layout.label] if layout.label else ["reviewed"] if from_match else _LABEL
+    if not layout.label and table.find(names) is None:
+        names = _other_label_names(table) or names
     column = table.find(names) if matches and not layout.label else table.require(names, Option("label"))
+    over_limit = {
+        row for row in rows if not all(texts[row]) and any(len(str(c)) > MAX_CHARACTERS for c in table.rows[row])
+    }
+    rows = [row for row in rows if row not in over_limit]
     if column is None:
+        _warn_of_unused_numbers(table)
         unmatched = [max(texts[row]) for row in rows if any(texts[row]) and not all(texts[row])]
         rows = [row for row in rows if all(texts[row])]
         notice("no_label_column", path=path, matches=len(rows), unmatched=len(unmatched))
@@ -108,14 +125,36 @@ def read_labelled(source: Path | Table, layout: Layout, matches: bool = False) -
             raise AssinError("empty_text", place=table.where(row))
     pairs = pairs.take(np.array(rows))
     pairs.labels[:] = 1 if column is None else _labels(table, column, rows, layout.reading.decimal)
-    return Labelled(pairs, None if from_match else _splits(table, rows), unmatched)
+    return Labelled(pairs, None if from_match else _splits(table, rows), unmatched, table.dialect)
+
+
+def _number_columns(table: Table) -> list[str]:
+    def holds_numbers(cells: list[str]) -> bool:
+        known = [cell for cell in map(str.strip, cells) if cell]
+        return bool(known) and all(re.fullmatch(r"[+-]?[\d.,]+", cell) or fold(cell) in VERDICTS for cell in known)
+
+    return [name for place, name in enumerate(table.header) if holds_numbers(table.cells(place))]
+
+
+def _other_label_names(table: Table) -> list[str]:
+    """One column such as `similarity_score`. Of several, the user must choose."""
+    names = [name for name in _number_columns(table) if _LIKE_LABEL.search(column_key(name))]
+    if len(names) == 1:
+        notice("label_chosen", path=table.path, name=names[0])
+    return names if len(names) == 1 else []
+
+
+def _warn_of_unused_numbers(table: Table) -> None:
+    if names := [name for name in _number_columns(table) if column_key(name) not in ("id", "pairid")]:
+        warn("unused_numbers", path=table.path, names=names)
 
 
 def _labels(table: Table, column: int, rows: list[int], decimal: str | None) -> list[float]:
     cells = table.cells(column)
-    verdicts = [_VERDICTS.get(fold(cells[row].strip())) for row in rows]
+    verdicts = [VERDICTS.get(fold(cells[row].strip())) for row in rows]
     if not any(
-        verdict is not None and not cells[row].strip().isdigit() for row, verdict in zip(rows, verdicts, strict=True)
+        verdict is not None and not cells[row].strip()[:1].isdigit()
+        for row, verdict in zip(rows, verdicts, strict=True)
     ):
         return parse_numbers(table, column, rows, decimal)
     if None in verdicts:

@@ -61,13 +61,14 @@ def _choose(model: Model, dataset: Dataset, split: str | None) -> tuple[str, Pai
     return split, pairs
 
 
-def write_predictions(evaluation: Evaluation, path: Path) -> None:
-    pairs = evaluation.pairs
+def write_predictions(evaluation: Evaluation, dataset: Dataset, path: Path) -> None:
+    order = dataset.file_order(evaluation.pairs)
+    pairs, columns = evaluation.pairs.take(order), {name: values[order] for name, values in evaluation.columns.items()}
     if path.suffix.lower() == ".xml":
-        write_xml(pairs, evaluation.columns["score" if "score" in evaluation.columns else "probability"], path)
+        write_xml(pairs, columns["score" if "score" in columns else "probability"], path)
         return
     rows: list[list[Cell]] = [
         [n, *texts, y] for n, texts, y in zip(pairs.ids, pairs, pairs.labels.tolist(), strict=True)
     ]
-    table = Table(["id", "text_a", "text_b", "label"], rows)
-    write_table(table.with_columns(as_columns(evaluation.columns)), path)
+    table = Table(["id", "text_a", "text_b", "label"], rows, dialect=dataset.dialect)
+    write_table(table.with_columns(as_columns(columns)), path)

@@ -52,7 +52,7 @@ def evaluate(dataset: str | Dataset, options: EvaluateOptions) -> EvaluateResult
             title = f"{dataset.name}, {found.split}"
             plots.plot_reliability(found.columns["probability"], labels == 1, title, options.plot)
         if options.out:
-            measure.write_predictions(found, options.out)
+            measure.write_predictions(found, dataset, options.out)
             notice("predictions_written", path=options.out)
         if options.baselines:
             for name, scores in baseline_scores(found.pairs, dataset.splits["train"].texts).items():

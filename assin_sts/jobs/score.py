@@ -14,7 +14,7 @@ from assin_sts.messages import Message
 from assin_sts.models import explanation
 from assin_sts.models.handle import ModelHandle
 from assin_sts.models.model import as_columns
-from assin_sts.runtime.notices import Notice, collected, notice, progress
+from assin_sts.runtime.notices import Notice, collected, muted, notice, progress
 from assin_sts.runtime.workers import open_workers
 from assin_sts.tables import Table
 from assin_sts.tables.spool import spooled
@@ -77,7 +77,8 @@ def _scored_chunks(path: Path, options: ScoreOptions, tallies: list[ScoreTally])
     waiting: deque[Table] = deque()
 
     def checked(table: Table) -> Table:
-        pair_texts(table, options.layout)
+        with muted(), collected(alone=True):  # the notices come when the chunk is scored
+            pair_texts(table, options.layout)
         return table
 
     def task(table: Table) -> tuple[list[str], list[str]]:

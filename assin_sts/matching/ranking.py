@@ -42,10 +42,10 @@ class Ranking:
     score: np.ndarray
     decision: np.ndarray
 
-    def outcomes(self, left_rows: int) -> np.ndarray:
-        """Each left row's strongest decision."""
+    def outcomes(self, left_rows: int, strongest: int = MATCH) -> np.ndarray:
+        """Each left row's strongest decision, among those up to `strongest`."""
         outcomes = np.full(left_rows, NONE)
-        np.maximum.at(outcomes, self.left, self.decision)
+        np.maximum.at(outcomes, self.left, self.decision * (self.decision <= strongest))
         return outcomes
 
     def tally(self, left_rows: int) -> Tally:

@@ -87,6 +87,8 @@ def _flag(option: Option) -> str:
 def _keyword(option: Option) -> str:
     if option.name == "freeze":
         return "tune=False"
+    if option.name in ("header", "no_header"):
+        return f"no_header={option.name == 'no_header'}"
     value = option.value if re.fullmatch(r"\d+|", option.value) else repr(option.value)
     return f"{option.name}={value}"
 

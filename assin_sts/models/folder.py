@@ -14,6 +14,7 @@ from assin_sts.data import FOLDER
 from assin_sts.embeddings.encoders.bert import Bert
 from assin_sts.embeddings.encoders.files import recorded_encoder
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
+from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.embeddings.provider import EmbeddingProvider
 from assin_sts.embeddings.sources import published, published_names
 from assin_sts.embeddings.words.vectors import WordVectors
@@ -66,6 +67,7 @@ def save_model(model: Model, folder: Path, add_files: Callable[[Path], None] | N
             "head": model.head,
             "label_scale": list(model.scale),
             "text_version": normalisation.VERSION,
+            "lookup_version": provider.lookup_version,
             "features": model.features.layout(),
             "vectors": _save_vectors(provider.vectors, draft) if "vectors" in model.needs else None,
             "encoder": _save_encoder(provider.encoder, draft) if "encoder" in model.needs else None,
@@ -111,6 +113,7 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Model:
     if (
         manifest["format_version"] > FORMAT_VERSION
         or manifest["text_version"] > normalisation.VERSION
+        or manifest.get("lookup_version", 1) > LOOKUP_VERSION
         or manifest["architecture"] not in ARCHITECTURES
         or manifest["mode"] not in MODES
         or manifest["head"] not in HEADS
@@ -122,10 +125,13 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Model:
 
     vectors, encoder = manifest["vectors"], manifest["encoder"]
     int8 = folder == DEFAULT_SCORER  # a model that a user trained keeps the scores that it was measured with
-    provider = EmbeddingProvider(
-        lambda: _load_vectors(folder, vectors),
-        lambda: SentenceEncoder(Bert(recorded_encoder(encoder, folder / "encoder")), encoder["ignore_case"], int8=int8),
-    )
+    version = manifest.get("lookup_version", 1)
+
+    def load_encoder() -> SentenceEncoder:
+        files = recorded_encoder(encoder, folder / "encoder", version)
+        return SentenceEncoder(Bert(files), encoder["ignore_case"], int8=int8)
+
+    provider = EmbeddingProvider(lambda: _load_vectors(folder, vectors), load_encoder, version)
     features = FeatureSet(list(manifest["features"]), provider)
     if features.layout() != manifest["features"]:
         raise AssinError("feature_columns_changed", folder=folder)

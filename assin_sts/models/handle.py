@@ -1,5 +1,6 @@
 """A handle on a model. It is sent to a worker as the path of its folder, and the worker loads the model."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,14 @@ class ModelHandle:
         self._model: Model | None = load_model(folder).aimed_at(self._target)
         self.folder = folder and folder.resolve()
         self._checksum = sha256((folder or DEFAULT_SCORER) / MANIFEST)
+
+    def aimed_at(self, min_precision: float | None) -> "ModelHandle":
+        """A handle whose threshold also meets this precision."""
+        return (
+            self
+            if min_precision is None
+            else ModelHandle(self.folder, replace(self._target, min_precision=min_precision))
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_model": None}

@@ -15,6 +15,7 @@ class File:
     size: int | None = None
     sha256: str | None = None
     archive: str | None = None  # the zip that holds it, if it is not published by itself
+    published: str | None = None  # its name at the source, if that is another one
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Entry:
 
     @property
     def published_names(self) -> list[str]:
-        return list(dict.fromkeys(file.archive or file.name for file in self.files))
+        return list(dict.fromkeys(file.archive or file.published or file.name for file in self.files))
 
 
 @cache

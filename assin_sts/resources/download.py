@@ -15,6 +15,10 @@ _ATTEMPTS = 3
 class DownloadError(Exception):
     """A failed download. It holds only the cause, and the caller adds the cure."""
 
+    def __init__(self, cause: str, status: int | None = None) -> None:
+        super().__init__(cause)
+        self.status = status
+
 
 def download(url: str, target: Path, expected_sha256: str | None) -> None:
     """The caller holds a lock on `target`'s folder."""
@@ -34,9 +38,14 @@ def download(url: str, target: Path, expected_sha256: str | None) -> None:
             if attempt == _ATTEMPTS - 1:
                 raise DownloadError(f"{url} keeps breaking off (a new try goes on from there)") from error
     version.unlink(missing_ok=True)
+    keep_if_whole(partial, target, url, expected_sha256)
+
+
+def keep_if_whole(partial: Path, target: Path, url: str, expected_sha256: str | None) -> None:
     if fault := _fault(partial, target.suffix, expected_sha256):
         partial.unlink()
         raise DownloadError(f"{url} {fault}")
+    target.parent.mkdir(parents=True, exist_ok=True)
     partial.replace(target)
 
 

@@ -8,13 +8,13 @@ import zlib
 from pathlib import Path
 
 from assin_sts.errors import AssinError
+from assin_sts.resources import hub
 from assin_sts.resources.catalogue import Entry, File
-from assin_sts.resources.download import DownloadError, download
+from assin_sts.resources.download import DownloadError, download, keep_if_whole
 from assin_sts.resources.home import checksum, folders_in, home, locked, sha256
 from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import notice, warn
 
-HUB = "https://huggingface.co"
 _MAX_UNPACKED = 256 << 20  # for one member of a corpus or wordnet archive; the largest has 16 MB
 
 
@@ -28,7 +28,7 @@ def _folders(entry: Entry) -> list[Path]:
         roots += [*folders_in("NLTK_DATA"), Path.home() / "nltk_data"]
     folders = [folder for root in roots for folder in (root / entry.folder, root / entry.name)]
     # Names such as vocab.txt are too common to tell one source from another in a shared folder.
-    if entry.kind in ("corpus", "wordnet") or len(entry.files) == 1:
+    if (entry.kind in ("corpus", "wordnet") or len(entry.files) == 1) and not entry.files[0].published:
         folders += roots
     return [*folders, cache_folder(entry)]
 
@@ -37,10 +37,14 @@ def _first(name: str, folders: list[Path]) -> Path | None:
     return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
 
+def _held(file: File, folders: list[Path]) -> Path | None:
+    return _first(file.name, folders) or _first(file.published or file.name, folders)
+
+
 def find(entry: Entry) -> list[Path] | None:
     """The entry's files in the catalogue's order, or its one older file. Nothing is written."""
     folders = _folders(entry)
-    found = [path for file in entry.files if (path := _first(file.name, folders))]
+    found = [path for file in entry.files if (path := _held(file, folders))]
     if len(found) == len(entry.files):
         return found
     older = [path for name in entry.older if (path := _first(name, folders + folders_in("ASSIN_STS_DATA")))]
@@ -52,7 +56,7 @@ def obtain(entry: Entry, source: str | None = None) -> list[Path]:
     paths = find(entry)
     if paths is None:
         with locked(cache_folder(entry)):
-            paths = find(entry) or _fetch(entry, source or _source(entry))
+            paths = find(entry) or _fetch(entry, source or os.environ.get(source_variable(entry)) or entry.source)
     for file, path in zip(entry.files, paths, strict=False):
         if file.sha256 and checksum(path) != file.sha256:
             if entry.kind != "corpus":
@@ -65,26 +69,14 @@ def source_variable(entry: Entry) -> str:
     return "ASSIN_STS_SOURCE_" + re.sub(r"\W", "_", entry.name.upper())
 
 
-def hub_address() -> str:
-    return os.environ.get("HF_ENDPOINT", HUB).rstrip("/")
-
-
-def hub_is_off() -> bool:
-    return os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE")
-
-
-def _source(entry: Entry) -> str:
-    return os.environ.get(source_variable(entry)) or entry.source.replace(HUB, hub_address())
-
-
 def _fetch(entry: Entry, source: str) -> list[Path]:
     folders, cache = _folders(entry), cache_folder(entry)
     try:
         for file in entry.files:
-            if _first(file.name, folders):
+            if _held(file, folders):
                 continue
             if not file.archive:
-                _bring(source, file.name, cache, file.sha256)
+                _bring(source, file.published or file.name, cache, file.sha256)
                 continue
             archive = _first(file.archive, folders) or _bring(
                 source, file.archive, cache, entry.archives.get(file.archive)
@@ -106,13 +98,16 @@ def _fetch(entry: Entry, source: str) -> list[Path]:
             variable=source_variable(entry),
             alternative=entry.offline,
         ) from None
-    return [path for file in entry.files if (path := _first(file.name, folders))]
+    return [path for file in entry.files if (path := _held(file, folders))]
 
 
 def _bring(source: str, name: str, cache: Path, expected_sha256: str | None) -> Path:
     target = cache / name
-    if source.startswith(hub_address()) and hub_is_off():
-        raise DownloadError("HF_HUB_OFFLINE is set")
+    if origin := hub.origin_of(source):
+        notice("downloading", url=source + name)
+        with hub.downloaded(origin, name, cache) as partial:
+            keep_if_whole(partial, target, source + name, expected_sha256)
+        return target
     if source.startswith(("http://", "https://")):
         url = source if source.endswith("/" + name) else f"{source.rstrip('/')}/{name}"
         notice("downloading", url=url)

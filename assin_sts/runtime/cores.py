@@ -1,6 +1,13 @@
-"""How many threads to start."""
+"""Work on all the cores of this machine."""
 
 import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import Any
+
+from assin_sts.runtime.watching import stop_if_cancelled
 
 
 def cores() -> int:
@@ -8,3 +15,14 @@ def cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(allowed, int(limit))) if limit.isdecimal() else allowed
+
+
+def in_threads(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
+    """Give the results in order. It suits work in NumPy, which lets other threads run. Few tasks are started ahead."""
+    with ThreadPoolExecutor(cores()) as pool:
+        futures = (pool.submit(work, task) for task in tasks)
+        window = deque(islice(futures, cores()))
+        while window:
+            stop_if_cancelled()
+            window.extend(islice(futures, 1))
+            yield window.popleft().result()

@@ -11,6 +11,7 @@ from typing import Any
 from weakref import WeakSet
 
 from assin_sts.messages import PYTHON, Message, Wording
+from assin_sts.runtime.watching import SilentBar, is_watched
 
 log = logging.getLogger("assin_sts")
 
@@ -35,14 +36,14 @@ _bars: WeakSet[Any] = WeakSet()  # a bar that has closed is disabled
 
 
 def notice(code: str, /, **values: Any) -> None:
-    _report(Notice(Message(code, **values)))
+    report(Notice(Message(code, **values)))
 
 
 def warn(code: str, /, **values: Any) -> None:
-    _report(Notice(Message(code, **values), is_warning=True))
+    report(Notice(Message(code, **values), is_warning=True))
 
 
-def _report(found: Notice) -> None:
+def report(found: Notice) -> None:
     for notices in _collectors.get():
         notices.append(found)
     if not _muted.get():
@@ -59,10 +60,10 @@ def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
 
 
 @contextmanager
-def collected() -> Iterator[list[Notice]]:
-    """Also put this thread's notices into a list, for a job's result."""
+def collected(alone: bool = False) -> Iterator[list[Notice]]:
+    """Also put this thread's notices into a list, for a job's result. If `alone`, they go into no outer list."""
     notices: list[Notice] = []
-    with _setting(_collectors, (*_collectors.get(), notices)):
+    with _setting(_collectors, (*(() if alone else _collectors.get()), notices)):
         yield notices
 
 
@@ -94,6 +95,8 @@ def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
     """
     from tqdm import tqdm
 
+    if is_watched():
+        return SilentBar(items, label, options.get("total"))
     if threading.current_thread() is not threading.main_thread():  # many requests' bars would flood the log
         return tqdm(items, disable=True)
     terminal = sys.stderr.isatty()

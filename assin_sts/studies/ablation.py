@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -82,7 +82,7 @@ class Ablation:
             runs.sort(key=lambda run: run.seed)
         seconds = dict.fromkeys(runs, run_seconds(self.dataset, self.settings, self.full))
         announce(study, seconds, workers)
-        inputs = StudyInputs.of(self.dataset, self.settings)
+        inputs = StudyInputs.of(self.dataset, replace(self.settings, lookup_version=study.lookup_version))
         # Self-trained vectors follow from the data and the seed, and differ in their last bits between machines.
         own = {"vectors"} if self.settings.embeddings == SELF_TRAINED else set()
         study.check("resources", {need: sum_ for need, sum_ in inputs.resources.items() if need not in own})

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from assin_sts import __version__
+from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.errors import AssinError
 from assin_sts.resources.home import digest, home, is_locked, locked
 from assin_sts.runtime.atomic import staged, write_json
@@ -16,6 +17,7 @@ FORMAT = "assin-sts study"
 FORMAT_VERSION = 1
 MANIFEST = "study.json"
 REPORT = "report.html"
+_LONGEST_NAME = 232  # a file's name has 255 bytes at most, and that of its draft is longer
 JsonObject = dict[str, Any]
 
 
@@ -25,11 +27,12 @@ class Study:
         self.manifest = _read(folder / MANIFEST, "study_damaged")
         if self.manifest.get("format") != FORMAT:
             raise AssinError("not_a_study_manifest", path=folder / MANIFEST)
-        if self.manifest["format_version"] > FORMAT_VERSION:
+        self.lookup_version: int = self.manifest.get("lookup_version", 1)
+        if self.manifest["format_version"] > FORMAT_VERSION or self.lookup_version > LOOKUP_VERSION:
             raise AssinError("newer_release", folder=folder, version=__version__)
 
     def check(self, section: str, values: JsonObject) -> None:
-        """JsonObject `values`, or stop if the cells that are there were made with others."""
+        """Record `values`, or stop if the cells that are there were made with others."""
         known = self.manifest.setdefault(section, {})
         for key, value in json.loads(json.dumps(values)).items():
             if known.setdefault(key, value) != value:
@@ -39,7 +42,8 @@ class Study:
         write_json(self.folder / MANIFEST, self.manifest)
 
     def _path(self, cell: str) -> Path:
-        return self.folder / "cells" / f"{quote(cell, safe='+')}.json"
+        name = quote(cell, safe="+")
+        return self.folder / "cells" / f"{name if len(name) <= _LONGEST_NAME else digest(cell)}.json"
 
     def __contains__(self, cell: str) -> bool:
         return self._path(cell).exists()
@@ -76,15 +80,14 @@ def open_study(folder: Path, settings: JsonObject) -> Iterator[Study]:
             if existed and (not folder.is_dir() or any(p.name[:9] != ".partial-" for p in folder.iterdir())):
                 raise AssinError("not_a_study", folder=folder)
             about = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
-            write_json(folder / MANIFEST, about | {"settings": settings})
+            write_json(folder / MANIFEST, about | {"lookup_version": LOOKUP_VERSION, "settings": settings})
         study = Study(folder)
         study.check("settings", settings)
         try:
             yield study
         finally:
-            if [path.name for path in folder.iterdir()] == [
-                MANIFEST
-            ]:  # an empty study would block a run with other settings
+            # An empty study would block a run with other settings.
+            if [path.name for path in folder.iterdir()] == [MANIFEST]:
                 (folder / MANIFEST).unlink()
                 if not existed:
                     folder.rmdir()

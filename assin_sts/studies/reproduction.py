@@ -85,7 +85,7 @@ class Reproduction:
         if not costs and not any(experiment.name in study for experiment in self.experiments()):
             raise AssinError("no_cell_has_data")
         announce(study, costs, workers)
-        fill(study, _run, self.options, costs, workers)
+        fill(study, _run, self.options | {"lookup_version": study.lookup_version}, costs, workers)
 
     def _look_for_vectors(self, name: str, study: Study) -> None:
         """The published vectors take gigabytes, so they are downloaded only when the user asks."""

@@ -4,9 +4,12 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from assin_sts.errors import AssinError
-from assin_sts.runtime.atomic import staged
-from assin_sts.tables import delimited, json_lines, parquet, workbook
-from assin_sts.tables.table import Cell, ReadOptions, Table, as_cells
+from assin_sts.runtime.atomic import check_writable, free_path, staged
+from assin_sts.tables import delimited, json_lines, parquet, workbook, workbook_writer
+from assin_sts.tables.reviewed import marks_in
+from assin_sts.tables.source import opened
+from assin_sts.tables.spool import spooled
+from assin_sts.tables.table import Cell, ReadOptions, Table, as_cells, for_spreadsheet
 
 __all__ = [
     "Cell",
@@ -24,7 +27,7 @@ _WRITERS = {
     ".csv": delimited.write,
     ".tsv": delimited.write,
     ".txt": delimited.write,
-    ".xlsx": workbook.write,
+    ".xlsx": workbook_writer.write,
     ".parquet": parquet.write,
     ".jsonl": json_lines.write,
     ".ndjson": json_lines.write,
@@ -38,28 +41,32 @@ def read_table(path: Path, options: ReadOptions | None = None, expected: Collect
 
 def read_chunks(path: Path, options: ReadOptions | None = None, expected: Collection[str] = ()) -> Iterator[Table]:
     """The table as one or more tables, each with the header and the next rows."""
-    if not path.is_file():
-        raise AssinError("table_is_folder" if path.is_dir() else "table_missing", path=path)
-    with path.open("rb") as file:
-        start = file.read(4)
-    suffix = path.suffix.lower()
-    if start == b"\xd0\xcf\x11\xe0" or suffix == ".ods":
-        raise AssinError("unreadable_workbook", path=path)
-    if start.startswith(b"\x1f\x8b") or suffix == ".zip":
-        raise AssinError("compressed_table", path=path)
-    if start == b"PK\x03\x04":
-        reader = workbook.read
-    elif start == b"PAR1":
-        reader = parquet.read
-    elif suffix in (".jsonl", ".ndjson", ".json"):
-        reader = json_lines.read
-    else:
-        reader = delimited.read
-    return reader(path, options or ReadOptions(), expected)
+    with opened(path) as source:
+        start = source.start()
+        if workbook.is_workbook(source):
+            reader = workbook.read
+        elif start.startswith(b"PAR1"):
+            reader = parquet.read
+        elif source.file.suffix.lower() in (".jsonl", ".ndjson", ".json") or (
+            not source.file.suffix and start[:2] == b'{"'
+        ):
+            reader = json_lines.read
+        else:
+            reader = delimited.read
+        yield from reader(source, options or ReadOptions(), expected)
 
 
-def check_output(path: Path, inputs: Iterable[Path | None] = (), also: Collection[str] = ()) -> None:
+def check_output(
+    path: Path, inputs: Iterable[Path | None] = (), also: Collection[str] = (), over_marks: bool = False
+) -> None:
     """Refuse an output path before the work starts. `also` holds other extensions that are allowed."""
+    _check_name(path, inputs, also)
+    check_writable(path)
+    if not over_marks and (marks := marks_in(path)):
+        raise AssinError("output_has_marks", path=path, marks=marks)
+
+
+def _check_name(path: Path, inputs: Iterable[Path | None] = (), also: Collection[str] = ()) -> None:
     formats = [*_WRITERS, *also]
     if path.is_dir() or path.suffix.lower() not in formats:
         raise AssinError("output_format", path=path, formats=formats)
@@ -73,14 +80,32 @@ def write_table(table: Table, path: Path) -> None:
 
 def write_chunks(chunks: Iterable[Table], path: Path) -> int:
     """Write the chunks as one table, and give its number of rows."""
-    sizes = []
+    sizes, fitting = [], []
 
     def checked(table: Table) -> Table:
-        check_output(path, [table.path])
+        _check_name(path, [table.path])
         sizes.append(len(table.rows))
+        fitting.append(path.suffix.lower() != ".xlsx" or workbook_writer.fits(table))
         return table
 
-    check_output(path)
+    _check_name(path)
+    if path.suffix.lower() != ".xlsx":
+        _write(map(checked, chunks), path)
+        return sum(sizes)
+    # The library cannot be stopped cleanly halfway, so all the rows are checked first.
+    with spooled(map(checked, chunks)) as (tables, rows):
+        if all(fitting) and rows < workbook_writer.MAX_ROWS:
+            _write(tables, path)
+            return rows
+        _write(
+            map(for_spreadsheet, tables),
+            kept := free_path(path.with_suffix(".csv"), "new"),
+        )
+    raise AssinError(
+        "unfit_for_workbook", path=path, rows=workbook_writer.MAX_ROWS, characters=workbook_writer.MAX_CELL, kept=kept
+    )
+
+
+def _write(chunks: Iterable[Table], path: Path) -> None:
     with staged(path) as draft:
-        _WRITERS[path.suffix.lower()](map(checked, chunks), draft)
-    return sum(sizes)
+        _WRITERS[path.suffix.lower()](chunks, draft)

@@ -8,29 +8,30 @@ from pathlib import Path
 from typing import Any
 
 from assin_sts.errors import AssinError
-from assin_sts.tables.encoding import find_encoding, lines_of
+from assin_sts.tables.source import Source
 from assin_sts.tables.table import CHUNK, Cell, ReadOptions, Table, as_cell, typed, value_of
+from assin_sts.tables.text_file import TextFile
 
 
-def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _objects(text: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
     # As text, a number stays as it was written: 4.50 keeps its zero.
     decoder = json.JSONDecoder(parse_float=lambda written: typed(written, float(written)))
-    for number, line in enumerate(lines_of(path, encoding), start=1):
+    for number, line in enumerate(text.lines(), start=1):
         if not line.strip():
             continue
         try:
             item = decoder.decode(line)
             yield number, {key: json.loads(line)[key] if isinstance(v, dict | list) else v for key, v in item.items()}
         except (ValueError, AttributeError, RecursionError):
-            raise AssinError("not_a_json_object", path=path, number=number) from None
+            raise AssinError("not_a_json_object", path=text.path, number=number) from None
 
 
-def read(path: Path, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
-    encoding, _ = find_encoding(path, options.encoding)
-    header = list({key: None for _, item in _objects(path, encoding) for key in item})
+def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
+    text, path = TextFile(source, options.encoding), source.path
+    header = list({key: None for _, item in _objects(text) for key in item})
     if not header:
         raise AssinError("empty_json_lines", path=path)
-    objects = _objects(path, encoding)
+    objects = _objects(text)
     while chunk := dict(islice(objects, CHUNK)):
         yield Table(header, [[as_cell(item.get(key)) for key in header] for item in chunk.values()], path, list(chunk))
 

@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from assin_sts.errors import AssinError
+from assin_sts.tables.source import Source
 from assin_sts.tables.spool import spooled
 from assin_sts.tables.table import CHUNK, Cell, ReadOptions, Table, Typed, as_cell, value_of
 
 
-def read(path: Path, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
+def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
     import pyarrow
     import pyarrow.parquet
 
+    path = source.path
     try:
-        file, first = pyarrow.parquet.ParquetFile(path), 1
+        file, first = pyarrow.parquet.ParquetFile(source.file), 1
         for batch in file.iter_batches(CHUNK):
             columns = [[as_cell(value, column.type) for value in column.to_pylist()] for column in batch.columns]
             rows: list[list[Cell]] = [list(row) for row in zip(*columns, strict=True)]

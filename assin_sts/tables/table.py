@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,10 @@ class Typed(str):
 
     value: Any
     style: Any  # Excel's number format, or Parquet's type
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.value, int | float | Decimal) and not isinstance(self.value, bool)
 
 
 def typed(text: str, value: Any, style: Any = None) -> Typed:
@@ -57,6 +62,7 @@ class Dialect:
     separator: str = ","
     decimal: str = "."
     bom: bool = False
+    decimal_is_known: bool = False  # False if nothing in the file or the options shows the decimal mark
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    no_header: bool | None = None  # False says that the first row is a header, whatever it holds
 
 
 def column_key(name: str) -> str:
@@ -81,6 +88,7 @@ class Table:
     path: Path | None = None
     lines: list[int] = field(default_factory=list)  # each row's number as the user's editor shows it
     dialect: Dialect = Dialect()
+    more_sheets: Mapping[str, "Table"] = field(default_factory=dict)  # for a workbook, after this table
 
     @staticmethod
     def joined(chunks: Iterable["Table"]) -> "Table":
@@ -139,6 +147,11 @@ class Table:
         """`names` are those that `new_names` gave for an earlier chunk."""
         rows = [[*row, *added] for row, *added in zip(self.rows, *columns.values(), strict=True)]
         return replace(self, header=[*self.header, *(names or self.new_names(columns))], rows=rows)
+
+
+def for_spreadsheet(table: Table) -> Table:
+    """As CSV, the table then gets Excel's byte-order mark, and no cell of it runs as a formula."""
+    return replace(table, dialect=replace(table.dialect, bom=True))
 
 
 def free_name(name: str, taken: Sequence[str]) -> str:

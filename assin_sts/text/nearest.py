@@ -1,14 +1,20 @@
 """Each query's nearest items, by spelling or by vector. No full matrix of pairs is ever held.
 
 A search gives a row of item numbers for each query, the best first, with -1 where it found no more.
+
+`sparse_dot_topn` is the only library here that uses OpenMP. Faiss and scikit-learn each bring another copy of it, and
+two copies in one process can crash on macOS, so matching imports neither.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from assin_sts.runtime.cores import cores
+from assin_sts.runtime.arrays import rank_in_group
+from assin_sts.runtime.cores import cores, in_threads
+from assin_sts.runtime.watching import stop_if_cancelled
 from assin_sts.text.normalisation import respell
 from assin_sts.text.sequences import Sequences
 
@@ -17,36 +23,44 @@ _POSTINGS = 8000  # items that an approximate search by spelling looks at for ea
 _MIN_GRAMS = 4
 _PROBED_SHARE = 1 / 16  # of the clusters that an approximate search by vector looks into
 _MIN_INDEXED = 10_000
+_QUERIES = 10_000  # that one thread searches for at a time
 
 
 def spelling_rows(texts: Sequence[str]) -> Any:
     """Character TF-IDF, as sparse unit rows. Capitals, accents and the way that units are written have no effect."""
     from scipy.sparse import csr_matrix
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-    # The last text is there because the library refuses an empty vocabulary.
-    read = Sequences.of(respell(text).split() for text in [*texts, "padding"])
-    counter = CountVectorizer(analyzer="char_wb", ngram_range=(3, 4), lowercase=False, dtype=np.float32)
-    counts = csr_matrix(read.counts() @ counter.fit_transform(read.vocabulary))
+    read = Sequences.of(respell(text).split() for text in [*texts, "padding"])  # so that there is always a column
+    counts = csr_matrix(read.counts() @ Sequences.of(map(_grams, read.vocabulary)).counts())
     counts.sort_indices()
-    return TfidfTransformer(sublinear_tf=True).fit(counts).transform(counts, copy=False)[:-1]
+    idf = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+    counts.data = (1 + np.log(counts.data)) * idf.astype(np.float32)[counts.indices]
+    counts.data /= np.repeat(np.sqrt(counts.power(2) @ np.ones(counts.shape[1], np.float32)), np.diff(counts.indptr))
+    return counts[:-1]
 
 
-def nearest_sparse(queries: Any, items: Any, top: int, exact: bool = True) -> np.ndarray:
+def _grams(word: str) -> list[str]:
+    padded = f" {word} "
+    return [padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)]
+
+
+def nearest_sparse(queries: Any, items: Any, top: int, exact: bool = True, budget: int = _POSTINGS) -> np.ndarray:
     """Items that share nothing with the query are left out. An approximate search uses only the rarest columns."""
+    from scipy.sparse import csr_matrix
     from sparse_dot_topn import sp_matmul_topn
 
-    postings, nearest = items.T.tocsr(), np.full((queries.shape[0], top), -1)
+    postings, nearest = csr_matrix(items.T), np.full((queries.shape[0], top), -1)
     for start in range(0, len(nearest), 10_000):
-        block = queries[start : start + 10_000]
-        block = block if exact else _rarest(block, np.diff(postings.indptr))
+        stop_if_cancelled()
+        block = csr_matrix(queries[start : start + 10_000])
+        block = block if exact else _rarest(block, np.diff(postings.indptr), budget)
         found = sp_matmul_topn(block, postings, top_n=top, sort=True, n_threads=cores() if len(nearest) > 500 else None)
         nearest[start : start + 10_000][np.arange(top) < np.diff(found.indptr)[:, None]] = found.indices[: found.nnz]
     return nearest
 
 
-def _rarest(queries: Any, frequencies: np.ndarray) -> Any:
-    """Keep each query's rarest columns, until the items that have them reach the budget of `_POSTINGS`."""
+def _rarest(queries: Any, frequencies: np.ndarray, budget: int) -> Any:
+    """Keep each query's rarest columns, until the items that have them reach the budget."""
     queries = queries.copy()
     queries.data[frequencies[queries.indices] == 0] = 0  # no item has these columns
     queries.eliminate_zeros()
@@ -54,7 +68,7 @@ def _rarest(queries: Any, frequencies: np.ndarray) -> Any:
     query_starts = np.repeat(queries.indptr[:-1], np.diff(queries.indptr)).astype(np.int64)
     rarest_first = np.argsort(query_starts << 32 | costs, kind="stable")
     running_cost = np.append(0, costs[rarest_first].cumsum())
-    over_budget = running_cost[1:] - running_cost[query_starts] > _POSTINGS
+    over_budget = running_cost[1:] - running_cost[query_starts] > budget
     over_minimum = np.arange(len(costs)) - query_starts >= _MIN_GRAMS
     queries.data[rarest_first[over_budget & over_minimum]] = 0
     queries.eliminate_zeros()
@@ -75,6 +89,9 @@ def nearest_dense(queries: np.ndarray, items: np.ndarray, top: int, exact: bool 
     top, step, found = min(top, len(items)), max(1, _BLOCK // len(items)), []
     for start in range(0, len(queries), step):
         products = queries[start : start + step] @ items.T
+        if top == 1:
+            found.append(products.argmax(axis=1)[:, None])
+            continue
         best = np.argpartition(products, -top, axis=1)[:, -top:]
         order = np.argsort(-np.take_along_axis(products, best, axis=1), axis=1, kind="stable")
         found.append(np.take_along_axis(best, order, axis=1))
@@ -82,14 +99,41 @@ def nearest_dense(queries: np.ndarray, items: np.ndarray, top: int, exact: bool 
 
 
 def _nearest_indexed(queries: np.ndarray, items: np.ndarray, top: int) -> np.ndarray:
-    """Faiss: the nearest clusters are scanned in compressed form, and the best of that are measured exactly."""
-    import faiss
+    """An inverted file: the items are put in clusters, and each query is compared with its nearest clusters."""
+    centres = _cluster_centres(items, int(len(items) ** 0.5))
+    cluster = nearest_dense(items, centres, 1)[:, 0]
+    members = np.split(np.argsort(cluster, kind="stable"), np.bincount(cluster, minlength=len(centres)).cumsum()[:-1])
+    vectors = [items[rows] for rows in members]
 
-    if items.shape[1] % 2:
-        queries, items = (np.pad(vectors, ((0, 0), (0, 1))) for vectors in (queries, items))
-    width, clusters = items.shape[1], int(2 * len(items) ** 0.5)
-    index: Any = faiss.index_factory(width, f"IVF{clusters},PQ{width // 2}x4fs,RFlat", faiss.METRIC_INNER_PRODUCT)
-    index.train(items[:: max(1, len(items) // (50 * clusters))].copy())
-    index.add(items)
-    index.k_factor, faiss.extract_index_ivf(index).nprobe = 5, round(_PROBED_SHARE * clusters)
-    return np.vstack([index.search(queries[i : i + 10_000], top)[1] for i in range(0, len(queries), 10_000)])
+    def search(start: int) -> np.ndarray:
+        block = queries[start : start + _QUERIES]
+        probed = nearest_dense(block, centres, round(_PROBED_SHARE * len(centres)))
+        # The items of a query's nearest cluster give a floor, which few items of the other clusters pass.
+        floor, found = np.full(len(block), -np.inf, np.float32), []
+        for is_nearest, chosen in ((True, probed[:, :1]), (False, probed[:, 1:])):
+            for number in np.unique(chosen).tolist():
+                rows = np.flatnonzero(chosen.ravel() == number) // chosen.shape[1]
+                products = block[rows] @ vectors[number].T
+                if is_nearest and len(members[number]) >= top:
+                    floor[rows] = np.partition(products, -top, axis=1)[:, -top]
+                i, j = np.divmod(np.flatnonzero(products >= floor[rows, None]), max(products.shape[1], 1))
+                found.append((rows[i], members[number][j], products[i, j]))
+        query, item, product = map(np.concatenate, zip(*found, strict=True))
+        order = np.lexsort((-product, query))
+        ranks, nearest = rank_in_group(query[order]), np.full((len(block), top), -1)
+        nearest[query[order][ranks < top], ranks[ranks < top]] = item[order][ranks < top]
+        return nearest
+
+    with threadpool_limits(1, "blas"):
+        return np.vstack(list(in_threads(search, range(0, len(queries), _QUERIES))))
+
+
+def _cluster_centres(items: np.ndarray, clusters: int) -> np.ndarray:
+    """Spherical k-means, on a sample."""
+    sample = items[:: max(1, len(items) // (50 * clusters))]
+    centres = sample[:: len(sample) // clusters][:clusters]
+    for _ in range(8):
+        totals = np.zeros_like(centres)
+        np.add.at(totals, nearest_dense(sample, centres, 1)[:, 0], sample)
+        centres = totals / np.maximum(np.linalg.norm(totals, axis=1, keepdims=True), 1e-12)
+    return centres

@@ -50,12 +50,12 @@ _KINDS: dict[str, dict[str, float]] = {
     "dollars": {"dolares dolar us$ $": 1},
     "euros": {"euros euro €": 1},
 }
-_UNITS = {name: (kind, size) for kind, units in _KINDS.items() for name, size in _table(units).items()}
-_UNITS |= {"cl": ("volume", 10), "por cento": ("percent", 1)}
-_MULTIPLIERS = _table(
+UNITS = {name: (kind, size) for kind, units in _KINDS.items() for name, size in _table(units).items()}
+UNITS |= {"cl": ("volume", 10), "por cento": ("percent", 1)}
+MULTIPLIERS = _table(
     {"mil": 1e3, "milhao milhoes": 1e6, "bilhao bilhoes": 1e9, "trilhao trilhoes": 1e12, "duzia duzias": 12}
 )
-_CARDINALS = {
+CARDINALS = {
     **_counted("zero um/uma dois/duas tres quatro cinco seis sete oito nove dez onze doze treze", 0),
     **_counted("catorze/quatorze quinze dezesseis/dezasseis dezessete/dezassete dezoito", 14),
     **_counted("dezenove/dezanove", 19),
@@ -69,7 +69,7 @@ _ORDINALS = {
     **_counted("primeiro/primeira/domingo segundo/segunda terceiro/terceira/terca quarto/quarta", 1),
     **_counted("quinto/quinta sexto/sexta setimo/setima/sabado oitavo/oitava nono/nona decimo/decima", 5),
 }
-_MONTHS = _counted("janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro", 1)
+MONTHS = _counted("janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro", 1)
 
 
 def _any(names: dict[str, float] | dict[str, tuple[str, float]]) -> str:
@@ -85,13 +85,13 @@ def _openings(names: Iterable[str]) -> str:
 
 
 # A quantity with a letter first is one of these words, a currency, or a code.
-_OPENINGS = _openings([*_CARDINALS, *_MULTIPLIERS, *_ORDINALS, *_MONTHS, "meio"])
-_TIMES = rf"(?:{_any(_MULTIPLIERS)})\b"
-_WORD = rf"(?:{_any(_CARDINALS)}|{_any(_MULTIPLIERS)})\b"
+_OPENINGS = _openings([*CARDINALS, *MULTIPLIERS, *_ORDINALS, *MONTHS, "meio"])
+_TIMES = rf"(?:{_any(MULTIPLIERS)})\b"
+_WORD = rf"(?:{_any(CARDINALS)}|{_any(MULTIPLIERS)})\b"
 _QUANTITY = rf"""(?:
       (?P<iso>\d{{4}}-[01]\d-[0-3]\d)\b
     | (?P<date>[0-3]?\d(?P<mark>[/.-])[01]?\d(?P=mark)(?:\d{{4}}|\d\d))(?![.\-/]?\d)
-    | (?:(?P<day>[0-3]?\d)[º°]?\ (?:de\ )?)?(?<!rio\ de\ )(?P<month>{_any(_MONTHS)})\b
+    | (?:(?P<day>[0-3]?\d)[º°]?\ (?:de\ )?)?(?<!rio\ de\ )(?P<month>{_any(MONTHS)})\b
     | (?P<clock>[0-2]?\d[h:][0-5]\d)(?:h|min)?\b
     | (?P<document>\d[\d.]{{6,14}}(?:/\d{{4}})?-\d{{1,2}}|\d{{4,5}}-\d{{3,4}})\b
     | (?P<rank>\d{{1,9}})\.?[ºª]
@@ -99,7 +99,7 @@ _QUANTITY = rf"""(?:
     | (?:(?P<currency>r\$|us\$|\$|€)\ ?)?
       (?:(?P<digits>(?:(?<!\S)-)?\d{{1,30}}(?:[.,]\d{{1,30}}){{0,6}})(?P<times>(?:\ {_TIMES}){{0,2}})
         |(?P<words>(?:mei[oa]\b|{_WORD})(?:\ (?:e\ |(?={_TIMES})|(?<=mil\ )){_WORD}){{0,8}}))
-      (?:(?:\ de)?\ ?(?P<unit>{_any(_UNITS)}))?(?![a-wyz0-9]|x[a-z]|[.,]\d)
+      (?:(?:\ de)?\ ?(?P<unit>{_any(UNITS)}))?(?![a-wyz0-9]|x[a-z]|[.,]\d)
     | (?P<code>(?=[a-z0-9/-]{{0,40}}\d)[a-z0-9]{{1,40}}(?:[-/][a-z0-9]{{1,40}}){{0,6}})
     )"""
 _PATTERN = re.compile(
@@ -120,7 +120,7 @@ class Quantity(NamedTuple):
     end: int
 
 
-def _digits(written: str) -> float | None:
+def read_digits(written: str) -> float | None:
     """Portuguese marks first: `1.500` is 1500 and `1,500` is 1.5; `1.5` and `1,500.00` are read too."""
     if re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?", written):
         return float(written.replace(".", "").replace(",", "."))
@@ -131,14 +131,14 @@ def _digits(written: str) -> float | None:
     return None
 
 
-def _spelled(words: list[str], start: float = 0) -> float:
+def spelled_number(words: list[str], start: float = 0) -> float:
     total, part = 0.0, start
     for word in words:
-        if word in _MULTIPLIERS:
-            size = _MULTIPLIERS[word]
+        if word in MULTIPLIERS:
+            size = MULTIPLIERS[word]
             total, part = (total + part * size if total > size else (total + part or 1) * size), 0
         else:
-            part += 0.5 if word in ("meio", "meia") else _CARDINALS.get(word, 0)
+            part += 0.5 if word in ("meio", "meia") else CARDINALS.get(word, 0)
     return total + part
 
 
@@ -155,7 +155,7 @@ def _read(found: re.Match[str]) -> list[tuple[str, float | str, float | None]]:
         return [("day", day, day), ("month", month, month), ("number", year, year)]
     if found["month"]:
         days = [("day", int(found["day"]), int(found["day"]))] if found["day"] else []
-        return [*days, ("month", _MONTHS[found["month"]], None)]
+        return [*days, ("month", MONTHS[found["month"]], None)]
     if found["clock"]:
         return [("duration", int(found["clock"][:-3]) * 3600 + int(found["clock"][-2:]) * 60, None)]
     if found["rank"] or found["ordinal"]:
@@ -165,15 +165,15 @@ def _read(found: re.Match[str]) -> list[tuple[str, float | str, float | None]]:
         return _code(found[0])
     unit = found["currency"] or found["unit"]
     if found["digits"]:
-        figure = _digits(found["digits"])
+        figure = read_digits(found["digits"])
         if figure is None or (not unit and re.fullmatch(r"\d{7,}", found["digits"])):
             return _code(found[0])
-        figure = _spelled(found["times"].split(), figure)
+        figure = spelled_number(found["times"].split(), figure)
     elif not unit and found["words"] in ("meio", "meia"):
         return []
     else:
-        figure = _spelled(found["words"].split())
-    kind, size = _UNITS[unit] if unit else ("number", 1)
+        figure = spelled_number(found["words"].split())
+    kind, size = UNITS[unit] if unit else ("number", 1)
     return [(kind, float(f"{figure * size:.15g}"), float(f"{figure:.15g}"))]
 
 

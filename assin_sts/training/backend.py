@@ -4,6 +4,9 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+
+from assin_sts.errors import AssinError
 
 __all__ = ["keras", "tf"]
 
@@ -22,6 +25,8 @@ def _silenced() -> Iterator[None]:
         os.close(kept)
 
 
+if not find_spec("tensorflow"):
+    raise AssinError("tensorflow_missing")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ["KERAS_BACKEND"] = "tensorflow"
 with _silenced():

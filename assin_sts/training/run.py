@@ -32,7 +32,7 @@ from assin_sts.runtime.weights import prefixed
 from assin_sts.text.pairs import Pairs
 from assin_sts.training.settings import Settings, choose_settings
 from assin_sts.training.setup import Examples, Trained, TrainingSetup
-from assin_sts.training.thresholds import with_threshold
+from assin_sts.training.thresholds import check_enough_held_out, with_threshold
 
 _BACKGROUND_PAIRS = 32
 _CALIBRATION_SHARE = 0.2  # of the labelled pairs, in threshold mode
@@ -45,6 +45,7 @@ def _targets(dataset: Dataset, settings: Settings) -> tuple[Pairs, Pairs]:
         parts = training_and_validation(dataset.name, dataset.splits, settings.seed, _CALIBRATION_SHARE)
         train, validation = (replace(pairs, labels=pairs.labels.round()) for pairs in parts)  # majority of repeats
         check_both_classes(dataset.name, train, validation)
+        check_enough_held_out(dataset.name, validation)
         return train, validation
     train, validation = training_and_validation(dataset.name, dataset.splits, settings.seed)
     if np.ptp(train.labels) == 0:
@@ -57,7 +58,9 @@ def _targets(dataset: Dataset, settings: Settings) -> tuple[Pairs, Pairs]:
 def prepare(dataset: Dataset, settings: Settings) -> TrainingSetup:
     train, validation = _targets(dataset, settings)
 
-    provider = open_provider(settings.embeddings, settings.encoder, settings.ignore_case, train.texts, settings.seed)
+    provider = open_provider(
+        settings.embeddings, settings.encoder, settings.ignore_case, train.texts, settings.seed, settings.lookup_version
+    )
     features = FeatureSet(settings.features, provider)
     resources = features.gather(network_class(settings.architecture).needs)
     graph_texts = dataset.everything().texts if settings.graph_includes_test else []
@@ -111,7 +114,9 @@ def train_network(
 
 def _tuned_teacher(setup: TrainingSetup, dataset: Dataset) -> Model:
     notice("tuning_teacher")
-    settings = choose_settings("encoder", encoder=setup.settings.encoder, seed=setup.settings.seed)
+    settings = choose_settings(
+        "encoder", **{name: getattr(setup.settings, name) for name in ("encoder", "seed", "lookup_version")}
+    )
     teaching = replace(prepare(dataset, settings), checkpoints=setup.checkpoints)
     return assemble(*train_network(teaching, dataset), dataset)
 

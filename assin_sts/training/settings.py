@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER
+from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.errors import AssinError, unknown_name
 from assin_sts.features.registry import group_class, parse_groups
 from assin_sts.messages import Option
@@ -28,6 +29,7 @@ class Settings:
     seed: int = 0
     ignore_case: bool = False
     graph_includes_test: bool = False
+    lookup_version: int = LOOKUP_VERSION  # a study goes on with the version that it began with
     # Only threshold mode reads these.
     distance: str = "minkowski"
     cut: float | None = None

@@ -15,6 +15,7 @@ from assin_sts.training.backend import keras, tf
 from assin_sts.training.layers import best_cosines, min_and_max, padded
 
 RANK = 16
+_ACTIVATIONS = {"Identity": tf.identity, "Tanh": tf.tanh, "ReLU": tf.nn.relu}
 
 
 class Transformer:
@@ -57,8 +58,32 @@ class Transformer:
         return tf.stack(columns, axis=1)
 
     def _pooled(self, states: list[Any], present: Any) -> Any:
-        total = tf.reduce_sum(tf.where(present[..., None], states[-1], 0.0), axis=1)
-        return tf.math.l2_normalize(states[-1][:, 0] if self.bert.pools_first else total, axis=1)
+        """As `Pooling.vector`, and of unit length."""
+        tokens, real = states[-1], tf.cast(present, tf.float32)
+        places, lengths = tf.cumsum(real, axis=1) * real, tf.reduce_sum(real, axis=1, keepdims=True)
+        first = tf.minimum(self.bert.unpooled_tokens + 1.0, lengths)
+        kept = tf.cast(places >= first, tf.float32)
+        size = tf.reduce_sum(kept, axis=1, keepdims=True)
+        weights = {
+            "cls": tf.cast(places == first, tf.float32),
+            "mean": kept / size,
+            "mean_sqrt_len_tokens": kept / tf.sqrt(size),
+            "weightedmean": kept * places / tf.reduce_sum(kept * places, axis=1, keepdims=True),
+            "lasttoken": tf.cast(places == lengths, tf.float32),
+        }
+
+        def pooled(mode: str) -> Any:
+            if mode == "max":
+                return tf.reduce_max(tf.where(kept[..., None] > 0, tokens, -1e9), axis=1)
+            return tf.reduce_sum(tokens * weights[mode][..., None], axis=1)
+
+        x = tf.concat(list(map(pooled, self.bert.pooling.modes)), axis=1)
+        for layer in self.bert.pooling.layers:
+            if layer is None:
+                x = tf.math.l2_normalize(x, axis=1)
+            else:
+                x = _ACTIVATIONS[layer.activation](x @ layer.weight + layer.bias)
+        return tf.math.l2_normalize(x, axis=1)
 
     def _states(self, x: Any, *places: Any) -> list[Any]:
         windows, texts = _Layout(*places[:2]), _Layout(*places[2:])

@@ -9,8 +9,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from assin_sts.web.limits import MAX_TOKENS, has_too_many_tokens
+from assin_sts.web.schemas import MAX_PAIRS
+
 MAX_REQUEST = 64 << 20
 _TOO_LARGE = f"The request is over the limit of {MAX_REQUEST >> 20} MB. Split it, or use the command line."
+_TOO_MANY = (
+    f"The request has too many items. Send {MAX_PAIRS:,} pairs or 3 million cells at most, or use the command line."
+)
 
 
 def is_loopback(host: str) -> bool:
@@ -39,7 +45,7 @@ class Guard:
         return (413, _TOO_LARGE) if length.isdecimal() and int(length) > MAX_REQUEST else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        size = 0
+        size, body, limit = 0, bytearray(), MAX_TOKENS.get(scope.get("path", ""))
 
         async def counted() -> Message:
             nonlocal size
@@ -47,6 +53,10 @@ class Guard:
             size += len(message.get("body", b""))
             if size > MAX_REQUEST:  # a chunked request does not say its size first
                 raise HTTPException(413, _TOO_LARGE)
+            if limit:
+                body.extend(message.get("body", b""))
+                if not message.get("more_body") and has_too_many_tokens(body, limit):
+                    raise HTTPException(422, _TOO_MANY)
             return message
 
         if scope["type"] == "http" and (refusal := self._refusal(Headers(scope=scope))):

@@ -56,6 +56,9 @@ class Tables(Request):
     one_to_one: bool = False
     match_at: float | None = None
     review_at: float | None = None
+    compare: list[str] = []
+    min_precision: float | None = None
+    exact: bool = False
 
 
 class Matches(BaseModel):
@@ -63,11 +66,37 @@ class Matches(BaseModel):
     notices: list[str]
 
 
-class Review(Request):
-    """`reviewed` holds 1 or 0 for some rows of the result, counted from 0."""
+class PageOptions(Request):
+    """A job's options, as the page sends them."""
 
-    reviewed: dict[int, Literal[0, 1]] = {}
-    format: Literal["xlsx", "csv", "tsv", "parquet", "jsonl"] = "xlsx"
+    compare: list[str] | None = None
+    left_columns: list[str] | str | None = None
+    right_columns: list[str] | str | None = None
+    columns: list[str] | str | None = None
+    require_equal: list[str] | str | None = None
+    ignore_words: list[str] | str | None = None
+    top: int | None = Field(None, ge=1, le=MAX_TOP)
+    one_to_one: bool | None = None
+    match_at: float | None = None
+    review_at: float | None = None
+    min_precision: float | None = None
+    exact: bool | None = None
+    sheet: str | None = None
+    right_sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = Field(None, pattern=r'^[^"\r\n]$')
+    decimal: Literal[".", ","] | None = None
+    no_header: bool | None = None
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+class PageMarks(Request):
+    """Each change has a left row, a right row, and a verdict, or null to take a mark back."""
+
+    token: str
+    changes: list[tuple[int, int, bool | None]] = Field(max_length=MAX_TOP + 1)
 
 
 class Health(BaseModel):

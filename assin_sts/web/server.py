@@ -7,16 +7,19 @@ import uvicorn
 
 from assin_sts.errors import AssinError
 from assin_sts.jobs.score import ScoreOptions, score_texts
-from assin_sts.models.handle import ModelHandle
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.web.guard import is_loopback
-from assin_sts.web.service import create_app
+from assin_sts.web.service import ServiceOptions, create_app
 
 
-def run(handle: ModelHandle, host: str, port: int) -> None:
-    score_texts(
-        ["um teste"], ["outro texto"], ScoreOptions(handle)
-    )  # any download or failure comes now, and not in a request
+def run(options: ServiceOptions, host: str, port: int) -> None:
+    try:  # any download or failure comes now, and not in a request
+        score_texts(["um teste"], ["outro texto"], ScoreOptions(options.scorer))
+    except AssinError as error:
+        if options.matching_model:
+            raise
+        warn("serving_without_encoder", cause=error.message)
+    app = create_app(options, is_loopback(host))
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -25,6 +28,9 @@ def run(handle: ModelHandle, host: str, port: int) -> None:
     if not is_loopback(host):
         warn("service_is_open")
     notice("serving", host=f"[{host}]" if ":" in host else host, port=listener.getsockname()[1])
-    config = uvicorn.Config(create_app(handle, is_loopback(host)), log_level="warning", timeout_keep_alive=75)
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", timeout_keep_alive=75, timeout_graceful_shutdown=30)
+    )
+    app.state.is_stopping = lambda: server.should_exit
     with listener, suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+        server.run([listener])

@@ -1,22 +1,20 @@
 """A BERT-family model's weights and tokeniser, in one shape for every member of the family."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from assin_sts.embeddings.encoders.checkpoint import RowsOnDemand, as_floats, stored_tensors
 from assin_sts.embeddings.encoders.files import EncoderFiles
+from assin_sts.embeddings.encoders.layout import FAMILY, model_type
+from assin_sts.embeddings.encoders.pooling import Pooling
 from assin_sts.embeddings.encoders.tokeniser import Tokeniser
-from assin_sts.embeddings.encoders.torch_file import read_torch_file
 from assin_sts.errors import AssinError
 
-# The first position number of each model type.
-_FAMILY = {"bert": 0, "distilbert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2}
 _RENAMES = {
     r"^(bert|roberta|distilbert)\.": "",
     r"\.gamma$": ".weight",
@@ -38,7 +36,7 @@ DENSE = {
     "narrow": ("output.dense",),
 }
 _NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
-_Stored = list[tuple[np.ndarray, np.ndarray]]  # weights and biases, as the file has them
+_Stored = list[tuple[Any, Any]]  # weights and biases, as the file has them
 Layer = dict[str, tuple[np.ndarray, np.ndarray]]  # by name: an (inputs, outputs) matrix or a scale, and a bias
 
 
@@ -47,7 +45,7 @@ class Tokens:
     """A text's tokens. One that is longer than the model's limit is read in several windows."""
 
     windows: list[list[int]]
-    spans: list[tuple[int, int]]  # each token's characters; (0, 0) for the model's own marks
+    spans: list[tuple[int, int]]  # each token's characters; (0, 0) for the model's own marks and its prompt
 
 
 class Bert:
@@ -59,11 +57,9 @@ class Bert:
             raise AssinError("encoder_unreadable", name=files.name, error=error) from None
 
     def _read(self, config: dict[str, Any]) -> None:
-        kind = config.get("model_type", "bert")
-        plain = config.get("hidden_act", config.get("activation")) == "gelu"
-        if kind not in _FAMILY or not plain or config.get("position_embedding_type", "absolute") != "absolute":
-            raise AssinError("encoder_type", name=self.files.name, kind=kind, types=list(_FAMILY))
-        weights = {_renamed(name): array for name, array in _read_weights(self.files.paths).items()}
+        kind = model_type(self.files.name, config)
+        own = [path for name, path in self.files.paths.items() if re.fullmatch(r"[^/]+\.(safetensors|bin)", name)]
+        weights = {_renamed(name): tensor for name, tensor in stored_tensors(own).items()}
 
         def part(prefix: str, *names: str) -> _Stored:
             return [(weights[f"{prefix}{name}.weight"], weights[f"{prefix}{name}.bias"]) for name in names]
@@ -75,16 +71,15 @@ class Bert:
             | {name: part(f"encoder.layer.{i}.", norm) for name, norm in _NORMS.items()}
             for i in range(config.get("num_hidden_layers") or config["n_layers"])
         ]
-        self._words = weights["embeddings.word_embeddings.weight"]
-        segment = weights.get("embeddings.token_type_embeddings.weight", [0])[0]
-        self._positions = weights["embeddings.position_embeddings.weight"][_FAMILY[kind] :] + segment
+        self._words = RowsOnDemand(weights["embeddings.word_embeddings.weight"])
+        segment = as_floats(weights.get("embeddings.token_type_embeddings.weight", [0]))[0]
+        self._positions = as_floats(weights["embeddings.position_embeddings.weight"])[FAMILY[kind] :] + segment
         self._norm = _joined(part("embeddings.", "LayerNorm"))
-        self.width: int = self._words.shape[1]
+        self.width: int = self._words.width
         self.positions = len(self._positions)
         limit = self.files.settings("sentence_bert_config.json").get("max_seq_length") or self.positions
         self.limit: int = min(limit, self.positions)
-        pooling = self.files.settings("1_Pooling/config.json")
-        self.pools_first = bool(pooling.get("pooling_mode_cls_token")) or pooling.get("pooling_mode") == "cls"
+        self.pooling = Pooling(self.files, self.width)
         self._tokeniser = Tokeniser(self.files)
 
     @cached_property
@@ -96,10 +91,18 @@ class Bert:
         """The layers whose token vectors are compared: a third of the way up, two thirds, and the last."""
         return [max(0, len(self._layers) * third // 3 - 1) for third in (1, 2, 3)]
 
+    @cached_property
+    def unpooled_tokens(self) -> int:
+        """The number of tokens at the start of a text that the pooling leaves out."""
+        is_left_out = self.pooling.prompt and not self.pooling.pools_prompt
+        return len(self.tokenise([""])[0].spans) - 1 if is_left_out else 0
+
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
-        tokens = []
-        for ids, offsets in self._tokeniser.encode(texts):
+        tokens, prompt = [], self.pooling.prompt
+        for ids, offsets in self._tokeniser.encode([prompt + text for text in texts] if prompt else texts):
             spans, size = offsets[1:-1], self.limit - 2
+            if prompt:
+                spans = [(max(start - len(prompt), 0), max(end - len(prompt), 0)) for start, end in spans]
             starts = range(0, max(len(spans), 1), size)
             windows = [[ids[0], *ids[1:-1][i : i + size], ids[-1]] for i in starts]
             tokens.append(Tokens(windows, [s for i in starts for s in [(0, 0), *spans[i : i + size], (0, 0)]]))
@@ -109,35 +112,18 @@ class Bert:
         """The first layer's input for the windows' tokens, end to end, and their places once padded."""
         lengths = np.array([len(window) for window in windows])
         mask = np.arange(lengths.max()) < lengths[:, None]
-        x = self._words[np.concatenate(windows)].astype(np.float32) + self._positions[np.nonzero(mask)[1]]
+        x = self._words.take(np.concatenate(windows)) + self._positions[np.nonzero(mask)[1]]
         x -= x.mean(axis=1, keepdims=True)
         x /= np.sqrt((x * x).mean(axis=1, keepdims=True) + self.epsilon)
         return x * self._norm[0] + self._norm[1], mask
 
 
 def _joined(stored: _Stored) -> tuple[np.ndarray, np.ndarray]:
-    weight, bias = map(np.concatenate, zip(*stored, strict=True))
-    return weight.T.astype(np.float32, order="C"), bias.astype(np.float32)
+    weight, bias = (np.concatenate(list(map(as_floats, parts))) for parts in zip(*stored, strict=True))
+    return np.ascontiguousarray(weight.T), bias
 
 
 def _renamed(name: str) -> str:
     for pattern, new in _RENAMES.items():
         name = re.sub(pattern, new, name)
     return name
-
-
-def _read_weights(paths: dict[str, Path]) -> dict[str, np.ndarray]:
-    if "model.safetensors" not in paths:
-        return read_torch_file(paths["pytorch_model.bin"])
-    # Mapped by hand, since the library copies: four fifths of the file are words that are never read.
-    data = np.asarray(np.memmap(paths["model.safetensors"], dtype=np.uint8, mode="r"))
-    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    weights = {}
-    for name, tensor in json.loads(data[8:start].tobytes()).items():
-        kind = tensor.get("dtype")
-        if kind in ("F32", "F16", "BF16"):
-            values = data[start + tensor["data_offsets"][0] : start + tensor["data_offsets"][1]]
-            if kind == "BF16":
-                values = values.view("<u2").astype("<u4") << 16
-            weights[name] = values.view("<f2" if kind == "F16" else "<f4").reshape(tensor["shape"])
-    return weights

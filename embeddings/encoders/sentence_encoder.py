@@ -50,15 +50,14 @@ class SentenceEncoder:
         return digest(self.bert.files.describe()["files"], self.ignore_case)
 
     def spelled(self, text: str) -> str:
-        return respell(text) if self.ignore_case else text
+        return respell(text) if self.ignore_case else text.lower() if self.bert.pooling.lower_case else text
 
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
         return self.bert.tokenise([self.spelled(text) for text in texts])
 
     def long(self, texts: Sequence[str]) -> np.ndarray:
-        rows = [
-            row for row, text in enumerate(texts) if 2 * len(text) > self.bert.limit - 2
-        ]  # a shorter text cannot be long
+        # A text with fewer characters than this cannot be long.
+        rows = [row for row, text in enumerate(texts) if 2 * len(text) > self.bert.limit - 2]
         long = np.zeros(len(texts), dtype=bool)
         for start in range(0, len(rows), _CHUNK):
             chunk = rows[start : start + _CHUNK]
@@ -67,7 +66,7 @@ class SentenceEncoder:
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         order = np.argsort([len(text) for text in texts], kind="stable")
-        vectors = np.zeros((len(texts), self.bert.width), dtype=np.float32)
+        vectors = np.zeros((len(texts), self.bert.pooling.width), dtype=np.float32)
         for start in progress(range(0, len(texts), _CHUNK), "Encoding", unit=" chunks"):
             rows = order[start : start + _CHUNK]
             vectors[rows] = [encoded.vector for encoded in self.encode([texts[row] for row in rows])]
@@ -117,7 +116,7 @@ class SentenceEncoder:
 
     def _pooled(self, state: np.ndarray) -> Encoded:
         weights = 1 / (1 + np.exp(-np.einsum("ltw,lw->lt", state, self._gates).clip(-30, 30)))
-        vector = state[-1, 0].copy() if self.bert.pools_first else state[-1].mean(axis=0)
+        vector = self.bert.pooling.vector(state[-1], self.bert.unpooled_tokens)
         return Encoded(vector, unit_rows(state), weights / weights.sum(axis=1, keepdims=True))
 
 

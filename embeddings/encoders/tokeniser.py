@@ -39,9 +39,12 @@ class Tokeniser:
     def _whole(self) -> Any:
         from tokenizers import BertWordPieceTokenizer, Tokenizer
 
-        if "tokenizer.json" in self._files.paths:
-            return Tokenizer.from_file(str(self._files.paths["tokenizer.json"]))
         options = self._files.settings("tokenizer_config.json")
+        if "tokenizer.json" in self._files.paths:
+            whole: Any = Tokenizer.from_file(str(self._files.paths["tokenizer.json"]))
+            if self._files.lookup_version > 1 and "do_lower_case" in options and hasattr(whole.normalizer, "lowercase"):
+                whole.normalizer.lowercase = options["do_lower_case"]  # as in transformers, this setting wins
+            return whole
         return BertWordPieceTokenizer(
             str(self._files.paths["vocab.txt"]),
             lowercase=options.get("do_lower_case", True),

@@ -9,9 +9,16 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import ml_dtypes
 import numpy as np
 
-_TYPES = {"FloatStorage": "<f4", "HalfStorage": "<f2", "DoubleStorage": "<f8", "LongStorage": "<i8"}
+_TYPES = {
+    "FloatStorage": "<f4",
+    "HalfStorage": "<f2",
+    "BFloat16Storage": ml_dtypes.bfloat16,
+    "DoubleStorage": "<f8",
+    "LongStorage": "<i8",
+}
 
 
 class _Tensor(NamedTuple):
@@ -55,7 +62,9 @@ def read_torch_file(path: Path) -> dict[str, np.ndarray]:
 
 def _view(storage: np.ndarray, tensor: _Tensor, steps: tuple[int, ...]) -> np.ndarray:
     size = storage.itemsize  # the constructor, unlike as_strided, checks the bounds
-    return np.ndarray(tensor.shape, storage.dtype, storage, tensor.offset * size, [s * size for s in steps])
+    return np.ndarray(
+        tensor.shape, storage.dtype, storage.view(np.uint8), tensor.offset * size, [s * size for s in steps]
+    )
 
 
 def _zipped(path: Path) -> tuple[Any, dict[str, np.ndarray]]:

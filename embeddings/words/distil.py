@@ -15,7 +15,9 @@ _MARKS = [*".,;:!?()-", "``", "''"]
 
 
 def distilled(encoder: SentenceEncoder, name: str) -> WordVectors:
-    folder = home() / "vectors" / digest("distilled", 1, WORDS, DIMENSIONS, encoder.bert.files.describe()["files"])
+    pooling, files = encoder.bert.pooling, encoder.bert.files.describe()["files"]
+    steps = [] if pooling.modes == ["mean"] else [pooling.modes]  # the same files may be pooled in two ways
+    folder = home() / "vectors" / digest("distilled", 1, WORDS, DIMENSIONS, files, *steps)
     with locked(folder):
         if not folder.exists():
             notice("distilling", words=WORDS)

@@ -3,9 +3,7 @@
 import bz2
 import gzip
 import io
-import json
 import lzma
-import math
 import re
 import zipfile
 import zlib
@@ -16,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
 
 from assin_sts.embeddings.words import fasttext
 from assin_sts.errors import AssinError
@@ -133,20 +132,14 @@ def _binary(path: Path, buffer: bytes, file: IO[bytes], dimensions: int, size: i
 def _safetensors(path: Path, vocabulary: Path) -> KeyedVectors:
     if not vocabulary.is_file():
         raise AssinError("vocabulary_missing", path=path, vocabulary=vocabulary)
-    with path.open("rb") as file, vocabulary.open("rb") as keys:
-        try:
-            length = int.from_bytes(file.read(8), "little")
-            tensor = json.loads(file.read(min(length, _LONGEST_LINE)))["embeddings"]
-            kind = np.dtype({"F16": "<f2", "F32": "<f4", "F64": "<f8"}[tensor["dtype"]])
-            size, *shape = tensor["shape"]
-        except (ValueError, KeyError, TypeError):
-            raise AssinError("matrix_missing", path=path) from None
+    try:
+        matrix = safe_open(path, "numpy").get_slice("embeddings")
+        size, _ = matrix.get_shape()
+    except (SafetensorError, ValueError):
+        raise AssinError("matrix_missing", path=path) from None
+    with vocabulary.open("rb") as keys:
         if (lines := sum(1 for _ in keys)) != size:
             raise AssinError("vocabulary_size", vocabulary=vocabulary, lines=lines, size=size)
         keys.seek(0)
-        file.seek(8 + length + tensor["data_offsets"][0])
-        width = math.prod(shape) * kind.itemsize
-        for key in keys:
-            if len(values := file.read(width)) < width:
-                raise EOFError
-            yield key.rstrip(b"\r\n"), np.frombuffer(values, kind).astype("<f4")
+        rows = (row for start in range(0, size, 4096) for row in matrix[start : min(start + 4096, size)].astype("<f4"))
+        yield from zip((key.rstrip(b"\r\n") for key in keys), rows, strict=True)

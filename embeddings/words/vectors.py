@@ -14,6 +14,7 @@ import numpy as np
 from assin_sts.text.normalisation import normalise
 from assin_sts.text.sequences import Sequences
 
+_ZERO_DIGITS = str.maketrans("123456789", "0" * 9)
 FILES = ("vectors.f32", "hashes.npy", "rows.npy", "vectors.json")
 
 
@@ -49,6 +50,7 @@ class WordVectors:
     hashes: np.ndarray
     rows: np.ndarray
     folder: Path | None = field(default=None)
+    zero_digits: bool = False  # True if the vectors were trained with every digit replaced by 0
 
     @classmethod
     def of(cls, name: str, keys: Iterable[str], matrix: np.ndarray) -> "WordVectors":
@@ -85,6 +87,8 @@ class WordVectors:
 
     def find(self, words: Sequence[str]) -> np.ndarray:
         """Each lower-case word's row, or -1."""
+        if self.zero_digits:
+            words = [word.translate(_ZERO_DIGITS) for word in words]
         wanted = np.fromiter(map(_hash, words), dtype=np.uint64, count=len(words))
         places = np.searchsorted(self.hashes, wanted).clip(max=len(self) - 1)
         return np.where(self.hashes[places] == wanted, self.rows[places].astype(np.int64), -1)

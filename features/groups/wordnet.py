@@ -1,7 +1,7 @@
 """The three WordNet measures of de Souza et al. (2020), with the same values as NLTK."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class _Senses(NamedTuple):
 
 class WordNet(FeatureGroup):
     name = "wordnet"
-    columns = ("wu_palmer", "leacock_chodorow", "path_similarity", "wordnet_coverage")
+    columns: ClassVar[tuple[str, ...]] = ("wu_palmer", "leacock_chodorow", "path_similarity", "wordnet_coverage")
     description = "Wu-Palmer, Leacock-Chodorow and path similarity in the Open Multilingual Wordnet"
     _fitted_from = ("wordnet",)
 

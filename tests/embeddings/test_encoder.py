@@ -2,9 +2,11 @@ import json
 import pickle
 import shutil
 
+import ml_dtypes
 import numpy as np
 import pytest
 import tokenizers
+from safetensors.numpy import load_file, save_file
 
 from assin_sts.embeddings.encoders.bert import Bert
 from assin_sts.embeddings.encoders.cross_encoder import join
@@ -12,7 +14,12 @@ from assin_sts.embeddings.encoders.files import find_encoder
 from assin_sts.embeddings.encoders.tokeniser import Tokeniser
 from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
+from assin_sts.runtime.notices import collected
+from assin_sts.text.pairs import Pairs
+from assin_sts.training.backend import tf
+from assin_sts.training.transformer import Transformer
 from tests.builders import FIXTURES, TINY_ENCODER, pairs_of
+from tests.embeddings.steps import ENCODERS, VARIANTS, write_variant
 
 # Made by fixtures/make_encoder_references.py.
 REFERENCES = json.loads((FIXTURES / "encoders" / "references.json").read_text())
@@ -34,21 +41,6 @@ def test_a_long_text_is_read_to_its_end():
     long = "homem " * 200
     cosine = encoder(TINY_ENCODER).similarities(pairs_of((long + "a" * 40, long + "b" * 40)))[0, 0]
     assert cosine < 0.9999
-
-
-def test_a_model_on_the_hub_is_fetched_once_at_one_revision(publisher, bare_machine, monkeypatch):
-    for path in TINY_ENCODER.iterdir():
-        for revision in ("main", "c0ffee"):
-            publisher.files[f"lab/tiny/resolve/{revision}/{path.name}"] = path.read_bytes()
-    monkeypatch.setenv("HF_ENDPOINT", publisher.url)
-    monkeypatch.delenv("HF_HUB_OFFLINE")
-    assert encoder("lab/tiny").bert.files.revision == "c0ffee"
-    with pytest.raises(AssinError, match="answered 404"):
-        encoder("lab/absent")
-    publisher.files.clear()
-    np.testing.assert_allclose(
-        encoder("lab/tiny").vectors(REFERENCES["texts"]), REFERENCES["vectors"]["bert"], atol=1e-4
-    )
 
 
 @pytest.mark.parametrize(
@@ -83,3 +75,41 @@ def test_a_cross_encoder_finds_each_texts_tokens_again():
     assert [np.concatenate(windows)[own].tolist() for own in places] == [
         np.concatenate(t.windows).tolist() for t in texts
     ]
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_prompts_pooling_and_dense_layers_equal_those_of_sentence_transformers(tmp_path, name):
+    ours, texts = encoder(write_variant(name, tmp_path / "model")), REFERENCES["texts"]
+    np.testing.assert_allclose(ours.vectors(texts), json.loads((ENCODERS / "steps.json").read_text())[name], atol=2e-4)
+    in_training = Transformer(ours.bert, 0)
+    similarities = in_training.similarities(*map(tf.constant, in_training.feed(ours.tokenise(texts))))
+    np.testing.assert_allclose(similarities, ours.similarities(Pairs.of(texts[:2], texts[2:])), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["max", "prompt", "lower case"])
+def test_lookup_version_1_applies_none_of_them(tmp_path, name):
+    first = open_provider(None, str(write_variant(name, tmp_path / "model")), lookup_version=1).encoder
+    np.testing.assert_allclose(first.vectors(REFERENCES["texts"]), REFERENCES["vectors"]["roberta"], atol=1e-4)
+
+
+def test_a_part_that_is_not_applied_is_warned_of(tmp_path):
+    modules = write_variant("dense", tmp_path / "model") / "modules.json"
+    modules.write_text(modules.read_text().replace("models.Dense", "models.LayerNorm"))
+    with collected() as notices:
+        assert encoder(tmp_path / "model").vectors(["a"]).shape == (1, 16)
+    assert "'2_Dense' of the encoder folder:model is not applied" in str(notices[0])
+
+
+def test_sharded_weights_in_bfloat16(tmp_path):
+    folder = shutil.copytree(ENCODERS / "roberta", tmp_path / "model")
+    weights = {
+        name: array.astype(ml_dtypes.bfloat16) for name, array in load_file(folder / "model.safetensors").items()
+    }
+    (folder / "model.safetensors").unlink()
+    shards = {name: f"model-{number % 2}.safetensors" for number, name in enumerate(weights)}
+    for shard in set(shards.values()):
+        save_file({name: array for name, array in weights.items() if shards[name] == shard}, folder / shard)
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    np.testing.assert_allclose(
+        encoder(folder).vectors(REFERENCES["texts"]), REFERENCES["vectors"]["roberta"], atol=0.05
+    )

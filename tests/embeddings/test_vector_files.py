@@ -106,7 +106,7 @@ def test_nilc_from_the_hubs_layout(cli, publisher, bare_machine):
     cli("embeddings", "get", "nilc", "--source", publisher.url, fails="5 words for 6 vectors")
     publisher.files["vocab.txt"] = "\n".join(WORDS).encode()
     cli("embeddings", "get", "nilc", "--source", publisher.url)
-    np.testing.assert_array_equal(open_provider("nilc").vectors.lookup(WORDS)[0], MATRIX)
+    np.testing.assert_array_equal(open_provider("nilc", lookup_version=1).vectors.lookup(WORDS)[0], MATRIX)
 
 
 def test_one_source_never_stands_in_for_another(cli, tmp_path, bare_machine, monkeypatch):
@@ -116,3 +116,13 @@ def test_one_source_never_stands_in_for_another(cli, tmp_path, bare_machine, mon
     options = ["--embeddings", "nlpl63", "--features", "none", "--out", tmp_path / "m"]
     cli("train", "--dataset", "sample", *options, fails="63.zip")
     assert not (tmp_path / "m").exists()
+
+
+def test_new_models_look_numbers_up_as_nilc_trained_them(tmp_path):
+    for name in ("cbow_s300.txt", "mine.txt"):
+        (tmp_path / name).write_bytes(word2vec_text(["casa", "0000", "0,0"], MATRIX[:3]))
+    found = [
+        open_provider(str(tmp_path / name), lookup_version=version).vectors.find(["casa", "2014", "3,5"]).tolist()
+        for name, version in (("cbow_s300.txt", 2), ("cbow_s300.txt", 1), ("mine.txt", 2))
+    ]
+    assert found == [[0, 1, 2], [0, -1, -1], [0, -1, -1]]

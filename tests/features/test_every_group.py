@@ -18,7 +18,8 @@ TEXTS = st.one_of(st.text(max_size=30), st.lists(st.sampled_from(WORDS), max_siz
 
 
 @pytest.fixture(
-    scope="module", params=[pytest.param(n, marks=pytest.mark.needs(*["wordnet"] * (n == "wordnet"))) for n in BUILT_IN]
+    scope="module",
+    params=[pytest.param(n, marks=pytest.mark.needs(*["wordnet"] * (n in ("wordnet", "phrases")))) for n in BUILT_IN],
 )
 def group(request):
     return fitted(request.param, load_dataset("sample").splits["train"].texts)

@@ -51,3 +51,11 @@ def test_inflected_words_are_found(group):
 
 def test_nothing_to_compare(group):
     assert set(values(group, "xyzw", "cão").values()) == {0}
+
+
+@pytest.mark.needs("wordnet")
+def test_a_lemma_of_several_words_is_one_entry():
+    phrases, plain = fitted("phrases"), fitted("wordnet")
+    assert phrases.known_words("Dois fins de semana") == {"dois": True, "fins de semana": True}
+    assert list(plain.known_words("fim de semana")) == ["fim", "semana"]
+    assert list(values(phrases, "gato", "cão").values()) == list(values(plain, "gato", "cão").values())

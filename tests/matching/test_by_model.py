@@ -1,37 +1,27 @@
 import csv
-import io
 import json
 import random
+import subprocess
+import sys
 from itertools import permutations
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from assin_sts.embeddings.sources import open_provider
-from assin_sts.errors import AssinError
 from assin_sts.matching.by_model.coverage import coverages, weighted_pairs
 from assin_sts.matching.by_model.match import Candidate, _assign
-from assin_sts.matching.rows import read_rows
-from assin_sts.messages import Option
-from assin_sts.tables import read_table
-from assin_sts.text.nearest import nearest_by_spelling, nearest_dense
+from assin_sts.text.nearest import nearest_by_spelling, nearest_dense, spelling_rows
 from tests.builders import TINY_ENCODER
 
 default_scorer = pytest.mark.needs("minilm")
 
 
 @pytest.fixture
-def run(cli, tmp_path):
-    """Run a command on tables given as lines, and give the rows that it prints."""
-
-    def run(command, *tables, options=()):
-        paths = [tmp_path / f"{number}.csv" for number in range(len(tables))]
-        for path, lines in zip(paths, tables, strict=True):
-            path.write_text("\n".join(lines) + "\n", encoding="utf-8")
-        printed = cli(command, *paths, *options).stdout
-        return list(csv.DictReader(io.StringIO(printed), delimiter=";" if ";" in tables[0][0] else ","))
-
-    return run
+def run(run):
+    """With the default scorer, unless the options name another model."""
+    return lambda *tables, options=(): run(*tables, options=["--model", "default", *options])
 
 
 def verdicts(rows):
@@ -134,34 +124,6 @@ def test_equal_columns_boilerplate_and_clashing_names(run, trained):
     }
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "equal"),
-    [
-        ("1.500", "1500,00", True),
-        ("-10,50", "10,5", False),
-        ("12,3", "123", False),
-        ("100", "10", False),
-        ("05/03/2024", "2024-03-05", True),
-        ("2024/03/05", "5.3.2024", True),
-        ("1,23E+01", "12,30", True),
-        ("#N/D", "", True),
-        ("São Paulo", "SAO PAULO", True),
-        ("012.345.678-90", "1234567890", True),
-    ],
-)
-def test_cells_that_must_be_equal(tmp_path, first, second, equal):
-    (tmp_path / "t.csv").write_text(f"a;b\nx;{first}\nx;{second}\n", encoding="utf-8")
-    keys = read_rows(read_table(tmp_path / "t.csv"), ["a"], Option("columns"), ["b"], []).keys
-    assert (keys[0] == keys[1]) == equal
-
-
-@pytest.mark.parametrize(("cell", "cause"), [("1,12E+13", "lost digits"), ("12/31/2024", "month first")])
-def test_a_cell_that_cannot_be_compared_safely(tmp_path, cell, cause):
-    (tmp_path / "t.csv").write_text(f"a;b\nx;{cell}\n")
-    with pytest.raises(AssinError, match=f"row 2, column 'b'.*{cause}"):
-        read_rows(read_table(tmp_path / "t.csv"), ["a"], Option("columns"), ["b"], [])
-
-
 def test_nearest_equals_a_full_sort():
     queries, items = np.random.default_rng(0).normal(size=(2, 50, 6))
     assert nearest_dense(queries, items, 4).tolist() == np.argsort(-queries @ items.T)[:, :4].tolist()
@@ -224,3 +186,20 @@ def test_match_refuses(cli, trained, tmp_path, monkeypatch, options, message):
     for name in ("l.csv", "r.csv"):
         (tmp_path / name).write_text("x\nmel\n")
     cli("match", "l.csv", "r.csv", "--model", trained("basic"), *options, fails=message)
+
+
+def test_spelling_rows_equal_scikit_learns():
+    texts = ["pão de queijo", "pão pão doce", "é", "queijo minas"]
+    theirs = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), sublinear_tf=True).fit([*texts, "padding"])
+    ours, expected = spelling_rows(texts), theirs.transform(texts)
+    np.testing.assert_allclose((ours @ ours.T).toarray(), (expected @ expected.T).toarray(), atol=1e-6)
+
+
+@default_scorer
+def test_matching_loads_one_copy_of_openmp(tmp_path):
+    (tmp_path / "t.csv").write_text("nome\n" + "".join(f"loja {i}\n" for i in range(30)))
+    for model in ([], ["--model", "default"]):
+        command = [sys.executable, "-X", "importtime", "-m", "assin_sts", "match", *[tmp_path / "t.csv"] * 2, *model]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+        modules = {line.split("|")[-1].strip() for line in lines}
+        assert modules & {"sparse_dot_topn", "sklearn", "faiss", "tensorflow"} == {"sparse_dot_topn"}

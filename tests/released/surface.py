@@ -22,11 +22,12 @@ def commands(command=main, path="assin-sts"):
             [f"argument {arguments.index(parameter) + 1}"] if is_argument else about["opts"] + about["secondary_opts"]
         )
         for flag in flags:
+            default = about["default"][0] if isinstance(about["default"], list) else about["default"]
             found[path][flag] = {
                 "required": about["required"],
                 "values": 0 if about.get("is_flag") else about["nargs"],
                 "repeatable": about["multiple"],
-                "default": about["default"] if isinstance(about["default"], str | int | float) else None,
+                "default": default if isinstance(default, str | int | float) else None,
                 "choices": list(about["type"].get("choices", [])),
             }
     for name, child in getattr(command, "commands", {}).items():

@@ -1,5 +1,6 @@
 import pytest
 
+from assin_sts.errors import AssinError
 from assin_sts.runtime.atomic import staged
 
 
@@ -16,6 +17,6 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_a_folder_never_replaces_one_with_files(tmp_path):
     (tmp_path / "model").mkdir()
     (tmp_path / "model" / "mine").write_text("kept")
-    with pytest.raises(OSError), staged(tmp_path / "model") as draft:
+    with pytest.raises(AssinError, match="new-1"), staged(tmp_path / "model") as draft:
         draft.mkdir()
     assert (tmp_path / "model" / "mine").read_text() == "kept"

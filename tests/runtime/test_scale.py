@@ -46,7 +46,8 @@ def test_a_scheduler_that_cannot_be_used(cli, monkeypatch):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet"])
-def test_a_table_streams(tmp_path, suffix):
+def test_a_table_streams(tmp_path, suffix, monkeypatch):
+    monkeypatch.setattr("assin_sts.tables.text_file._SAMPLE", 1 << 16)
     rows = [[str(number), "ação " * 30] for number in range(40_000)]
     path = tmp_path / f"copy{suffix}"
     assert write_chunks(read_chunks(write(tmp_path / "big.csv", ["n", "text"], rows)), path) == len(rows)

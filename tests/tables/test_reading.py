@@ -1,9 +1,19 @@
+import bz2
+import gzip
+import io
+import lzma
+import sys
+import zipfile
+from pathlib import Path
+
 import openpyxl
 import pytest
 
 from assin_sts.errors import AssinError
+from assin_sts.runtime.notices import collected
 from assin_sts.tables import ReadOptions, read_table
 from assin_sts.tables.numbers import parse_numbers
+from tests.builders import saved_by_libreoffice, zipped
 
 ROWS = [["maçã, pêra", "00000000191", "NA"], ['diz "olá"', "null", "=1+1"]]
 CLEAN = 'a,b,c\n"maçã, pêra",00000000191,NA\n"diz ""olá""",null,=1+1\n'
@@ -56,10 +66,9 @@ def test_bare_quotes_in_a_tab_separated_file(tmp_path):
         ("", "is empty"),
         ("a,b\nx,y\nx,y,z\n", "row 3: there are 3 cells, but the header has 2"),
         ('a,b\nx,y\n"x,y\nz,w\n', "row 3: a double quote"),
-        ("a,b\né,é\n".encode() + "é,é\n".encode("cp1252"), "row 3: this row is not UTF-8"),
         ("<!DOCTYPE html><html>", "web page"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a text file"),
-        (b"PK\x03\x04 cut", "not a whole XLSX"),
+        (b"PK\x03\x04 cut", "not a whole workbook"),
         (b"PAR1 cut", "not a whole Parquet"),
     ],
 )
@@ -104,3 +113,85 @@ def test_decimal_marks(tmp_path):
 def test_a_cell_that_is_not_a_number(tmp_path, cell):
     with pytest.raises(AssinError, match=r"row 2.*not a number"):
         parse_numbers(read(tmp_path, f"a;n\nx;{cell}\n"), 1, [0])
+
+
+def notices_of(tmp_path, content, **options):
+    with collected() as notices:
+        table = read(tmp_path, content, **options)
+    return table, " ".join(map(str, notices))
+
+
+def test_files_in_two_encodings_that_were_joined_are_warned_of(tmp_path):
+    _, said = notices_of(tmp_path, "a,b\né,é\n".encode() + "é,é\n".encode("cp1252"))
+    assert "row 2: 'Ã©' looks like an accent garbled" in said
+
+
+def test_capitals_in_windows_1252(tmp_path):
+    assert read(tmp_path, "nome\nLOJA “CAFÉ”\nAVÔ JOÃO\n".encode("cp1252")).cells(0) == ["LOJA “CAFÉ”", "AVÔ JOÃO"]
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("t.csv.gz", gzip.compress),
+        ("t.bz2", bz2.compress),
+        ("t.xz", lzma.compress),
+        ("t.zip", lambda b: zipped({"a.csv": b})),
+    ],
+)
+def test_compressed_files(tmp_path, name, pack):
+    assert read(tmp_path, pack(SEMICOLONS.encode("cp1252")), name).rows == ROWS
+    with pytest.raises(AssinError, match="cannot be unpacked"):
+        read(tmp_path, pack(SEMICOLONS.encode())[:-9], name)
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SEMICOLONS.encode("utf-16"))))
+    assert read_table(Path("-")).rows == ROWS
+
+
+def test_no_record_is_lost_to_the_header_in_silence(tmp_path):
+    names = "Loja Azul\nBar do Rui\n"
+    assert "no_header=True" in notices_of(tmp_path, names)[1]
+    assert read(tmp_path, names, no_header=True).cells(0) == ["Loja Azul", "Bar do Rui"]
+    assert read(tmp_path, "Ana;12,50\nRui;7,00\n").rows == [["Ana", "12,50"], ["Rui", "7,00"]]
+    indexed = read(tmp_path, ",cliente\n0,Ana\n1,Rui\n")
+    assert (indexed.header, indexed.cells(1)) == (["", "cliente"], ["Ana", "Rui"])
+
+
+def test_stray_quotes_name_their_rows(tmp_path):
+    assert "rows 2 to 4" in notices_of(tmp_path, 'item;n\n"tubo;1\ncano;2\nluva 3";3\nfio;4\n')[1]
+
+
+def test_a_workbook_as_an_office_makes_it(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Controle de clientes"])
+    sheet = book.create_sheet("Lista")
+    for row in (["Pessoa", None, "Cobrança", None], ["nome", "cpf", "valor", "obs"], ["Ana", 191, 2.5, "a_x000D_\nb"]):
+        sheet.append(row)
+    sheet.merge_cells("A1:B1")
+    sheet["B3"].number_format = r"000\.000\.000\-00"
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx")
+    assert (table.header, table.rows) == (["nome", "cpf", "valor", "obs"], [["Ana", "000.000.001-91", "2.5", "a\r\nb"]])
+
+
+@pytest.mark.parametrize("kind", ["xls", "ods", "strict"])
+def test_other_kinds_of_workbook(tmp_path, request, kind):
+    book = openpyxl.Workbook()
+    for row in (["nome", "valor", "cpf"], ["João", 12, "00000000191"], ["Ação", 4.5, None]):
+        book.active.append(row)
+    book.save(path := tmp_path / "t.xlsx")
+    if kind == "strict":
+        usual, strict = b"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml"
+        with zipfile.ZipFile(path) as archive:
+            parts = {name: archive.read(name).replace(usual, strict) for name in archive.namelist()}
+        path.write_bytes(zipped(parts))
+    else:
+        path = saved_by_libreoffice(request, path, kind)
+    assert read_table(path).rows == [["João", "12", "00000000191"], ["Ação", "4.5", ""]]
+
+
+def test_a_file_with_no_accent_is_plain_utf_8(tmp_path):
+    table, said = notices_of(tmp_path, "nome,obs\nAna,'=1\n")
+    assert (table.rows, table.dialect.bom, said) == ([["Ana", "'=1"]], False, "")

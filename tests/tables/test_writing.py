@@ -1,5 +1,6 @@
 import datetime
 from decimal import Decimal
+from pathlib import Path
 
 import openpyxl
 import pyarrow.parquet
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import collected
-from assin_sts.tables import Table, read_table, write_table
+from assin_sts.tables import Table, check_output, read_table, write_table
+from assin_sts.tables.table import for_spreadsheet
 
 CELLS = st.text(st.sampled_from('aç 0,;"\t\n=.\u2028'), max_size=8).map("x{}".format)
 
@@ -44,7 +46,7 @@ def test_a_formula_in_csv_is_unchanged_and_warned_of(tmp_path):
     with collected() as notices:
         write_table(Table(["a"], [["=1+1"], ["a=b"]]), tmp_path / "t.csv")
     assert (tmp_path / "t.csv").read_text() == "a\n=1+1\na=b\n"
-    assert "1 cell starting with '='" in str(notices[0])
+    assert "would run 1 cell" in str(notices[0])
 
 
 def test_a_workbooks_numbers_and_dates_come_back_as_they_were(tmp_path):
@@ -70,3 +72,41 @@ def test_parquet_and_json_values_come_back_as_they_were(tmp_path):
     )
     write_table(read_table(tmp_path / "in.jsonl"), tmp_path / "out.jsonl")
     assert (tmp_path / "out.jsonl").read_text() == line
+
+
+def test_a_csv_for_a_spreadsheet_guards_formulas_and_not_numbers(tmp_path):
+    cells = ["=1+1", "@SOMA(1)", "+A1", "-2+3", "\t=A1", "-150,00", "+7", "'assim", "a=b"]
+    write_table(for_spreadsheet(Table(["a"], [[cell] for cell in cells])), tmp_path / "t.csv")
+    written = (tmp_path / "t.csv").read_text("utf-8-sig").replace('"', "").splitlines()[1:]
+    assert written == [f"'{cell}" for cell in cells[:5]] + cells[5:]
+
+
+@pytest.mark.parametrize("guard", [for_spreadsheet, lambda table: table])
+@given(cells=st.lists(st.text(st.sampled_from("'=+-@ \t\r\n1,aé"), max_size=5), min_size=1, max_size=8))
+def test_any_cell_survives_the_guard(tmp_path, guard, cells):
+    write_table(guard(Table(["id", "a"], [["x", cell] for cell in cells])), tmp_path / "t.csv")
+    assert read_table(tmp_path / "t.csv", expected=["a"]).cells(1) == cells
+
+
+def test_characters_that_xml_cannot_hold(tmp_path):
+    rows = [["a\x0bb"], ["c\uffff"], ["_x0041_"]]
+    write_table(Table(["nome"], rows), tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx").rows == rows
+
+
+def test_a_file_that_cannot_be_replaced_keeps_the_result_beside_it(tmp_path, monkeypatch):
+    def replace(draft, target, rename=Path.replace):
+        if target.name == "t.csv":
+            raise PermissionError(13, "The file is open in another program")
+        return rename(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(AssinError, match=r"t\.new-1\.csv"):
+        write_table(Table(["a"], [["b"]]), tmp_path / "t.csv")
+    assert (tmp_path / "t.new-1.csv").read_text() == "a\nb\n"
+
+
+def test_the_destination_is_checked_before_the_work(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(AssinError, match="Not a directory"):
+        check_output(tmp_path / "file" / "t.csv")

@@ -97,7 +97,8 @@ def test_a_target_moves_the_threshold(cli, products, trained):
     ],
     ids=["plain", "features", "bilstm"],
 )
-def test_numpy_gives_tensorflows_loss_on_graded_labels(cli, tmp_path, options):
+def test_numpy_gives_tensorflows_loss_on_graded_labels(cli, tmp_path, options, monkeypatch):
+    monkeypatch.setattr("assin_sts.training.thresholds._check_held_out", lambda *_: None)  # these learn too little
     cli(*TRAIN, "--dataset", "sample", "--cut", 3.5, "--patience", 0, *options, "--out", tmp_path / "model")
     check_numpy_against_tensorflow(load_model(tmp_path / "model"), "bilstm" if "--embeddings" in options else "encoder")
 
@@ -179,3 +180,14 @@ def test_negatives_for_true_matches_alone(tmp_path):
 
     assert np.mean([b.startswith("sem par") for _, b in negatives("random")]) > 0.7
     assert all(len(set(a.split()) & set(b.split())) >= 2 for a, b in negatives("near"))
+
+
+@pytest.mark.parametrize(("size", "message"), [(40, "5 of each are the least"), (160, "does not separate")])
+def test_marks_that_teach_nothing_point_to_reviews(cli, tmp_path, size, message):
+    labels = np.random.default_rng(1).permutation(size) % 2
+    rows = "".join(f"{NAMES[i % 80]},{NAMES[(7 * i + i // 80 + 1) % 80]},{y}\n" for i, y in enumerate(labels))
+    (tmp_path / "f.csv").write_text("text_a,text_b,label\n" + rows, encoding="utf-8")
+    options = ["--features", "none", "--patience", 0]  # it learns the training pairs by heart
+    run = cli(*TRAIN, *ENCODER, "--dataset", tmp_path / "f.csv", "--out", tmp_path / "m", *options, fails=message)
+    assert "--reviews" in run.stderr
+    assert not (tmp_path / "m").exists()

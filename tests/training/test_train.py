@@ -119,7 +119,7 @@ def test_train_refuses_before_the_work(cli, tmp_path, monkeypatch, arguments, me
     monkeypatch.chdir(tmp_path)
     (tmp_path / "few.csv").write_text("text_a,text_b,label\na,b,1\nc,d,5\n")
     (tmp_path / "flat.csv").write_text("text_a,text_b,label\n" + "".join(f"a{i},b,3\n" for i in range(40)))
-    assert "Epoch" not in cli(*QUICK, *arguments, fails=message).stderr
+    assert "Epoch" not in cli(*(["train"] if "--dataset" in arguments else QUICK), *arguments, fails=message).stderr
 
 
 @pytest.mark.needs("assin2", "wordnet")

@@ -1,42 +1,84 @@
 """The page, in a real browser."""
 
-import shutil
+import signal
+import time
 
 import openpyxl
 import pytest
+import requests
 from playwright.sync_api import expect, sync_playwright
 
+from assin_sts.data import FOLDER
+from benchmarks.texts import write
+from tests.builders import FIXTURES, program, service_process
+
 MARKUP = "<img src=x onerror=alert(1)> Loja <b>Sul</b>"
+BRANCHES = f'loja;"cidade, uf"\n{MARKUP};Natal\n{MARKUP};=1+1\nAção;Belém\nBar Azul;Jaú\nBar Azul;Itu\n'
 DROP = """(zone, [name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
 expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.needs("minilm")
 
 
 @pytest.fixture(scope="module")
 def browser(request):
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if request.config.getoption("--require-resources") else pytest.skip)("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(
+            executable_path=program(request, "chromium", "chromium-browser", "google-chrome")
+        )
 
 
 @pytest.fixture
-def page(browser, service):
-    page, problems = browser.new_page(locale="pt-BR"), []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: request.url.startswith((service, "blob:")) or problems.append(request.url))
-    page.goto(service)
-    yield page
-    page.close()
+def tabs(browser):
+    """Open a tab at an address. No tab may have an error in its scripts, or load anything from elsewhere."""
+    context, problems = browser.new_context(locale="pt-BR"), []
+    context.on("weberror", lambda error: problems.append(error.error))
+    context.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1", "blob:")) or problems.append(sent.url))
+
+    def open_tab(address):
+        page = context.new_page()
+        page.goto(address)
+        return page
+
+    yield open_tab
+    context.close()
     assert problems == []
 
 
-def test_two_sentences_in_both_languages(page, cli, trained):
-    texts = "A loja vendeu 30 carros", "A loja não vendeu 45 carros"
+@pytest.fixture(scope="module")
+def matcher():
+    with service_process() as (_, address):
+        yield address
+
+
+def drop(page, place, name, text):
+    page.locator(".drop").nth(place).evaluate(DROP, [name, text])
+    expect(page.locator(".drop").nth(place)).to_contain_text(name)
+
+
+def match_branches(page):
+    drop(page, 0, "nomes.csv", f"loja\n{MARKUP}\nAção\nBar Azul\n")
+    drop(page, 1, "lojas.csv", BRANCHES)
+    page.get_by_role("button", name="Cruzar", exact=True).click()
+    expect_tally(page, "Para revisar: 2")
+
+
+def expect_tally(page, text):
+    expect(page.locator("#tally")).to_contain_text(text)
+
+
+def downloaded(page, folder):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Baixar").click()
+    download.value.save_as(folder / "result.xlsx")
+    return openpyxl.load_workbook(folder / "result.xlsx")
+
+
+def test_two_sentences_in_both_languages(tabs, service, cli, trained):
+    page, texts = tabs(f"{service}/#sentences"), ("A loja vendeu 30 carros", "A loja não vendeu 45 carros")
     score = f"{float(cli('score', '--model', trained('bilstm'), *texts).stdout):.2f}"
     page.get_by_label("Primeira frase").fill(texts[0])
     page.get_by_label("Segunda frase").fill(texts[1])
@@ -46,30 +88,94 @@ def test_two_sentences_in_both_languages(page, cli, trained):
     page.get_by_role("button", name="English").click()
     expect(page.locator("#score")).to_have_text(score)
     expect(page.get_by_role("row", name="number 30 45")).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("First sentence")).to_be_visible()
 
 
-def test_drop_review_and_download(page, tmp_path):
-    (tmp_path / "lojas.csv").write_bytes(f"loja;cpf\n{MARKUP};00000000191\n{MARKUP};=1+1\nAção;2\n".encode("cp1252"))
-    page.locator(".drop").first.evaluate(DROP, ["nomes.csv", f"nome\n{MARKUP}\nAção\n"])
-    page.get_by_label("Segunda tabela").set_input_files(tmp_path / "lojas.csv")
-    page.get_by_role("button", name="Cruzar").click()
-    expect(page.locator("#tally")).to_have_text("Com par: 1. Para revisar: 1. Sem par: 0.")
-    expect(page.locator("#notices")).to_contain_text("lojas.csv is not UTF-8")
-    expect(page.locator("#candidates td").nth(1)).to_have_text(MARKUP)
-    page.get_by_role("button", name="Não").nth(0).click()
-    page.get_by_role("button", name="Sim").nth(1).click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Baixar").click()
-    download.value.save_as(tmp_path / "matches.xlsx")
-    rows = list(openpyxl.load_workbook(tmp_path / "matches.xlsx").active.rows)
-    assert [(row[5].value, row[-1].value, row[-1].data_type) for row in rows[1:3]] == [
-        (0, "00000000191", "s"),
-        (1, "=1+1", "s"),
-    ]
+def test_review_by_keys_and_download(tabs, matcher, tmp_path):
+    match_branches(page := tabs(f"{matcher}/#match/new"))
+    expect(page.locator(".candidate").first.locator("dt")).to_have_text(["loja", "cidade, uf"])
+    for key, marked in (("s", 1), ("d", 0), ("s", 1), ("n", 2)):
+        page.keyboard.press(key)
+        expect_tally(page, f"Marcadas: {marked}")
+    page.keyboard.press("s")
+    expect_tally(page, "Com par: 3")
+    rows = list(downloaded(page, tmp_path).active.rows)[1:]
+    assert sorted(row[5].value for row in rows if row[5].value is not None) == [0, 1, 1]
+    assert {(row[-3].data_type, row[6].value) for row in rows if row[-3].value == "=1+1"} >= {("s", MARKUP)}
 
 
-def test_a_bad_table_is_named(page):
-    for zone in page.locator(".drop").all():
-        zone.evaluate(DROP, ["ruim.csv", "a,b\nx,y\nx,y\nx,y,z\n"])
-    page.get_by_role("button", name="Cruzar").click()
-    expect(page.locator("#files-error")).to_contain_text("ruim.csv, row 4: there are 3 cells")
+def test_no_mark_is_lost(tabs, cli, tmp_path):
+    job = ["--job", tmp_path / "job"]
+    with service_process(*job) as (_, address):
+        match_branches(page := tabs(address))
+        page.keyboard.press("s")
+        expect_tally(page, "Marcadas: 1")
+        page.reload()
+        expect_tally(page, "Marcadas: 1")
+        expect_tally(second := tabs(page.url), "Marcadas: 1")
+        second.keyboard.press("s")
+        expect_tally(second, "Marcadas: 2")
+    page.keyboard.press("n")  # the service was killed
+    expect(page.locator("#error")).to_contain_text("O serviço não responde")
+    with service_process(*job, port=address.rpartition(":")[2]):
+        page.reload()
+        expect_tally(page, "Marcadas: 2")
+        page.get_by_text("Tabelas e colunas").click()
+        page.get_by_text("Mais opções").click()
+        with page.expect_response("**/run?*"):
+            page.get_by_label("Palavras a ignorar").press("Enter")
+        expect_tally(page, "Marcadas: 2")
+    assert "3 matched" in cli("match", *sorted((tmp_path / "job" / "tables").iterdir()), *job).stderr
+
+
+def test_columns_are_changed_by_clicking_on_a_phone(tabs, matcher):
+    page = tabs(f"{matcher}/#match/new")
+    page.set_viewport_size({"width": 360, "height": 700})
+    drop(page, 0, "nomes.csv", "loja;onde\nBar Azul;ITU\n")
+    drop(page, 1, "lojas.csv", BRANCHES)
+    expect(page.locator(".preview").last).to_contain_text("Belém")
+    page.get_by_role("button", name="Comparar outra coluna").click()
+    for label, choice in (
+        ("Coluna da primeira", "onde"),
+        ("Coluna da segunda", "cidade, uf"),
+        ("Tipo", "deve ser igual"),
+    ):
+        page.locator(".rule").last.get_by_label(label).select_option(label=choice)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.get_by_role("button", name="Cruzar", exact=True).click()
+    page.get_by_role("button", name="Com par: 1").click()
+    expect(page.locator(".candidate")).to_have_count(1)
+    expect(page.locator(".candidate")).to_contain_text("linha 6")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_bad_table_is_named_in_portuguese_and_can_be_mended(tabs, matcher, tmp_path):
+    page, path = tabs(f"{matcher}/#dedupe/new"), tmp_path / "ruim.csv"
+    path.write_text("a,b\nx,y\nx,y\nx,y,z\n")
+    page.get_by_label("Arraste").set_input_files(path)
+    expect(page.locator(".file .error")).to_contain_text("ruim.csv, linha 4")
+    assert "--" not in page.inner_text(".file .error")
+    path.write_bytes((FOLDER / "registry.csv").read_bytes() + b"TRANSPORTADORA ROTA DO SOL;;Cruzeiro;3.402,10;\n")
+    page.locator("input[type=file]").set_input_files(path)
+    page.get_by_role("button", name="Agrupar").click()
+    expect_tally(page, "Com duplicado: 2")
+    page.get_by_label("uma linha por grupo").check()
+    assert downloaded(page, tmp_path).active.max_row == 1 + 14
+
+
+def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_path):
+    words = (FOLDER / "sample.csv").read_text(encoding="utf-8").replace('"', "").replace(",", " ").split()
+    names = [[f"{words[i % 997]} {words[i % 1009]} {words[i % 613]} {i}"] for i in range(30_000)]
+    with service_process("--model", FIXTURES / "models" / "v1-fast") as (server, address):
+        page = tabs(f"{address}/#dedupe/new")
+        page.get_by_label("Arraste").set_input_files(write(tmp_path / "t.csv", ["nome"], names))
+        page.get_by_role("button", name="Agrupar").click()
+        expect(page.locator("#step")).to_contain_text("Comparando")
+        page.get_by_role("button", name="Cancelar").click()
+        expect(page.locator("#working")).to_be_hidden()
+        page.get_by_role("button", name="Agrupar").click()
+        time.sleep(1)
+        assert requests.get(f"{address}/page/jobs/{page.url.rpartition('/')[2]}").json()["ran"] is False
+        server.send_signal(signal.SIGINT)
+        assert server.wait(timeout=60) == 0

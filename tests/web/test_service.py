@@ -68,3 +68,10 @@ def test_other_sites_are_refused(service, header):
 
 def test_a_port_that_is_taken(service, cli, trained):
     cli("serve", "--model", trained("basic"), "--port", service.rpartition(":")[2], fails="Choose another --port")
+
+
+def test_a_request_that_needs_too_much_memory_is_refused(service):
+    wide = {"left": ["a"] * 50_000, "right": ["b" * 5000] * 100, "top": 100}
+    assert "--max-answer" in requests.post(f"{service}/match", json=wide).json()["detail"]
+    many = {"pairs": [{"text_a": "a", "text_b": "b"}] * 20_000}
+    assert "10,000 pairs" in requests.post(f"{service}/score", json=many).json()["detail"]

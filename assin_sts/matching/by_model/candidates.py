@@ -81,7 +81,6 @@ def _search(
     ]
     for block in (block for block in blocks if len(block.items) > 2 * depth):
         rows, columns = texts.of_query[block.queries], texts.of_item[block.items]
-        # One search runs after the other, because each library has its own OpenMP, and two at once can crash on macOS.
         by_meaning = nearest_dense(vectors[rows], vectors[columns], depth, exact)
         near = np.hstack([by_meaning, nearest_sparse(spellings[rows], spellings[columns], depth, exact)])
         codes.append((block.queries[:, None] * width + block.items[near])[near >= 0])

@@ -1,128 +1,71 @@
-import { figure, say, term } from "./words.js";
+// The page's tabs and jobs. The address names both, as in #match/ID, so a reload or a second tab opens the same job.
+import { $, element } from "./dom.js";
+import { openReview } from "./review.js";
+import { drawExplanation } from "./sentences.js";
+import { ask, attempt, onSubmit, withProgress } from "./service.js";
+import { chosenOptions, openSetup, showCompared } from "./setup.js";
+import { language, say, switchLanguage } from "./words.js";
 
-const MAX_UPLOAD = 64 << 20;
-const PAGE = 100;
-const $ = (selector) => document.querySelector(selector);
-let why = null;
-let result = null;
+let job = null;
 
-// Strings become text nodes, so markup in a user's text is never parsed.
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-const line = (cells, tag = "td") => element("tr", {}, ...cells.map((cell) => element(tag, {}, ...[cell].flat())));
-const table = (rows) => element("table", {}, ...rows);
-
-async function post(address, body) {
-  const request = body instanceof FormData ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  const answer = await fetch(address, { method: "POST", ...request }).catch(() => { throw new Error(say("offline")); });
-  if (!answer.ok) throw new Error((await answer.json().catch(() => ({}))).detail ?? answer.statusText);
-  return answer;
+async function listJobs() {
+  const jobs = (await ask("GET", "jobs")).filter((one) => one.kind === job.kind);
+  const day = (one) => new Date(1000 * one.changed).toLocaleDateString(language());
+  const options = [["new", say("newJob")], ...jobs.map((one) => [one.id, `${one.name} (${day(one)})`])];
+  if (job.id && !jobs.some((one) => one.id === job.id)) options.push([job.id, say("thisJob")]);
+  $("#job").replaceChildren(...options.map(([value, label]) => element("option", { value, selected: value === job.id }, label)));
+  $("#delete").hidden = !job.id || job.id === "shared";
 }
 
-function onSubmit(form, error, work) {
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    const button = form.querySelector("button");
-    [button.disabled, button.textContent, error.textContent] = [true, say("working"), ""];
-    await work(new FormData(form)).catch((failure) => { error.textContent = failure.message; });
-    button.disabled = false;
-    draw();
-  });
+async function beforeUpload() {
+  job.id ??= await ask("POST", "jobs", { query: { kind: job.kind } });
+  job.usesMatcher = (await ask("GET", `jobs/${job.id}`)).usesMatcher;
+  history.replaceState(null, "", `#${job.kind}/${job.id}`);
+  await openReview(job, null);
 }
 
-function drawExplanation() {
-  if (!why) return $("#explanation").replaceChildren();
-  const part = (title, items, wrap) => (items.length ? [element("h3", {}, say(title)), wrap(items)] : []);
-  const words = (items) => element("div", { className: "words", lang: "pt" }, ...items);
-  const alone = (word) => element("div", { className: "word alone" }, word);
-  const link = ({ word_a, word_b, similarity }) =>
-    element("div", { className: "word", title: figure(similarity) }, element("div", {}, word_a), element("div", {}, word_b));
-  const shares = Object.entries(why.shares).map(([name, share]) => line([term(name), figure(share, 2, "exceptZero")]));
-  const [min, max] = why.scale;
-  $("#explanation").replaceChildren(
-    element("div", {}, element("span", { id: "score" }, figure(why.score)), say("scale", min, max)),
-    element("meter", { min, max, value: why.score, ariaLabel: say("score") }),
-    element("div", { className: "two" },
-      element("div", {},
-        ...part("aligned", why.aligned.map(link), words),
-        ...part("alone", [...why.unaligned.text_a, ...why.unaligned.text_b].map(alone), words),
-        ...part("differences", why.differences.map((d) => line([term(d.kind), d.text_a || "–", d.text_b || "–"])), table),
-        ...part("unknown", why.unknown_words.map(alone), words)),
-      element("div", {}, ...part("shares", [line([say("typical"), figure(why.baseline)]), ...shares], table))),
-  );
+// With no options, the service gives the job's last result.
+async function run(options) {
+  const summary = await withProgress(job.id, (signal) => ask("POST", `jobs/${job.id}/run`, { body: options, signal }));
+  job.options = options ?? job.options;
+  showCompared(summary.compared);
+  $("#setup").open = false;
+  document.activeElement.blur();
+  await openReview(job, summary);
 }
 
-function verdictButtons(place) {
-  const buttons = [1, 0].map((verdict) => {
-    const onclick = () => {
-      if (result.reviewed[place] === verdict) delete result.reviewed[place];
-      else result.reviewed[place] = verdict;
-      result.saved = false;
-      mark();
-    };
-    return element("button", { type: "button", className: "plain", onclick }, say(verdict ? "yes" : "no"));
-  });
-  const mark = () => buttons.forEach((button, i) => button.setAttribute("aria-pressed", result.reviewed[place] === 1 - i));
-  mark();
-  return buttons;
+async function open() {
+  const [tab, wanted] = (location.hash.slice(1) || "match").split("/");
+  for (const node of document.querySelectorAll("[data-say]")) node.textContent = say(node.dataset.say);
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = `${link.hash === `#${tab}`}`;
+  [$("#sentences").hidden, $("#tables").hidden] = [tab !== "sentences", tab === "sentences"];
+  if (tab === "sentences") return drawExplanation();
+
+  const kind = tab === "dedupe" ? "dedupe" : "match";
+  const id = wanted === "new" ? null : wanted ?? (await ask("GET", "jobs")).find((one) => one.kind === kind)?.id ?? null;
+  let failure = null;
+  const kept = id && await ask("GET", `jobs/${id}`).catch((error) => { failure = error; });
+  job = { id: kept ? id : null, kind, options: {}, usesMatcher: true, ...kept, beforeUpload, afterUpload: listJobs };
+  history.replaceState(null, "", `#${job.kind}/${job.id ?? "new"}`);
+  $("#setup").open = true;
+  await openReview(job, null);
+  await listJobs();
+  await openSetup(job);
+  if (failure) throw failure;
+  if (job.ran) await run();
 }
 
-function drawResult() {
-  $("#result").hidden = !result;
-  if (!result) return;
-  const outcomes = new Map();
-  for (const row of result.rows) if (row.decision !== "none" || !outcomes.has(row.left_row)) outcomes.set(row.left_row, row.decision);
-  $("#tally").textContent = say("tally", ...result.tally.map((rows) => figure(rows, 0)));
-  $("#notices").replaceChildren(...result.notices.map((message) => element("div", {}, message)));
-
-  const wanted = $("#filter").value;
-  const chosen = [...result.rows.entries()].filter(([, row]) => row.decision === wanted && outcomes.get(row.left_row) === wanted);
-  const lines = chosen.slice(0, result.shown).map(([place, row]) =>
-    line([`${row.left_row}`, row.text_a, ...(row.score === null ? ["–", "", ""] : [row.text_b, figure(row.score), verdictButtons(place)])]));
-  const header = line(["row", "text", "candidate", "score", "same"].map((key) => say(key)), "th");
-  $("#candidates").replaceChildren(lines.length ? table([header, ...lines]) : say("nothing"));
-  $("#more").hidden = chosen.length <= result.shown;
-}
-
-function draw() {
-  for (const node of document.querySelectorAll("[data-say]:enabled, [data-say]:not(button)")) node.textContent = say(node.dataset.say);
-  drawExplanation();
-  drawResult();
-}
-
-onSubmit($("#pair"), $("#pair-error"), async (form) => {
-  why = null;
-  why = await (await post("explain", Object.fromEntries(form))).json();
+onSubmit($("#options"), () => run(chosenOptions()));
+$("#learn").onclick = attempt(() => run(job.options));
+$("#job").onchange = () => { location.hash = `${job.kind}/${$("#job").value}`; };
+$("#delete").onclick = attempt(async () => {
+  if (!confirm(say("confirmDelete"))) return;
+  await ask("DELETE", `jobs/${job.id}`);
+  location.hash = `${job.kind}/new`;
 });
-onSubmit($("#files"), $("#files-error"), async (form) => {
-  if (form.get("left").size + form.get("right").size > MAX_UPLOAD) throw new Error(say("tooLarge"));
-  result = { ...(await (await post("page/match", form)).json()), reviewed: {}, saved: true, shown: PAGE };
+$("#language").onclick = attempt(() => {
+  switchLanguage();
+  return open();
 });
-onSubmit($("#save"), $("#files-error"), async (form) => {
-  const format = form.get("format");
-  const href = URL.createObjectURL(await (await post(`page/download/${result.key}`, { reviewed: result.reviewed, format })).blob());
-  element("a", { href, download: `matches.${format}` }).click();
-  result.saved = true;
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-});
-for (const zone of document.querySelectorAll(".drop")) {
-  zone.ondragover = (event) => { event.preventDefault(); zone.classList.add("over"); };
-  zone.ondragleave = () => zone.classList.remove("over");
-  zone.ondrop = (event) => {
-    event.preventDefault();
-    zone.classList.remove("over");
-    if (event.dataTransfer.files.length) zone.querySelector("input").files = event.dataTransfer.files;
-  };
-}
-$("#filter").onchange = () => { result.shown = PAGE; drawResult(); };
-$("#more").onclick = () => { result.shown += PAGE; drawResult(); };
-$("#language").onclick = () => {
-  document.documentElement.lang = document.documentElement.lang === "pt" ? "en" : "pt";
-  draw();
-};
-window.addEventListener("beforeunload", (event) => { if (result && !result.saved) event.preventDefault(); });
-document.documentElement.lang = navigator.language.startsWith("pt") ? "pt" : "en";
-draw();
+window.addEventListener("hashchange", attempt(open));
+attempt(open)();

@@ -1,0 +1,20 @@
+"""The kinds of column that the matcher compares. To add one, write its file and add it to `KINDS`."""
+
+from assin_sts.matching.comparisons.amount import AmountComparison
+from assin_sts.matching.comparisons.base import Comparison
+from assin_sts.matching.comparisons.date import DateComparison
+from assin_sts.matching.comparisons.identifier import IdentifierComparison
+from assin_sts.matching.comparisons.text import AddressComparison, NameComparison, TextComparison
+
+# A column's kind is the first of these that recognises it.
+KINDS: dict[str, type[Comparison]] = {
+    comparison.kind: comparison
+    for comparison in (
+        DateComparison,
+        IdentifierComparison,
+        AmountComparison,
+        AddressComparison,
+        NameComparison,
+        TextComparison,
+    )
+}

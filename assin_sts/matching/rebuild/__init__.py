@@ -1,0 +1,1 @@
+"""Rebuild the matcher that ships in the package, from real and from generated tables."""

@@ -1,0 +1,55 @@
+"""The `reviewed` column, in which a person marks the output of `match` or `dedupe`."""
+
+import re
+from pathlib import Path
+
+from assin_sts.errors import AssinError
+from assin_sts.runtime.notices import collected, muted
+from assin_sts.tables.table import Table
+from assin_sts.text.normalisation import fold
+
+REVIEWED_HEADER = ("left_row", "right_row", "text_a", "text_b", "nearest_row", "reviewed")
+VERDICTS = {
+    **dict.fromkeys(["1", "1.0", "1,0", "yes", "y", "sim", "s", "true", "verdadeiro", "match"], True),
+    **dict.fromkeys(["0", "0.0", "0,0", "no", "n", "nao", "false", "falso", "none"], False),
+}
+
+
+def read_verdict(table: Table, row: int, column: int) -> bool:
+    cell = str(table.rows[row][column])
+    verdict = VERDICTS.get(fold(cell.strip()))
+    if verdict is None:
+        raise AssinError("not_yes_or_no", place=table.where(row, column), cell=cell[:40])
+    return verdict
+
+
+def last_named(table: Table, name: str) -> int | None:
+    """The place of a column that this program added. It has a number after its name if the input had that name."""
+    places = [place for place, title in enumerate(table.header) if re.fullmatch(rf"{name}(_\d+)?", title.strip())]
+    return places[-1] if places else None
+
+
+def count_marks(table: Table) -> int:
+    if "left_row" in table.header and "reviewed" in table.header:
+        column: int | None = table.header.index("reviewed")
+    else:
+        column = last_named(table, "reviewed") if last_named(table, "nearest_row") is not None else None
+    return 0 if column is None else sum(bool(cell.strip()) for cell in table.cells(column))
+
+
+def marks_in(path: Path) -> int:
+    """The number of marks in a file. A file that is missing, or is no table, has none."""
+    from assin_sts.tables import read_chunks
+
+    marks = 0
+    try:
+        with muted(), collected(alone=True):
+            for chunk in read_chunks(path, expected=REVIEWED_HEADER) if path.is_file() else ():
+                if last_named(chunk, "reviewed") is None:
+                    break
+                marks += count_marks(chunk)
+    except AssinError:
+        # A reviewed file that an edit has damaged still holds its marks.
+        with path.open("rb") as file:
+            return max(marks, b"reviewed" in file.readline(1 << 16))
+    return marks

@@ -1,0 +1,62 @@
+"""Dates with the day first or the year first, in digits or with the month's Portuguese name."""
+
+import re
+from datetime import datetime
+from functools import lru_cache
+from typing import ClassVar
+
+from dateutil import parser
+
+from assin_sts.text.cells import UnsafeCell
+from assin_sts.text.normalisation import fold
+from assin_sts.text.quantities import MONTHS
+
+NO_YEAR = 4  # the year of a date that is written without one; it is a leap year
+_ENGLISH = parser.parserinfo.MONTHS
+_NAMES = [(name, name[:3], english[0].lower()) for name, english in zip(MONTHS, _ENGLISH, strict=True)]
+_MONTH = "|".join(name for names in _NAMES for name in names)
+_TIME = r"(?:(?:[ t]| as | - )\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:z|[+-]\d\d:?\d\d))?)?"
+_DATE = re.compile(
+    rf"""(?: (?P<year_first>\d{{4}}(?P<mark>[/.-])\d\d?(?P=mark)\d\d?)
+       | \d\d?(?P<other_mark>[/.-])(?P<month>\d\d?)(?P=other_mark)(?:\d{{4}}|\d\d)
+       | \d\d?[º°o]?(?:[/. -]|\ de\ )(?:{_MONTH})\.?(?P<year>(?:[/. -]|\ de\ )(?:\d{{4}}|\d\d))?
+       | (?P<day_and_month>[0-3]\d/(?:0\d|1[0-2])) )""".replace("\n       ", "")
+    + _TIME.replace(" ", r"\ "),
+    re.VERBOSE | re.ASCII,
+)
+
+
+class _Portuguese(parser.parserinfo):
+    MONTHS: ClassVar = [*_NAMES]  # type: ignore[misc]
+    WEEKDAYS: ClassVar = []  # type: ignore[misc]
+    JUMP: ClassVar = [*parser.parserinfo.JUMP, "de", "as"]  # type: ignore[misc]
+
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """The library's rule depends on today's date."""
+        return year if year >= 100 else year + (1900 if year > 50 else 2000)
+
+
+_PARSER = parser.parser(_Portuguese())
+
+
+def looks_like_date(cell: str) -> bool:
+    return _DATE.fullmatch(fold(cell.strip())) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def read_date(cell: str) -> datetime | None:
+    """The time of day is kept, and its zone is not."""
+    found = _DATE.fullmatch(fold(cell.strip()))
+    if not found:
+        return None
+    if int(found["month"] or 0) > 12:
+        raise UnsafeCell("month_first")
+    written, year_first = re.sub(r"(?<=\d)[º°o]", "", found[0]).upper(), bool(found["year_first"])
+    try:
+        read: datetime = _PARSER.parse(
+            written, datetime(NO_YEAR, 1, 1), ignoretz=True, dayfirst=not year_first, yearfirst=year_first
+        )
+    except (ValueError, OverflowError):
+        return None
+    # The library tries other orders for a day that does not exist.
+    return read if int(re.findall(r"\d+", written)[2 * year_first]) == read.day else None

@@ -1,0 +1,70 @@
+"""Which cells are equal, from a file and from a DataFrame."""
+
+import pandas as pd
+import pytest
+
+import assin_sts
+from assin_sts.errors import AssinError
+from assin_sts.matching.keys import comparable_cells
+from assin_sts.matching.rows import clean_texts
+from assin_sts.runtime.notices import collected
+from assin_sts.tables import read_table
+
+EQUAL = [
+    ("1.500", "1500,00"),
+    ("R$ 2.300", "2300"),
+    ("(72,40)", "-72,40"),
+    ("72,40-", "−72,40"),
+    ("72,40 D", "-72,40"),
+    ("3.100,00 C", "+3100"),
+    ("1,23E+01", "12,30"),
+    ("07/04/2025", "2025-04-07"),
+    ("2025/04/07", "7.4.2025"),
+    ("7 de abril de 2025", "07/abr/25"),
+    ("07/04/2025 00:00:00", "2025-04-07"),
+    ("São Paulo", "SAO PAULO"),
+    ("012.345.678-90", "1234567890"),
+    ("12.ABC.345/01DE-35", "12abc34501de35"),
+    ("+55 21 98765-4321", "(21) 98765-4321"),
+    ("Ana@Exemplo.com", "ana@exemplo.com"),
+]
+DIFFERENT = [
+    ("-10,50", "10,5"),
+    ("12,3", "123"),
+    ("100", "10"),
+    ("(72,40)", "7.240,00"),
+    ("R$ 2.300", "2,30"),
+    ("2/12/25", "21/2/25"),
+    ("***.345.678-**", "000.003.456-78"),
+    ("#N/D", "#N/D"),
+    ("31/02/2025", "31/02/2025"),
+]
+
+
+def table_of(tmp_path, *cells):
+    (tmp_path / "t.csv").write_text("a;b\n" + "".join(f"x;{cell}\n" for cell in cells), encoding="utf-8")
+    return read_table(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize(("first", "second"), EQUAL + DIFFERENT)
+def test_cells_that_must_be_equal(tmp_path, first, second):
+    a, b = comparable_cells(table_of(tmp_path, first, second), 1)
+    left, right = (pd.DataFrame({"nome": ["Loja Sul"], "v": [cell]}) for cell in (first, second))
+    matched = assin_sts.match(left, right, require_equal="v").decision[0] == "match"
+    assert (bool(a) and a == b) == matched == ((first, second) in EQUAL)
+
+
+def test_cells_that_cannot_be_read_are_counted(tmp_path):
+    with collected() as notices:
+        assert comparable_cells(table_of(tmp_path, "01/02/2025", "31/02/2025", "30/02/2025", ""), 1)[1:] == [""] * 3
+    assert "row 3, column 'b': '31/02/2025' cannot be read. This column has 2 such cells" in str(notices[0])
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("1,12E+13", "lost digits"), ("12/31/2024", "month first")])
+def test_a_cell_that_cannot_be_compared_safely(tmp_path, cell, cause):
+    with pytest.raises(AssinError, match=f"row 2, column 'b'.*{cause}"):
+        comparable_cells(table_of(tmp_path, cell), 1)
+
+
+def test_ignoring_the_legal_form_keeps_the_surname():
+    assert clean_texts(["Rui Sá", "RUI DE SA", "Sol S/A", "Lua SA"], ["sa"]) == ["Rui Sá", "RUI DE SA", "Sol", "Lua"]
