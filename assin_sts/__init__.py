@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 from assin_sts.errors import AssinError
 
 if TYPE_CHECKING:
-    from assin_sts.api.functions import Scorer, dedupe, explain, load, match, score, train
+    from assin_sts.api.functions import dedupe, explain, match, score
+    from assin_sts.api.research import ablate, compare, evaluate, train
+    from assin_sts.api.scorer import Scorer, load
     from assin_sts.api.transformer import PairFeatures
 
 __version__ = "0.1.0"
@@ -19,20 +21,25 @@ __all__ = [
     "PairFeatures",
     "Scorer",
     "__version__",
+    "ablate",
+    "compare",
     "dedupe",
+    "evaluate",
     "explain",
     "load",
     "match",
     "score",
     "train",
 ]
+_MODULES = dict.fromkeys(["ablate", "compare", "evaluate", "train"], "research")
+_MODULES |= {"Scorer": "scorer", "load": "scorer", "PairFeatures": "transformer"}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'assin_sts' has no attribute '{name}'")
-    return getattr(import_module(f"assin_sts.api.{'transformer' if name == 'PairFeatures' else 'functions'}"), name)
+    return getattr(import_module(f"assin_sts.api.{_MODULES.get(name, 'functions')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -19,8 +19,9 @@ class AssinError(Exception):
         super().__init__(str(self.message), *more)
 
 
-def unknown_name(code: str, name: str, valid: Iterable[str]) -> AssinError:
+def unknown_name(code: str, name: str, valid: Iterable[str], **values: Any) -> AssinError:
     """The error for a name that is not one of `valid`, with the closest valid name as a suggestion."""
     names = list(valid)
     close = difflib.get_close_matches(name, names, n=1)
-    return AssinError(code, name=name, names=names, guess=Message("did_you_mean", name=close[0]) if close else "")
+    guess = Message("did_you_mean", name=close[0]) if close else ""
+    return AssinError(code, name=name, names=names, guess=guess, **values)

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from assin_sts.cli import main as assin_sts
 from assin_sts.evaluation.plots import BLUE, ORANGE
 from assin_sts.runtime.atomic import write_json
 from assin_sts.studies.result_table import ResultTable
@@ -17,7 +16,7 @@ from benchmarks.works import WORKS
 
 Results = dict[str, list[dict[str, Any]]]
 _AXES = {
-    "scoring": ("Pairs a second", "Pearson on ASSIN 2's test split"),
+    "scoring": ("Pairs a second", "Pearson on ASSIN 1's test split"),
     "matching": ("Left rows a second", "Share with the true partner first"),
 }
 
@@ -36,7 +35,7 @@ def plot(results: Results, path: Path) -> None:
     works, figure = [work for work in _AXES if work in results], Figure(figsize=(10, 3.8), layout="constrained")
     for place, work in enumerate(works, start=1):
         axes = figure.add_subplot(1, len(works), place)
-        for record in results[work]:
+        for record in {one["system"]: one for one in reversed(results[work])}.values():  # each system's first size
             point, ours = (
                 (record["per_second"], record["accuracy"]),
                 record["system"].endswith(("fast", "scorer", "matcher")),
@@ -55,18 +54,15 @@ def plot(results: Results, path: Path) -> None:
 @click.command()
 @click.argument("works", nargs=-1, type=click.Choice(list(WORKS)))
 @click.option("--out", type=Path, default="runs/benchmarks", show_default=True)
-@click.option("--fast-model", type=Path, help="A `fast` model of assin2. [default: train one, in --out]")
 @click.option("--peer-python", default=sys.executable, help="A Python with sentence-transformers. [default: this one]")
 @click.option("--share", type=click.FloatRange(0, 1), default=1.0, help="Of the full sizes, for a quick try.")
-def main(works: tuple[str, ...], out: Path, fast_model: Path | None, peer_python: str, share: float) -> None:
+def main(works: tuple[str, ...], out: Path, peer_python: str, share: float) -> None:
     """Measure speed, accuracy and peak memory. With no WORKS, all of them; others keep their earlier results."""
-    if fast_model is None and not (fast_model := out / "fast").exists() and {"scoring", "scale"} & set(works or WORKS):
-        assin_sts(["train", "--dataset", "assin2", "--arch", "fast", "--out", str(fast_model)], standalone_mode=False)
     path = out / "results.json"
     results: Results = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
     for work in works or WORKS:
         with TemporaryDirectory() as folder:
-            results[work] = list(WORKS[work](Bench(Path(folder), fast_model, peer_python, share)))
+            results[work] = list(WORKS[work](Bench(Path(folder), peer_python, share)))
         write_json(path, results)
         click.echo(sheet(work, results[work]).text() + "\n")
     (out / "results.md").write_text("\n\n".join(sheet(*item).markdown() for item in results.items()) + "\n", "utf-8")

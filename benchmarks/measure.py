@@ -26,7 +26,6 @@ class Cost(NamedTuple):
 @dataclass(frozen=True)
 class Bench:
     folder: Path
-    fast_model: Path
     peer_python: str
     share: float  # of the full sizes
 

@@ -1,4 +1,4 @@
-"""Inputs of any size in which no text repeats, spliced from ASSIN's sentences."""
+"""Real news pairs, and inputs of any size that are spliced from them, so that no text repeats."""
 
 import csv
 import random
@@ -21,9 +21,16 @@ def read(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def distinct_pairs(size: int) -> list[tuple[str, str]]:
+def news_pairs(size: int) -> list[tuple[str, str]]:
+    """ASSIN 1's 10,000 pairs as they are, with the test split first. Any further pairs are spliced."""
+    splits = load_dataset("assin1").splits
+    real = [pair for name in ("test", "dev", "train") for pair in splits[name]]
+    return real[:size] + distinct_pairs(size - len(real), "assin1")
+
+
+def distinct_pairs(size: int, dataset: str = "assin1+2") -> list[tuple[str, str]]:
     """The first halves of one real pair, and the second halves of another."""
-    real = [(a.split(), b.split()) for a, b in load_dataset("assin1+2").everything()]
+    real = [(a.split(), b.split()) for a, b in load_dataset(dataset).everything()]
     draw, pairs = random.Random(0), []
     seen: set[str] = set()
     while len(pairs) < size:

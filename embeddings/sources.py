@@ -66,6 +66,14 @@ class _NamedProvider(EmbeddingProvider):
         super().__init__(vectors, lambda: SentenceEncoder(Bert(find_encoder(encoder, version)), ignore_case), version)
         self._arguments = source, encoder, ignore_case, texts, seed, version
 
+    @property
+    def learns_from_texts(self) -> bool:
+        return self._arguments[0] == SELF_TRAINED
+
+    def refitted(self, texts: Sequence[str]) -> EmbeddingProvider:
+        source, encoder, ignore_case, _, seed, version = self._arguments
+        return _NamedProvider(source, encoder, ignore_case, texts, seed, version) if self.learns_from_texts else self
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _NamedProvider, self._arguments
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -15,7 +15,7 @@ State = dict[str, np.ndarray]
 class FeatureGroup(ABC):
     """Named columns of numbers that compare two texts.
 
-    A row must depend on its pair and on the fitted state alone, and not on the order of the two texts.
+    A row must depend on its pair and on the fitted state alone.
     """
 
     name: ClassVar[str]
@@ -23,11 +23,13 @@ class FeatureGroup(ABC):
     description: ClassVar[str] = ""
     # True if texts that `fit` saw get other values than new texts would.
     out_of_fold: ClassVar[bool] = False
+    # True if the values depend on which text comes first. Only entailment can use such a group.
+    directional: ClassVar[bool] = False
     _fitted_from: ClassVar[tuple[str, ...]] = ()  # catalogue entries that `fit` reads
     _needs: ClassVar[tuple[str, ...]] = ()  # which parts of the provider the values depend on
 
-    def __init__(self, provider: EmbeddingProvider) -> None:
-        self._provider = provider
+    def __init__(self, provider: EmbeddingProvider | None = None) -> None:
+        self._provider = cast(EmbeddingProvider, provider)  # only built-in groups read it, and they always get one
 
     def fit(self, texts: Sequence[str]) -> None:  # noqa: B027 (most groups have nothing to learn)
         """Learn from the distinct training texts."""

@@ -10,9 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from assin_sts.features.base import FeatureGroup
-from assin_sts.features.feature_set import FeatureSet, compute, compute_out_of_fold, join_columns
+from assin_sts.features.feature_set import (
+    FeatureSet,
+    compute,
+    compute_out_of_fold,
+    fit_group,
+    join_columns,
+    needs_folds,
+)
 from assin_sts.features.graph import GraphGroup
-from assin_sts.features.registry import BUILT_IN
+from assin_sts.features.registry import is_built_in
 from assin_sts.resources.home import digest, home, sha256
 from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import notice
@@ -30,10 +37,10 @@ def fit_and_compute(
     folded, paths, blocks = [], {}, {}
     for group in features.groups:
         whole_graph = bool(graph_texts) and isinstance(group, GraphGroup)
-        group.fit(sorted(graph_texts if whole_graph else train.texts))
-        if group.out_of_fold and not whole_graph:
+        fit_group(group, graph_texts if whole_graph else train.texts)
+        if needs_folds(group) and not whole_graph:
             folded.append(group)
-        if group.name in BUILT_IN:  # another package's code can change without our knowing
+        if is_built_in(group):
             paths[group.name] = _cache_path(features, group, [train, unseen], whole_graph)
             with suppress(OSError, ValueError, EOFError):
                 blocks[group.name] = np.load(paths[group.name])

@@ -1,34 +1,47 @@
-"""Feature groups by name: those of the product, and those that other packages declare."""
+"""Feature groups by name: those of the product, those that other packages declare, and those that a user gives."""
 
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
-from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any, TypeAlias
 
 from assin_sts.errors import AssinError, unknown_name
 from assin_sts.features.base import FeatureGroup
+from assin_sts.features.given import IN_FILE, GivenGroup
 
 PAPER = ("lexical", "wordnet", "embedding", "centrality", "neighbours")
 RECORDS = ("abbreviations", "sounds", "boilerplate", "labelled_numbers", "contrasts")
-_FURTHER = ("negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual")
+DIRECTIONAL = ("direction", "hypernyms")
+# A package may have used any other name before the product did, so an installed group of such a name wins.
+_RESERVED = (*PAPER, "negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual")
 # Each is the one `FeatureGroup` with that name in the module of that name.
-BUILT_IN = (*PAPER, *_FURTHER, *RECORDS, "phrases")
-_SETS = ("paper", "records", "all", "none")
+BUILT_IN = (*_RESERVED, *RECORDS, "phrases", "edits", "quick_overlap", *DIRECTIONAL)
+SETS = ("paper", "records", "all", "none")
+Features: TypeAlias = Any  # names in one text with commas; or a list of names, classes, instances and functions
 
 
-def _plugins() -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group="assin_sts.features")}
+def _plugins() -> dict[str, Any]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group="assin_sts.features") if point.name not in _RESERVED}
 
 
 def group_names() -> list[str]:
-    return [*BUILT_IN, *sorted(_plugins().keys() - {*BUILT_IN, *_SETS})]
+    return [*BUILT_IN, *sorted(_plugins().keys() - {*BUILT_IN, "paper", "all", "none"})]
+
+
+def _built_in(name: str) -> type[FeatureGroup]:
+    module = import_module(f"assin_sts.features.groups.{name}")
+    return next(item for item in vars(module).values() if _is_group(item, name))
 
 
 def group_class(name: str) -> type[FeatureGroup]:
-    if name in BUILT_IN:
-        module = import_module(f"assin_sts.features.groups.{name}")
-        return next(item for item in vars(module).values() if _is_group(item, name))
-    point = _plugins().get(name)
+    point = None if name in _RESERVED else _plugins().get(name)
     if point is None:
-        raise unknown_name("unknown_group", name, [*group_names(), *_SETS])
+        if name not in BUILT_IN:
+            raise unknown_name("unknown_group", name, [*group_names(), *SETS])
+        return _built_in(name)
     try:
         plugin = point.load()
     except Exception as error:
@@ -38,20 +51,69 @@ def group_class(name: str) -> type[FeatureGroup]:
     return plugin
 
 
+def make_group(name: str, provider: Any = None) -> FeatureGroup:
+    return name.make(provider) if isinstance(name, GivenGroup) else group_class(name)(provider)
+
+
+def traits_of(name: str) -> Any:
+    """Something that has the group's `columns`, `directional` and needs."""
+    return make_group(name) if isinstance(name, GivenGroup) else group_class(name)
+
+
+def is_built_in(group: FeatureGroup) -> bool:
+    """Any other code can change without our knowing."""
+    return type(group).__module__.startswith("assin_sts.features.groups.")
+
+
 def _is_group(item: object, name: str) -> bool:
     return isinstance(item, type) and issubclass(item, FeatureGroup) and getattr(item, "name", "") == name
 
 
-def parse_groups(written: str) -> tuple[str, ...]:
-    """The groups that a value of --features names, in a fixed order."""
-    asked = [name.strip().lower() for name in written.split(",") if name.strip()]
-    if asked == ["none"]:
+def split_features(written: Features) -> list[str]:
+    """Names in lower case, and a `GivenGroup` for anything else."""
+    found: list[str] = []
+    for entry in written if isinstance(written, Iterable) and not isinstance(written, str) else [written]:
+        entry = os.fspath(entry) if isinstance(entry, os.PathLike) else entry
+        if isinstance(entry, GivenGroup):
+            found.append(entry)
+        elif not isinstance(entry, str) or ((whole := IN_FILE.fullmatch(entry)) and Path(whole[1]).is_file()):
+            found.append(GivenGroup(entry))
+        else:
+            parts = filter(None, map(str.strip, entry.split(",")))
+            found += [GivenGroup(part) if IN_FILE.fullmatch(part) else part.lower() for part in parts]
+    return found
+
+
+def parse_groups(written: Features, directional: bool = False) -> tuple[str, ...]:
+    """The groups that a value of --features names, in a fixed order. `all` has the directional ones only if asked."""
+    asked = split_features(written)
+    given = [name for name in asked if isinstance(name, GivenGroup)]
+    asked = [name for name in asked if not isinstance(name, GivenGroup)]
+    if (asked == ["none"] or (not asked and not isinstance(written, str))) and not given:
         return ()
-    if not asked or "none" in asked:
+    if not (asked or given) or "none" in asked:
         raise AssinError("groups_or_none")
     names = group_names()
-    sets = {"paper": PAPER, "records": RECORDS, "all": names}
+    every = [name for name in names if directional or not group_class(name).directional] if "all" in asked else []
+    sets = {"paper": PAPER, "all": every} | ({} if "records" in names else {"records": RECORDS})
     chosen = {name for item in asked for name in sets.get(item, [item])}
     for name in sorted(chosen):
         group_class(name)
-    return tuple(name for name in names if name in chosen)
+    given = [name for i, name in enumerate(given) if not any(name.source == other.source for other in given[:i])]
+    if repeated := [name for name in given if name in chosen or given.count(name) > 1]:
+        raise AssinError("repeated_group", name=repeated[0])
+    return (*(name for name in names if name in chosen), *given)
+
+
+def recorded_groups(layout: Mapping[str, Sequence[str]], given: Sequence[str], folder: Path) -> list[str]:
+    """The groups of a saved model. It records their names and columns, and never a file to run."""
+    by_name: dict[str, str] = {name: name for name in given if isinstance(name, GivenGroup)}
+    groups = []
+    for name, columns in layout.items():
+        if name in BUILT_IN and name not in by_name and list(_built_in(name).columns) == columns:
+            groups.append(name if name in _RESERVED else GivenGroup(_built_in(name)))
+        elif name in by_name or name in _plugins():
+            groups.append(by_name.get(name, name))
+        else:
+            raise AssinError("group_missing", folder=folder, name=name)
+    return groups

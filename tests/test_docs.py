@@ -42,3 +42,17 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], name
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "tutorial.pt.md"])
+def test_the_tutorial_runs(cli, page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    feature, notebook = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    Path(feature.split()[1]).write_text(feature, encoding="utf-8")
+    for words in map(shlex.split, re.findall(r"^assin-sts (.+)", text, re.MULTILINE)):
+        cli(*words, *["--epochs", 1, "--units", 8] * (words[0] == "train"))
+    exec(notebook, {})
+    assert capsys.readouterr().out.count("p_holm") == 2
+    assert r"\label" in Path(re.search(r"input\{(.+)\}", text)[1]).read_text()

@@ -1,15 +1,15 @@
-"""Load, score, explain, match, dedupe and train."""
+"""Score, explain, match and dedupe."""
 
 import os
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
 
 from assin_sts.api.frames import as_frame, as_table, from_table, with_columns
+from assin_sts.api.scorer import Folder, ModelLike, handle_of, optional_path
 from assin_sts.corpora.pair_files import Layout, pair_texts, within_limit
 from assin_sts.errors import AssinError
 from assin_sts.jobs import dedupe as dedupe_job
@@ -17,64 +17,13 @@ from assin_sts.jobs import match as match_job
 from assin_sts.jobs import score as score_job
 from assin_sts.jobs.columns import Names, listed
 from assin_sts.models import explanation
-from assin_sts.models.handle import ModelHandle
-from assin_sts.models.threshold.selection import Target
-from assin_sts.tables import ReadOptions
 
-Folder: TypeAlias = str | os.PathLike[str]
 Texts: TypeAlias = Iterable[str | None]
 Reviews: TypeAlias = Folder | pd.DataFrame | Iterable[Folder | pd.DataFrame]
 
 
-class Scorer:
-    """A loaded model, from `load` or `train`. Threads may share one."""
-
-    def __init__(self, handle: ModelHandle) -> None:
-        self._handle = handle
-
-    @property
-    def folder(self) -> Path | None:
-        """None for the default scorer."""
-        return self._handle.folder
-
-    @property
-    def mode(self) -> str:
-        """`regression` or `threshold`."""
-        return self._handle.model.mode
-
-    @property
-    def scale(self) -> tuple[float, float]:
-        """The lowest and the highest score."""
-        return self._handle.model.scale
-
-    def __repr__(self) -> str:
-        return f"<Scorer {self.folder or 'default'}: {self.mode}, from {self.scale[0]:g} to {self.scale[1]:g}>"
-
-
-ModelLike: TypeAlias = Scorer | Folder | None
-
-
-def _path(path: Folder | None) -> Path | None:
-    return None if path is None else Path(path)
-
-
-def load(
-    folder: Folder | None = None, *, max_false_match_rate: float | None = None, min_precision: float | None = None
-) -> Scorer:
-    """The model in `folder`, or the default scorer. A target moves a threshold model's threshold."""
-    target = Target(max_false_match_rate=max_false_match_rate, min_precision=min_precision)
-    return Scorer(ModelHandle(_path(folder), target))
-
-
-_default = cache(load)
-
-
-def _opened(model: ModelLike) -> ModelHandle:
-    return (model if isinstance(model, Scorer) else _default() if model is None else load(model))._handle
-
-
 def _score_columns(firsts: list[str], seconds: list[str], model: ModelLike) -> dict[str, np.ndarray]:
-    return score_job.score_texts(firsts, seconds, score_job.ScoreOptions(_opened(model))).columns
+    return score_job.score_texts(firsts, seconds, score_job.ScoreOptions(handle_of(model))).columns
 
 
 @overload
@@ -88,7 +37,8 @@ def score(text_a: pd.DataFrame, *, columns: tuple[str, str] | None = None, model
 def score(text_a: Any, text_b: Any = None, *, columns: tuple[str, str] | None = None, model: ModelLike = None) -> Any:
     """Two texts give a number, two lists an array, and a DataFrame a copy of it with the scores added.
 
-    In a list or a DataFrame, a pair with an empty text gets NaN. A threshold model's score is its probability.
+    In a list or a DataFrame, a pair with an empty text gets NaN. A threshold model's score is its probability,
+    and an entailment model's is the probability that the second text follows from the first.
     """
     if isinstance(text_a, pd.DataFrame) and text_b is None:
         table = as_table(text_a, "pairs")
@@ -102,8 +52,9 @@ def score(text_a: Any, text_b: Any = None, *, columns: tuple[str, str] | None = 
     firsts, seconds = _texts(text_a, "text_a"), _texts(text_b, "text_b")
     if len(firsts) != len(seconds):
         raise AssinError("list_lengths", first=len(firsts), second=len(seconds))
-    added = _score_columns(firsts, seconds, model)
-    return added["score" if "score" in added else "probability"]
+    return score_job.score_texts(firsts, seconds, score_job.ScoreOptions(handle_of(model), one_number=True)).columns[
+        "score"
+    ]
 
 
 def _texts(values: Texts, name: str) -> list[str]:
@@ -117,7 +68,7 @@ def explain(text_a: str, text_b: str, *, model: ModelLike = None) -> explanation
     """Why two texts get their score. Its attributes are the keys of `assin-sts explain --json`."""
     if not isinstance(text_a, str) or not isinstance(text_b, str):
         raise AssinError("explain_arguments")
-    return score_job.explain(text_a, text_b, score_job.ScoreOptions(_opened(model)))
+    return score_job.explain(text_a, text_b, score_job.ScoreOptions(handle_of(model)))
 
 
 def match(
@@ -199,65 +150,7 @@ def _given(**options: Any) -> dict[str, Any]:
 def _table_options(model: ModelLike, reviews: Reviews, job: Folder | None) -> dict[str, Any]:
     sources = [reviews] if isinstance(reviews, str | os.PathLike | pd.DataFrame) else reviews
     return {
-        "model": None if model is None else _opened(model),
+        "model": None if model is None else handle_of(model),
         "reviews": [as_table(one, "reviews") if isinstance(one, pd.DataFrame) else Path(one) for one in sources],
-        "job": _path(job),
+        "job": optional_path(job),
     }
-
-
-def train(
-    dataset: Folder | pd.DataFrame | Iterable[tuple[str, str, float]],
-    out: Folder | None = None,
-    *,
-    arch: str | None = None,
-    mode: Literal["regression", "threshold"] = "regression",
-    features: Names | None = None,
-    embeddings: Folder | None = None,
-    encoder: Folder | None = None,
-    epochs: int | None = None,
-    scale: tuple[float, float] | None = None,
-    seed: int = 0,
-    tune: bool | None = None,
-    teacher: Folder | None = None,
-    ignore_case: bool = False,
-    patience: int | None = None,
-    distance: Literal["manhattan", "euclidean", "minkowski"] | None = None,
-    cut: float | None = None,
-    negatives: Literal["random", "near"] | None = None,
-    text_a: str | None = None,
-    text_b: str | None = None,
-    label: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    no_header: bool | None = None,
-) -> Scorer:
-    """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
-    from assin_sts.corpora.datasets import FileOptions
-    from assin_sts.jobs import train as train_job
-    from assin_sts.training.settings import choose_settings
-
-    settings = choose_settings(
-        arch,
-        mode,
-        features=None if features is None else ",".join(listed(features)) or "none",
-        embeddings=embeddings and os.fspath(embeddings),
-        encoder=encoder and os.fspath(encoder),
-        epochs=epochs,
-        seed=seed,
-        tune=tune,
-        ignore_case=ignore_case,
-        patience=patience,
-        distance=distance,
-        cut=cut,
-        negatives=negatives,
-    )
-    if isinstance(dataset, str | os.PathLike):
-        source: Any = os.fspath(dataset)
-    else:
-        source = as_table(as_frame(dataset, "dataset", ["text_a", "text_b", "label"]), "dataset")
-    files = FileOptions(
-        Layout(text_a, text_b, label, ReadOptions(encoding, separator, decimal, sheet, no_header)), scale=scale
-    )
-    return load(train_job.train(source, train_job.TrainOptions(settings, files, _path(out), _path(teacher))).folder)

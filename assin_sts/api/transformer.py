@@ -1,7 +1,6 @@
 """The feature groups as a scikit-learn transformer."""
 
 import os
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -12,8 +11,15 @@ from assin_sts.api.frames import as_frame, as_table
 from assin_sts.corpora.pair_files import Layout, read_pairs, within_limit
 from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
-from assin_sts.features.feature_set import FeatureSet, compute, compute_out_of_fold, join_columns
-from assin_sts.features.registry import parse_groups
+from assin_sts.features.feature_set import (
+    FeatureSet,
+    compute,
+    compute_out_of_fold,
+    fit_group,
+    join_columns,
+    needs_folds,
+)
+from assin_sts.features.registry import Features, parse_groups
 from assin_sts.text.pairs import Pairs
 
 
@@ -28,13 +34,13 @@ class PairFeatures(TransformerMixin, BaseEstimator):
     """Turns pairs of texts into a row of features each.
 
     `X` is a list of pairs, an array or DataFrame of two columns, or a DataFrame that has `text_a` and `text_b`.
-    As with `TargetEncoder`, `fit_transform` differs from `fit` and then `transform`: it gives the graph
-    groups' values out of fold, so that training rows look like new ones.
+    As with `TargetEncoder`, `fit_transform` differs from `fit` and then `transform`: it gives the values that
+    come from the token graph or from self-trained vectors out of fold, so that training rows look like new ones.
     """
 
     def __init__(
         self,
-        features: str | Sequence[str] = "paper",
+        features: Features = "paper",
         *,
         embeddings: str | os.PathLike[str] | None = None,
         encoder: str | os.PathLike[str] | None = None,
@@ -50,13 +56,13 @@ class PairFeatures(TransformerMixin, BaseEstimator):
         texts = sorted(filter(None, pairs.texts))
         if not texts:
             raise AssinError("nothing_to_fit")
-        names = parse_groups(self.features if isinstance(self.features, str) else ",".join(self.features))
+        names = parse_groups(self.features)
         embeddings, encoder = (name and os.fspath(name) for name in (self.embeddings, self.encoder))
         self._fitted = FeatureSet(
             names, open_provider(embeddings or None, encoder or None, texts=texts, seed=self.seed)
         )
         for group in self._fitted.groups:
-            group.fit(texts)
+            fit_group(group, texts)
         return self._fitted
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -69,7 +75,7 @@ class PairFeatures(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         pairs = _pairs(X)
         features = self._fit(pairs)
-        folded = [group for group in features.groups if group.out_of_fold]
+        folded = [group for group in features.groups if needs_folds(group)]
         blocks = dict(zip(folded, compute_out_of_fold(folded, pairs, features.provider), strict=True))
         return join_columns([blocks[g] if g in blocks else compute(g, pairs) for g in features.groups], len(pairs))
 

@@ -11,6 +11,7 @@ import click
 from assin_sts import __version__
 from assin_sts.cli import (
     ablate,
+    compare,
     data,
     dedupe,
     embeddings,
@@ -74,6 +75,7 @@ def main() -> None:
 
 
 main.add_command(ablate.ablate)
+main.add_command(compare.compare)
 main.add_command(data.data)
 main.add_command(dedupe.dedupe)
 main.add_command(embeddings.embeddings)

@@ -10,6 +10,7 @@ from assin_sts.cli.output import deliver
 @click.command()
 @click.argument("file", type=options.PATH)
 @options.matching_model
+@options.own_groups
 @options.repeatable(
     "--compare",
     "A[:KIND[:TOLERANCE]]",
@@ -33,7 +34,7 @@ def dedupe(file: Path, model: Path | None, target: Any, out: Path | None, merged
     from assin_sts.jobs import outputs
     from assin_sts.tables import check_output
 
-    chosen = job.DedupeOptions(**options.deciding_model(model, target), **options.given(asked))
+    chosen = job.DedupeOptions(**options.deciding_model(model, target, asked.pop("features")), **options.given(asked))
     chosen = outputs.before_writing(out, [file], chosen)
     if merged:
         if out and out.resolve() == merged.resolve():

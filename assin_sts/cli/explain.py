@@ -11,16 +11,19 @@ from assin_sts.cli.output import echo_json, echo_rows
 @click.argument("text_a", metavar="TEXT")
 @click.argument("text_b", metavar="TEXT")
 @options.model
+@options.own_groups
 @options.as_json
-def explain(text_a: str, text_b: str, model: Path | None, as_json: bool) -> None:
+def explain(text_a: str, text_b: str, model: Path | None, features: str | None, as_json: bool) -> None:
     """Say why two texts get their score."""
     from assin_sts.jobs import score as job
     from assin_sts.models.handle import ModelHandle
 
-    why = job.explain(text_a, text_b, job.ScoreOptions(ModelHandle(model)))
+    why = job.explain(text_a, text_b, job.ScoreOptions(ModelHandle(model, features=features)))
     if as_json:
         echo_json(asdict(why))
         return
+    if label := getattr(why, "entailment", None):
+        click.echo(f"Label: {label}. The score is the probability that the second text follows from the first.")
     click.echo(f"Score {why.score:.2f}, on a scale of {why.scale[0]:g} to {why.scale[1]:g}\n\nShares of the score")
     shares = sorted(why.shares.items(), key=lambda item: -abs(item[1]))
     echo_rows([["a typical pair", f"{why.baseline: .2f}"], *([name, f"{v:+.2f}"] for name, v in shares)], "  ")

@@ -4,22 +4,23 @@ from typing import Any
 import click
 
 from assin_sts.cli import options
-from assin_sts.cli.output import echo_rows
+from assin_sts.cli.output import echo_json, echo_rows, echo_tables
 from assin_sts.runtime.runs import new_run_path
 
 
 @click.group()
 def features() -> None:
-    """List feature groups, and write them as a table."""
+    """List feature groups, write them as a table, and report on their columns."""
 
 
 @features.command("list")
-def list_groups() -> None:
+@click.option("--features", "groups", metavar="G,G", help="These groups alone, or FILE.py:NAME.")
+def list_groups(groups: str | None) -> None:
     """Show the groups and their columns."""
-    from assin_sts.features.registry import PAPER, group_class, group_names
+    from assin_sts.features.registry import PAPER, group_names, parse_groups, traits_of
 
-    for name in group_names():
-        group = group_class(name)
+    for name in parse_groups(groups, directional=True) if groups else group_names():
+        group = traits_of(name)
         click.echo(f"{name}{' (paper)' if name in PAPER else ''}: {group.description}")
         click.echo(click.wrap_text(", ".join(group.columns), 100, "    ", "    "))
 
@@ -28,7 +29,9 @@ def list_groups() -> None:
 @options.dataset(default="assin2")
 @options.embeddings
 @options.encoder
-@click.option("--features", "groups", metavar="G,G", default="paper", show_default=True, help="Groups, or all.")
+@click.option(
+    "--features", "groups", metavar="G,G", default="paper", show_default=True, help="Groups, FILE.py:NAME, or all."
+)
 @options.graph_includes_test
 @options.seed
 @options.scheduler
@@ -68,3 +71,37 @@ def build(
         click.echo("Share of words known")
         echo_rows([[g, *(f"{s} {shares[s][g]:.1%}" for s in shares if g in shares[s])] for g in shares["train"]], "  ")
     click.echo(f"Wrote {about['pairs']:,} pairs to {out}")
+
+
+@features.command()
+@options.dataset(default="assin2")
+@options.task
+@options.embeddings
+@options.encoder
+@click.option(
+    "--features", "groups", metavar="G,G", default="paper", show_default=True, help="Groups, FILE.py:NAME, or all."
+)
+@options.seed
+@click.option(
+    "--out", type=options.PATH, metavar="DIR", help="For the tables and plots. [default: a folder under runs/]"
+)
+@options.as_json
+@options.files
+def report(
+    dataset: str, task: str, groups: str, seed: int, out: Path | None, as_json: bool, files: Any, **sources: str | None
+) -> None:
+    """Give each column's correlation with the label, importance, overlap, shift and cost."""
+    from assin_sts.corpora.datasets import load_dataset
+    from assin_sts.errors import AssinError
+    from assin_sts.features.registry import parse_groups
+    from assin_sts.runtime.notices import notice
+    from assin_sts.studies.feature_report import report_features
+    from assin_sts.studies.report import check_report_folder
+
+    check_report_folder(out := out or new_run_path("report", Path(dataset).stem))
+    if not (names := parse_groups(groups, directional=task == "entailment")):
+        raise AssinError("table_needs_group")
+    found = report_features(load_dataset(dataset, files, seed, task=task), names, seed=seed, **sources)
+    found.write(out)
+    echo_json({"columns": [column._asdict() for column in found.columns]}) if as_json else echo_tables([found.table()])
+    notice("study_written", folder=out)

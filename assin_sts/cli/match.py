@@ -11,6 +11,7 @@ from assin_sts.cli.output import deliver
 @click.argument("left", type=options.PATH)
 @click.argument("right", type=options.PATH)
 @options.matching_model
+@options.own_groups
 @options.repeatable(
     "--compare",
     "A=B[:KIND[:TOLERANCE]]",
@@ -39,7 +40,7 @@ def match(left: Path, right: Path, model: Path | None, target: Any, out: Path | 
     from assin_sts.jobs import match as job
     from assin_sts.jobs import outputs
 
-    chosen = job.MatchOptions(**options.deciding_model(model, target), **options.given(asked))
+    chosen = job.MatchOptions(**options.deciding_model(model, target, asked.pop("features")), **options.given(asked))
     chosen = outputs.before_writing(out, [left, right], chosen)
     result = job.match(left, right, chosen)
     table = outputs.match_output(result, out.suffix if out else "")

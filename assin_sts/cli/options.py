@@ -121,7 +121,18 @@ graph_includes_test = click.option(
     "--graph-includes-test", is_flag=True, help="Build the token graph from all splits. For reproduction only."
 )
 model = click.option(
-    "--model", type=PATH, metavar="DIR", help="A model folder, or the word default. [default: the default scorer]"
+    "--model", type=PATH, metavar="DIR", help="A model folder, default or fast. [default: the default scorer]"
+)
+own_groups = click.option(
+    "--features", metavar="FILE.py:NAME", help="Your own feature groups, if the model was trained with any."
+)
+_TASKS = click.Choice(["similarity", "entailment"])
+task = click.option("--task", type=_TASKS, default="similarity", show_default=True)
+task_of_systems = click.option("--task", type=_TASKS, help="[default: that of the model, or of the predictions]")
+split = click.option(
+    "--split",
+    type=click.Choice(["train", "dev", "test", "all"]),
+    help="The split to measure. [default: test; all for a file with no splits that the model did not train on]",
 )
 ARCHITECTURES = click.Choice(list(architectures.ARCHITECTURES))
 epochs = click.option(
@@ -181,7 +192,7 @@ review_at = click.option("--review-at", type=float, metavar="SCORE", help="The l
 reviews = repeatable("--reviews", "FILE", "An earlier output with marks in its reviewed column.", type=PATH)
 job = click.option("--job", type=PATH, metavar="DIR", help="A folder that keeps options, marks and cluster ids.")
 matching_model = click.option(
-    "--model", type=PATH, metavar="DIR", help="A model folder, or the word default. [default: the matcher]"
+    "--model", type=PATH, metavar="DIR", help="A model folder, default or fast. [default: the matcher]"
 )
 exact = click.option("--exact", is_flag=True, help="Search for candidates exactly, however large the tables.")
 cut = click.option("--cut", type=float, metavar="LABEL", help="Threshold mode: labels above it are similar.")
@@ -194,10 +205,12 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if source(name) != ParameterSource.DEFAULT}
 
 
-def deciding_model(model: Path | None, target: Any) -> dict[str, Any]:
+def deciding_model(model: Path | None, target: Any, features: str | None) -> dict[str, Any]:
     """The options of match and dedupe that say what decides: a model with its target, or else the matcher."""
     if model or target.max_false_match_rate:
         from assin_sts.models.handle import ModelHandle
 
-        return {"model": ModelHandle(model, target)}
+        return {"model": ModelHandle(model, target, features)}
+    if features:
+        raise click.UsageError("--features goes with --model. The matcher has features of its own.")
     return {"min_precision": target.min_precision}

@@ -38,8 +38,12 @@ def figure(value: float | None) -> str:
     return "undefined" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
 
 
-def echo_study(tables: Sequence[Any], folder: Path) -> None:
+def echo_tables(tables: Sequence[Any]) -> None:
     click.echo("\n\n".join(table.text() for table in tables))
+
+
+def echo_study(tables: Sequence[Any], folder: Path) -> None:
+    echo_tables(tables)
     notice("study_written", folder=folder)
 
 

@@ -11,6 +11,7 @@ from assin_sts.cli.output import deliver, echo_json, echo_json_rows
 @click.command()
 @click.argument("texts", nargs=-1, metavar="[TEXT TEXT]")
 @options.model
+@options.own_groups
 @click.option("--pairs", "path", type=options.PATH, metavar="FILE", help="A table with two texts in each row.")
 @options.out_table
 @options.target
@@ -20,6 +21,7 @@ from assin_sts.cli.output import deliver, echo_json, echo_json_rows
 def score(
     texts: tuple[str, ...],
     model: Path | None,
+    features: str | None,
     path: Path | None,
     out: Path | None,
     target: Any,
@@ -44,7 +46,7 @@ def score(
         chunks = echo_json_rows(chunks) if as_json else chunks
         deliver(chunks, out) if out or not as_json else deque(chunks, maxlen=0)
 
-    chosen = ScoreOptions(ModelHandle(model, target), layout, scheduler)
+    chosen = ScoreOptions(ModelHandle(model, target, features), layout, scheduler)
     if path:
         score_file(path, chosen, write)
         return

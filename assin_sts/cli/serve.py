@@ -8,6 +8,7 @@ from assin_sts.cli import options
 
 @click.command()
 @options.model
+@options.own_groups
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N", help="0 takes a free one."
 )
@@ -22,11 +23,13 @@ from assin_sts.cli import options
     metavar="MB",
     help="The largest answer of /match.",
 )
-def serve(model: Path | None, port: int, host: str, target: Any, job: Path | None, max_answer: int) -> None:
+def serve(
+    model: Path | None, features: str | None, port: int, host: str, target: Any, job: Path | None, max_answer: int
+) -> None:
     """Serve a page, and HTTP routes, that score, explain and match."""
     from assin_sts.models.handle import ModelHandle
     from assin_sts.web.server import run
     from assin_sts.web.service import ServiceOptions
 
-    scorer = ModelHandle(model, target)
+    scorer = ModelHandle(model, target, features)
     run(ServiceOptions(scorer, scorer if model else None, job, max_answer), host, port)

@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from assin_sts.cli import options
-from assin_sts.cli.evaluate import echo_evaluation
+from assin_sts.cli.evaluate import echo_evaluation, echo_figures
+from assin_sts.errors import AssinError
 
 
 @click.command()
@@ -15,8 +16,9 @@ from assin_sts.cli.evaluate import echo_evaluation
     type=options.ARCHITECTURES,
     help="The architecture. [default: bilstm; encoder in threshold mode]",
 )
+@options.task
 @click.option("--mode", type=click.Choice(["regression", "threshold"]), default="regression", show_default=True)
-@click.option("--features", metavar="G,G", help="Groups, or paper, all or none. [default: by architecture]")
+@click.option("--features", metavar="G,G", help="Groups, FILE.py:NAME, paper, all or none. [default: by architecture]")
 @options.embeddings
 @options.encoder
 @click.option("--tune/--freeze", default=None, help="Whether the encoder or fast's vectors learn. [default: by mode]")
@@ -28,6 +30,13 @@ from assin_sts.cli.evaluate import echo_evaluation
 @click.option(
     "--patience", type=click.IntRange(0), metavar="N", help="Stop after N epochs with no gain; 0 never stops."
 )
+@click.option("--learning-rate", type=float, metavar="X", help="[default: by architecture]")
+@click.option("--batch-size", type=int, metavar="N", help="[default: by architecture]")
+@click.option(
+    "--units", type=int, metavar="N", help="Of the LSTM, the adapter or the hidden layer. [default: by architecture]"
+)
+@click.option("--dropout", type=float, metavar="X", help="[default: by architecture]")
+@click.option("--folds", type=click.IntRange(2), metavar="K", help="Also cross-validate, for a small data set.")
 @click.option(
     "--distance",
     type=click.Choice(["manhattan", "euclidean", "minkowski"]),
@@ -46,7 +55,14 @@ from assin_sts.cli.evaluate import echo_evaluation
 @click.option("--out", type=options.PATH, metavar="DIR", help="The model folder. [default: a new folder under runs/]")
 @options.files
 def train(
-    dataset: str, teacher: Path | None, target: Any, baselines: bool, out: Path | None, files: Any, **asked: Any
+    dataset: str,
+    teacher: Path | None,
+    target: Any,
+    baselines: bool,
+    out: Path | None,
+    folds: int | None,
+    files: Any,
+    **asked: Any,
 ) -> None:
     """Train a model, save it, and measure it on the test split.
 
@@ -56,7 +72,12 @@ def train(
     from assin_sts.jobs.evaluate import EvaluateOptions, evaluate
     from assin_sts.training.settings import choose_settings
 
-    result = job.train(dataset, job.TrainOptions(choose_settings(**asked), files, out, teacher, target))
+    if baselines and asked["task"] == "entailment":
+        raise AssinError("baselines_need_similarity")
+    result = job.train(dataset, job.TrainOptions(choose_settings(**asked), files, out, teacher, target, folds))
+    if folds:
+        figures = result.model.training["cross_validation"]["figures"]
+        echo_figures(f"{result.dataset.name}, cross-validation in {folds} folds", figures)
     plots = "" if result.model.graded else ", with the plots distances.png and reliability.png"
     click.echo(f"Saved the model in {result.folder}{plots}")
     if len(result.dataset.splits["test"]):

@@ -1,9 +1,8 @@
 """ASSIN's XML: `<pair id similarity entailment><t/><h/></pair>`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
-
-import numpy as np
 
 from assin_sts.errors import AssinError
 from assin_sts.runtime.atomic import staged
@@ -33,10 +32,11 @@ def read_xml(path: Path) -> Table:
     return Table(["id", "text_a", "text_b", "label", "entailment"], rows, path, list(range(1, len(rows) + 1)))
 
 
-def write_xml(pairs: Pairs, scores: np.ndarray, path: Path) -> None:
+def write_xml(pairs: Pairs, attribute: str, values: Iterable[str], path: Path) -> None:
+    """`attribute` is similarity or entailment."""
     root = ElementTree.Element("entailment-corpus")
-    for name, texts, score in zip(pairs.ids, pairs, scores, strict=True):
-        pair = ElementTree.SubElement(root, "pair", id=name, similarity=f"{score:.4f}")
+    for name, texts, value in zip(pairs.ids, pairs, values, strict=True):
+        pair = ElementTree.SubElement(root, "pair", {"id": name, attribute: value})
         for tag, text in zip("th", texts, strict=True):
             ElementTree.SubElement(pair, tag).text = text
     ElementTree.indent(root)

@@ -1,11 +1,12 @@
 """Data sets by name or by path."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from assin_sts.corpora.classes import ASSIN_CLASSES, class_of_grade, classes_of, place_in
 from assin_sts.corpora.pair_files import Layout, read_labelled
 from assin_sts.corpora.splits import HELD_OUT_SHARE, hold_out, report_overlaps
 from assin_sts.data import FOLDER
@@ -21,6 +22,7 @@ from assin_sts.text.pairs import NO_PAIRS, Pairs
 
 SAMPLE = FOLDER / "sample.csv"
 SPLITS = ("train", "dev", "test")
+TASKS = ("similarity", "entailment")
 Scale = tuple[float, float]
 
 # The catalogue entries of each named data set.
@@ -57,6 +59,7 @@ class Dataset:
     unmatched: list[str] = field(default_factory=list)  # texts with no partner, from a file of true matches
     as_written: Pairs = NO_PAIRS  # a user's own file, in its order
     dialect: Dialect = field(default_factory=Dialect)
+    classes: tuple[str, ...] = ()  # for entailment; a pair's label is then a place in this list
 
     def everything(self) -> Pairs:
         return Pairs.joined(list(self.splits.values()))
@@ -75,23 +78,50 @@ def _checksum(splits: dict[str, Pairs], by_seed: bool) -> str:
 
 
 def load_dataset(
-    name: str | Table, options: FileOptions | None = None, seed: int = 0, matches: bool = False
+    name: str | Table,
+    options: FileOptions | None = None,
+    seed: int = 0,
+    matches: bool = False,
+    task: str = "similarity",
 ) -> Dataset:
     """With `matches`, a file that has no labels is read as a list of true matches."""
-    options = options or FileOptions()
-    if isinstance(name, Table):
-        dataset = _own(name, options, seed, matches)
-    elif name in DATASETS:
-        if options != FileOptions():
-            raise AssinError("named_dataset_options", name=name)
-        splits = _sts_benchmark() if name == "stsb-pt" else _published(name)
-        dataset = Dataset(name, splits, (0.0 if name == "stsb-pt" else 1.0, 5.0), _checksum(splits, by_seed=False))
-    elif Path(name).exists():
-        dataset = _own(Path(name), options, seed, matches)
-    else:
+    if task not in TASKS:
+        raise unknown_name("unknown_choice", task, TASKS)
+    options, classes = options or FileOptions(), list[str]() if task == "entailment" else None
+    if isinstance(name, Table) or (name not in DATASETS and Path(name).exists()):
+        dataset = _own(name if isinstance(name, Table) else Path(name), options, seed, matches, classes)
+    elif name not in DATASETS:
         raise unknown_name("unknown_dataset", name, DATASETS)
+    elif options != FileOptions():
+        raise AssinError("named_dataset_options", name=name)
+    elif name == "stsb-pt" and classes is not None:
+        raise AssinError("no_entailment_labels", name=name)
+    else:
+        splits = sts_benchmark() if name == "stsb-pt" else _published(name, classes)
+        dataset = Dataset(name, splits, (0.0 if name == "stsb-pt" else 1.0, 5.0), _checksum(splits, by_seed=False))
     report_overlaps(dataset.name, dataset.splits)
-    return dataset
+    if classes is None:
+        return dataset
+    # ASSIN 2 labels a paraphrase as an entailment, so its union with ASSIN 1 has two classes.
+    wanted = ASSIN_CLASSES[:2] if name == "assin1+2" else classes_of(classes)
+    return with_classes(replace(dataset, classes=tuple(classes)), wanted)
+
+
+def load_for(mode: str, name: str | Table, options: FileOptions, seed: int) -> Dataset:
+    """The data set with the kind of label that a model in this mode reads."""
+    return load_dataset(name, options, seed, mode == "threshold", mode if mode in TASKS else "similarity")
+
+
+def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
+    """The same pairs, with their labels as places in `classes`."""
+    places = [place_in(classes, name) for name in dataset.classes]
+    if None in places:
+        raise AssinError(
+            "unknown_class", source=dataset.name, label=dataset.classes[places.index(None)], classes=list(classes)
+        )
+    new = np.array(places, dtype=float)
+    splits = {name: replace(pairs, labels=new[pairs.labels.astype(int)]) for name, pairs in dataset.splits.items()}
+    return replace(dataset, splits=splits, scale=(0.0, 1.0), classes=classes)
 
 
 def related_corpora(first: str, second: str) -> bool:
@@ -106,11 +136,16 @@ def _by_column(pairs: Pairs, column: np.ndarray | None) -> dict[str, Pairs]:
     return {split: pairs.take(column == split) for split in SPLITS}
 
 
-def _published(name: str) -> dict[str, Pairs]:
-    sources = [obtain(entry_named(entry)) for entry in DATASETS[name]] or [[SAMPLE]]
+def _published(name: str, classes: list[str] | None) -> dict[str, Pairs]:
+    if name == "sample":
+        pairs, column, *_ = read_labelled(SAMPLE, Layout())
+        if classes is not None:
+            classes += ASSIN_CLASSES
+            pairs.labels[:] = [classes.index(class_of_grade(grade)) for grade in pairs.labels]
+        return _by_column(pairs, column)
     parts = []
-    for paths in sources:
-        read = [read_labelled(path, Layout()) for path in paths]
+    for entry in DATASETS[name]:
+        read = [read_labelled(path, Layout(), classes=classes) for path in obtain(entry_named(entry))]
         if len(read) == 1:
             parts.append(_by_column(read[0].pairs, read[0].splits))
         else:
@@ -118,11 +153,11 @@ def _published(name: str) -> dict[str, Pairs]:
     return {split: Pairs.joined([part[split] for part in parts]) for split in SPLITS}
 
 
-def _sts_benchmark() -> dict[str, Pairs]:
+def sts_benchmark(with_test: bool = True) -> dict[str, Pairs]:
     """Its files have no header. Train and dev are of use without the test split, so a missing one is only a warning."""
     paths, layout = obtain(entry_named("stsb-pt")), Layout(reading=ReadOptions("utf-8", ",", ".", no_header=True))
     try:
-        paths += obtain(entry_named("stsb-pt-test"))
+        paths += obtain(entry_named("stsb-pt-test")) if with_test else []
     except AssinError as error:
         warn("test_split_missing", cause=error.message)
     return dict.fromkeys(SPLITS, NO_PAIRS) | {
@@ -130,15 +165,15 @@ def _sts_benchmark() -> dict[str, Pairs]:
     }
 
 
-def _own(source: Path | Table, options: FileOptions, seed: int, matches: bool) -> Dataset:
+def _own(source: Path | Table, options: FileOptions, seed: int, matches: bool, classes: list[str] | None) -> Dataset:
     path = source if isinstance(source, Path) else Path(source.path or "table")
-    pairs, column, unmatched, dialect = read_labelled(source, options.layout, matches)
+    pairs, column, unmatched, dialect = read_labelled(source, options.layout, matches, classes)
     splits = _by_column(pairs, column)
     for split, other in (("dev", options.dev), ("test", options.test)):
         if other and len(splits[split]):
             raise AssinError("split_given_twice", path=path, split=split, option=Option(split))
         if other:
-            splits[split] = read_labelled(other, options.layout, matches).pairs
+            splits[split] = read_labelled(other, options.layout, matches, classes).pairs
     by_seed = column is None and not options.dev and not options.test
     if by_seed:
         rest, splits["test"] = hold_out(pairs, 2 * HELD_OUT_SHARE, seed)

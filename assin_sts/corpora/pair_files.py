@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.corpora.assin_xml import read_xml
+from assin_sts.corpora.classes import COLUMN_NAMES, MAX_CLASSES
 from assin_sts.errors import AssinError
 from assin_sts.messages import Option
 from assin_sts.runtime.notices import notice, warn
@@ -21,8 +22,8 @@ from assin_sts.text.pairs import Pairs
 
 # Compared without capitals, accents, spaces or underscores.
 _STEMS = ("text", "texto", "sentence", "frase", "sentenca")
-_TEXT_A = [*(f"{stem}_{side}" for stem in _STEMS for side in "a1"), "premise", "premissa"]
-_TEXT_B = [*(f"{stem}_{side}" for stem in _STEMS for side in "b2"), "hypothesis", "hipotese"]
+TEXT_A = [*(f"{stem}_{side}" for stem in _STEMS for side in "a1"), "premise", "premissa"]
+TEXT_B = [*(f"{stem}_{side}" for stem in _STEMS for side in "b2"), "hypothesis", "hipotese"]
 _LABEL = ["label", "relatedness_score", "similarity", "similaridade", "nota", "rotulo"]
 # These name a label in a file that has none of the names above.
 _LIKE_LABEL = re.compile(
@@ -54,7 +55,7 @@ def within_limit(table: Table, texts: list[str]) -> list[str]:
 
 
 def _text_names(layout: Layout) -> tuple[list[str], list[str]]:
-    return [layout.text_a] if layout.text_a else _TEXT_A, [layout.text_b] if layout.text_b else _TEXT_B
+    return [layout.text_a] if layout.text_a else TEXT_A, [layout.text_b] if layout.text_b else TEXT_B
 
 
 def pair_chunks(path: Path, layout: Layout) -> Iterator[Table]:
@@ -91,8 +92,13 @@ class Labelled(NamedTuple):
     dialect: Dialect
 
 
-def read_labelled(source: Path | Table, layout: Layout, matches: bool = False) -> Labelled:
-    """With `matches`, a file with no label column lists true matches, and a text alone in its row has none."""
+def read_labelled(
+    source: Path | Table, layout: Layout, matches: bool = False, classes: list[str] | None = None
+) -> Labelled:
+    """With `matches`, a file with no label column lists true matches, and a text alone in its row has none.
+
+    With `classes`, the labels are entailment classes: each is the place of its name in that list, which grows.
+    """
     table, pairs = read_pairs(source, layout)
     path = table.path
     rows = [row for row, cells in enumerate(table.rows) if any(str(cell or "").strip() for cell in cells)]
@@ -102,7 +108,9 @@ def read_labelled(source: Path | Table, layout: Layout, matches: bool = False) -
     # In what `match` wrote, any column called label or split belongs to the user's own tables.
     from_match = not layout.label and table.find(["left_row"]) is not None and table.find(["reviewed"]) is not None
     names = [layout.label] if layout.label else ["reviewed"] if from_match else _LABEL
-    if not layout.label and table.find(names) is None:
+    if classes is not None and not layout.label:
+        names = [*COLUMN_NAMES, "label", "rotulo", "classe"]
+    elif not layout.label and table.find(names) is None:
         names = _other_label_names(table) or names
     column = table.find(names) if matches and not layout.label else table.require(names, Option("label"))
     over_limit = {
@@ -124,7 +132,10 @@ def read_labelled(source: Path | Table, layout: Layout, matches: bool = False) -
         if not all(texts[row]):
             raise AssinError("empty_text", place=table.where(row))
     pairs = pairs.take(np.array(rows))
-    pairs.labels[:] = 1 if column is None else _labels(table, column, rows, layout.reading.decimal)
+    if classes is not None and column is not None:
+        pairs.labels[:] = _class_labels(table, column, rows, classes)
+    else:
+        pairs.labels[:] = 1 if column is None else _labels(table, column, rows, layout.reading.decimal)
     return Labelled(pairs, None if from_match else _splits(table, rows), unmatched, table.dialect)
 
 
@@ -161,6 +172,17 @@ def _labels(table: Table, column: int, rows: list[int], decimal: str | None) -> 
         row = rows[verdicts.index(None)]
         raise AssinError("not_yes_or_no", place=table.where(row), cell=cells[row])
     return [float(bool(verdict)) for verdict in verdicts]
+
+
+def _class_labels(table: Table, column: int, rows: list[int], classes: list[str]) -> list[int]:
+    cells = [cell.strip() for cell in table.cells(column)]
+    for row in rows:
+        if not cells[row]:
+            raise AssinError("empty_class", place=table.where(row, column))
+        classes += [] if cells[row] in classes else [cells[row]]
+        if len(set(map(fold, classes))) > MAX_CLASSES:
+            raise AssinError("too_many_classes", place=table.where(row, column), classes=classes)
+    return [classes.index(cells[row]) for row in rows]
 
 
 def _splits(table: Table, rows: list[int]) -> np.ndarray | None:

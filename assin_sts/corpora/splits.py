@@ -35,12 +35,18 @@ def report_overlaps(name: str, splits: dict[str, Pairs]) -> None:
         notice("splits_overlap", name=name, overlaps=found)
 
 
-def merge_repeats(pairs: Pairs) -> Pairs:
-    """Each unordered pair once, with the mean of its labels."""
-    _, first, group = np.unique(pairs.keys(), return_index=True, return_inverse=True)
-    means = np.bincount(group, pairs.labels) / np.bincount(group)
+def merge_repeats(pairs: Pairs, directed: bool = False) -> Pairs:
+    """Each unordered pair once, with the mean of its labels. If `directed`, each ordered pair, with its first label."""
+    _, first, group = np.unique(pairs.keys(directed), return_index=True, return_inverse=True)
+    means = pairs.labels[first] if directed else np.bincount(group, pairs.labels) / np.bincount(group)
     order = np.argsort(first)
     return replace(pairs.take(first[order]), labels=means[order])
+
+
+def folds_of(pairs: Pairs, folds: int, seed: int) -> np.ndarray:
+    """Each pair's fold. Repeats stay together, in either order."""
+    distinct, place = np.unique(pairs.keys(), return_inverse=True)
+    return np.asarray(np.random.default_rng(seed).permutation(len(distinct))[place] % folds)
 
 
 def _without(pairs: Pairs, other: Pairs) -> Pairs:
@@ -48,7 +54,7 @@ def _without(pairs: Pairs, other: Pairs) -> Pairs:
 
 
 def training_and_validation(
-    name: str, splits: dict[str, Pairs], seed: int, min_share: float = 0
+    name: str, splits: dict[str, Pairs], seed: int, min_share: float = 0, directed: bool = False
 ) -> tuple[Pairs, Pairs]:
     """Split the pairs for training and for validation. The two share no pair, and neither has a test pair.
 
@@ -58,9 +64,12 @@ def training_and_validation(
     leaked = np.isin(dev.keys(), train.keys())
     # If much of the dev split is also in train, the rest of it is too small and too skewed for validation.
     if len(dev) >= 2 and leaked.mean() <= 0.1:
-        train, validation, origin = merge_repeats(_without(train, dev)), merge_repeats(dev), "the dev split"
+        train, validation, origin = (
+            *(merge_repeats(part, directed) for part in (_without(train, dev), dev)),
+            "the dev split",
+        )
     else:
-        train, validation = hold_out(merge_repeats(Pairs.joined([train, dev])), HELD_OUT_SHARE, seed)
+        train, validation = hold_out(merge_repeats(Pairs.joined([train, dev]), directed), HELD_OUT_SHARE, seed)
         origin = "drawn from train and dev" if len(dev) else "drawn from train"
     for label in (0, 1) if min_share else ():
         ours, held = train.labels.round() == label, (validation.labels.round() == label).sum()

@@ -46,6 +46,29 @@ def pearson_report(name: str, predicted: np.ndarray, gold: np.ndarray) -> dict[s
     return {name: pearson(predicted, gold), f"{name}_low": low, f"{name}_high": high}
 
 
+def macro_f1(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """Along the last axis, the mean F1 of the classes that either side has, as in ASSIN's official script."""
+    classes = np.arange(int(max(predicted.max(), gold.max())) + 1)
+    called, true = predicted[..., None] == classes, gold[:, None] == classes
+    sizes = called.sum(axis=-2) + true.sum(axis=0)
+    return np.asarray((2 * (called & true).sum(axis=-2) / np.maximum(sizes, 1)).sum(axis=-1) / (sizes > 0).sum(axis=-1))
+
+
+def class_report(predicted: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
+    """With a bootstrap interval, as in `pearson_interval`."""
+    random = np.random.default_rng(0)
+    draws = (random.integers(len(gold), size=len(gold)) for _ in range(1000))
+    low, high = np.percentile([macro_f1(predicted[rows], gold[rows]) for rows in draws], [2.5, 97.5]).tolist()
+    figures = {"macro_f1": float(macro_f1(predicted, gold)), "macro_f1_low": low, "macro_f1_high": high}
+    return {"pairs": len(gold), **figures, "accuracy": float(np.mean(predicted == gold))}
+
+
+def report(predicted: np.ndarray, gold: np.ndarray, are_classes: bool) -> dict[str, float | None]:
+    if are_classes:
+        return class_report(predicted, gold)
+    return regression_report(predicted, gold) | pearson_report("pearson", predicted, gold)
+
+
 def _share(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 

@@ -1,4 +1,4 @@
-"""How a model is measured in each of the two modes: against graded labels, or against yes-or-no labels."""
+"""How a model is measured in each mode: against graded labels, yes-or-no labels, or entailment classes."""
 
 from pathlib import Path
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from assin_sts.corpora.binary import as_binary
-from assin_sts.corpora.datasets import DATASETS, Dataset
+from assin_sts.corpora.datasets import DATASETS, Dataset, with_classes
 from assin_sts.evaluation import metrics
 from assin_sts.evaluation.plots import plot_distances, plot_reliability
 from assin_sts.models.model import Model
@@ -34,8 +34,7 @@ class RegressionReport:
         return {"score": scores}
 
     def figures(self, model: Model, columns: Columns, labels: np.ndarray) -> Figures:
-        scores = columns["score"]
-        return metrics.regression_report(scores, labels) | metrics.pearson_report("pearson", scores, labels)
+        return metrics.report(columns["score"], labels, are_classes=False)
 
     def validation_figures(self, model: Model, validation: Pairs) -> Figures:
         """What the model folder records. The validation labels run from 0 to 1."""
@@ -71,5 +70,21 @@ class ThresholdReport:
         plot_reliability(model.on_scale(distances), similar, "Held-out pairs", folder / "reliability.png")
 
 
+class EntailmentReport(RegressionReport):
+    def labelled(self, model: Model, dataset: Dataset, cut: float | None) -> Dataset:
+        if set(dataset.classes) - set(model.classes):
+            notice("classes_mapped", labels=list(dataset.classes), classes=list(model.classes))
+        return with_classes(dataset, model.classes)
+
+    def predict(self, model: Model, pairs: Pairs, dataset: Dataset, scale_is_given: bool) -> Columns:
+        return model.columns(pairs)
+
+    def figures(self, model: Model, columns: Columns, labels: np.ndarray) -> Figures:
+        return metrics.class_report(np.array(list(map(model.classes.index, columns["entailment"]))), labels)
+
+    def validation_figures(self, model: Model, validation: Pairs) -> Figures:
+        return self.figures(model, model.columns(validation), validation.labels)
+
+
 def report_for(model: Model) -> Any:
-    return {"regression": RegressionReport, "threshold": ThresholdReport}[model.mode]()
+    return {"regression": RegressionReport, "threshold": ThresholdReport, "entailment": EntailmentReport}[model.mode]()

@@ -1,9 +1,12 @@
 """Error bars and paired tests that include two sources of variance: the sample of pairs, and the training seed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+
+from assin_sts.evaluation.metrics import macro_f1
 
 RESAMPLES = 1000
 LEVEL = 0.05
@@ -11,14 +14,29 @@ LEVEL = 0.05
 
 @dataclass(frozen=True)
 class Estimate:
-    pearson: float  # the mean over seeds
+    value: float  # the mean over seeds
     low: float
     high: float
     seed_deviation: float | None
-    gain: float | None = None  # over the reference
-    p: float | None = None
-    p_holm: float | None = None
-    significant: bool | None = None  # None with one seed, which cannot tell a gain from luck in training
+
+
+@dataclass(frozen=True)
+class Gain:
+    """Of one system over another."""
+
+    gain: float
+    low: float
+    high: float
+    p: float
+    p_holm: float
+
+
+class Measure(NamedTuple):
+    """The figure by which systems of one task are compared."""
+
+    key: str
+    title: str
+    of: Callable[[np.ndarray, np.ndarray], np.ndarray]  # predictions along the last axis, and the gold labels
 
 
 def correlations(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
@@ -34,30 +52,44 @@ def holm(p_values: Sequence[float]) -> np.ndarray:
     return adjusted
 
 
-def estimate(predicted: np.ndarray, gold: np.ndarray, references: Mapping[int, int]) -> list[Estimate]:
-    """`predicted` is (cells, seeds, pairs). `references` holds the cell that each tested cell is compared with."""
-    from scipy.stats import t as student
+def measure_for(classes: Sequence[str]) -> Measure:
+    return Measure("macro_f1", "macro F1", macro_f1) if classes else Measure("pearson", "Pearson", correlations)
 
-    cells, seeds, pairs = predicted.shape
-    observed, random = correlations(predicted, gold), np.random.default_rng(0)
-    draws = (random.integers(pairs, size=pairs) for _ in range(RESAMPLES))
-    resampled = np.array([correlations(predicted[..., rows], gold[rows]) for rows in draws])
-    chosen = random.integers(seeds, size=(RESAMPLES, 1, seeds))
-    low, high = np.percentile(np.take_along_axis(resampled, chosen, axis=2).mean(axis=2), [2.5, 97.5], axis=0)
-    means, by_pairs = observed.mean(axis=1), resampled.mean(axis=2)
-    variances = observed.var(axis=1, ddof=1) if seeds > 1 else np.zeros(cells)
-    deviations = np.sqrt(variances).tolist() if seeds > 1 else [None] * cells
-    results = [Estimate(*row) for row in zip(means.tolist(), low.tolist(), high.tolist(), deviations, strict=True)]
 
-    # A few seeds can agree by luck, so each cell's variance over seeds is raised to at least the mean of all cells.
-    of_mean, p_values = np.maximum(variances, variances.mean()) / seeds, []
-    for cell, reference in references.items():
-        sampling, training = np.var(by_pairs[:, cell] - by_pairs[:, reference]), of_mean[cell] + of_mean[reference]
-        total = sampling + training + 1e-18
+class Resampled:
+    """Every system's figure on the same resamples of the pairs. `predicted` is (systems, seeds, pairs)."""
+
+    def __init__(self, predicted: np.ndarray, gold: np.ndarray, measure: Measure) -> None:
+        self._systems, self._seeds, self._pairs = predicted.shape
+        observed, random = measure.of(predicted, gold), np.random.default_rng(0)
+        draws = (random.integers(self._pairs, size=self._pairs) for _ in range(RESAMPLES))
+        resampled = np.array([measure.of(predicted[..., rows], gold[rows]) for rows in draws])
+        chosen = random.integers(self._seeds, size=(RESAMPLES, 1, self._seeds))
+        self._by_both = np.take_along_axis(resampled, chosen, axis=2).mean(axis=2)
+        self._means, self._by_pairs = observed.mean(axis=1), resampled.mean(axis=2)
+        self._variances = observed.var(axis=1, ddof=1) if self._seeds > 1 else np.zeros(self._systems)
+
+    def estimates(self) -> list[Estimate]:
+        low, high = np.percentile(self._by_both, [2.5, 97.5], axis=0).tolist()
+        deviations = np.sqrt(self._variances).tolist() if self._seeds > 1 else [None] * self._systems
+        return [Estimate(*row) for row in zip(self._means.tolist(), low, high, deviations, strict=True)]
+
+    def gains(self, comparisons: Sequence[tuple[int, int]]) -> list[Gain]:
+        """Each comparison is a system and its reference. The correction counts them all."""
+        p_values = [self._p_value(*comparison) for comparison in comparisons]
+        found = []
+        for (a, b), p, p_holm in zip(comparisons, p_values, holm(p_values).tolist(), strict=True):
+            low, high = np.percentile(self._by_both[:, a] - self._by_both[:, b], [2.5, 97.5]).tolist()
+            found.append(Gain(float(self._means[a] - self._means[b]), low, high, p, p_holm))
+        return found
+
+    def _p_value(self, a: int, b: int) -> float:
+        from scipy.stats import t as student
+
+        # A few seeds can agree by luck, so each variance over seeds is raised to at least the mean of all systems.
+        of_mean = np.maximum(self._variances, self._variances.mean()) / self._seeds
+        sampling, training = np.var(self._by_pairs[:, a] - self._by_pairs[:, b]), of_mean[a] + of_mean[b]
+        total, runs = sampling + training + 1e-18, max(self._systems * (self._seeds - 1), 1)
         # Welch and Satterthwaite's degrees of freedom.
-        freedom = total**2 / (sampling**2 / (pairs - 1) + training**2 / max(cells * (seeds - 1), 1) + 1e-40)
-        p_values.append(float(2 * student.sf(abs(means[cell] - means[reference]) / np.sqrt(total), freedom)))
-    for (cell, reference), p, adjusted in zip(references.items(), p_values, holm(p_values).tolist(), strict=True):
-        gain, verdict = float(means[cell] - means[reference]), adjusted < LEVEL if seeds > 1 else None
-        results[cell] = replace(results[cell], gain=gain, p=p, p_holm=adjusted, significant=verdict)
-    return results
+        freedom = total**2 / (sampling**2 / max(self._pairs - 1, 1) + training**2 / runs + 1e-40)
+        return float(2 * student.sf(abs(self._means[a] - self._means[b]) / np.sqrt(total), freedom))

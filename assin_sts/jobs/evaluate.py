@@ -1,29 +1,39 @@
-"""Measure a model against labelled pairs."""
+"""Measure a model, or a file of predictions, against labelled pairs."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from assin_sts.corpora.datasets import Dataset, FileOptions, load_dataset
+from assin_sts.corpora.datasets import Dataset, FileOptions, load_dataset, load_for
 from assin_sts.errors import AssinError
 from assin_sts.evaluation import measure, plots
 from assin_sts.evaluation.baselines import baseline_scores
 from assin_sts.evaluation.metrics import pearson_report
+from assin_sts.evaluation.predictions import Predictions
+from assin_sts.messages import Option
 from assin_sts.models.model import Model
 from assin_sts.runtime.notices import Notice, collected, notice
-from assin_sts.tables import check_output
+from assin_sts.tables import Table, check_output
 
 
 @dataclass(frozen=True)
 class EvaluateOptions:
-    model: Model
+    model: Model | Predictions
     files: FileOptions = field(default_factory=FileOptions)
     split: str | None = None
     cut: float | None = None
     baselines: bool = False
     out: Path | None = None
     plot: Path | None = None
+    task: str | None = None  # None is the task of the model or of the predictions
 
     def __post_init__(self) -> None:
+        if isinstance(self.model, Predictions):
+            for name in ("cut", "out", "plot"):
+                if getattr(self, name) is not None:
+                    raise AssinError("needs_a_model", option=Option(name))
+            return
+        if self.task not in (None, task_of(self.model)):
+            raise AssinError("task_of_other_model", name=Option("model"), task=task_of(self.model))
         if self.plot and self.plot.suffix.lower() not in plots.FORMATS:
             raise AssinError("plot_format", formats=list(plots.FORMATS))
         if (self.plot or self.cut is not None) and self.model.graded:
@@ -39,14 +49,25 @@ class EvaluateResult:
     notices: list[Notice]
 
 
-def evaluate(dataset: str | Dataset, options: EvaluateOptions) -> EvaluateResult:
+def task_of(system: Model | Predictions) -> str:
+    return system.task if isinstance(system, Predictions) else "entailment" if system.classes else "similarity"
+
+
+def evaluate(dataset: str | Table | Dataset, options: EvaluateOptions) -> EvaluateResult:
     model, files = options.model, options.files
+    if options.baselines and (options.task or task_of(model)) == "entailment":
+        raise AssinError("baselines_need_similarity")
     with collected() as notices:
-        if isinstance(dataset, str):
-            if options.out:
-                check_output(options.out, [Path(dataset), files.dev, files.test], also=[".xml"])
-            dataset = load_dataset(dataset, files, model.training["settings"]["seed"], matches=not model.graded)
-        found = measure.evaluate(model, dataset, options.split, files.scale is not None, options.cut)
+        if isinstance(dataset, str) and options.out:
+            check_output(options.out, [Path(dataset), files.dev, files.test], also=[".xml"])
+        if isinstance(model, Predictions):
+            if not isinstance(dataset, Dataset):
+                dataset = load_dataset(dataset, files, task=options.task or model.task)
+            found = measure.evaluate_predictions(model, dataset, options.split)
+        else:
+            if not isinstance(dataset, Dataset):
+                dataset = load_for(model.mode, dataset, files, model.training["settings"]["seed"])
+            found = measure.evaluate(model, dataset, options.split, files.scale is not None, options.cut)
         figures, labels = dict(found.report), found.pairs.labels
         if options.plot:
             title = f"{dataset.name}, {found.split}"

@@ -27,6 +27,7 @@ class ScoreOptions:
     model: ModelHandle
     layout: Layout = field(default_factory=Layout)
     scheduler: str | None = None
+    one_number: bool = False  # True to give `score` alone, whatever the model's mode
 
 
 class ScoreTally(NamedTuple):
@@ -59,7 +60,7 @@ def explain(text_a: str, text_b: str, options: ScoreOptions) -> explanation.Expl
 
 def score_texts(firsts: list[str], seconds: list[str], options: ScoreOptions) -> ScoreResult:
     with collected() as notices:
-        columns, tally = _score(options.model, (firsts, seconds))
+        columns, tally = _score(options.model, (firsts, seconds), options.one_number)
         _report(tally)
     return ScoreResult(columns, tally, notices)
 
@@ -101,9 +102,12 @@ def _scored_chunks(path: Path, options: ScoreOptions, tallies: list[ScoreTally])
     _report(_total(tallies))
 
 
-def _score(handle: ModelHandle, sides: tuple[list[str], list[str]]) -> tuple[dict[str, np.ndarray], ScoreTally]:
+def _score(
+    handle: ModelHandle, sides: tuple[list[str], list[str]], one_number: bool = False
+) -> tuple[dict[str, np.ndarray], ScoreTally]:
     pairs = Pairs.of(sides[0], sides[1])
-    columns, long = handle.model.columns(pairs), handle.model.long_texts(pairs.texts)
+    columns = {"score": handle.model.score(pairs)} if one_number else handle.model.columns(pairs)
+    long = handle.model.long_texts(pairs.texts)
     return columns, ScoreTally(len(pairs), int((~pairs.whole()).sum()), int(long[pairs.a].sum() + long[pairs.b].sum()))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from assin_sts.corpora.datasets import Dataset, FileOptions, load_dataset
+from assin_sts.corpora.datasets import Dataset, FileOptions, load_for
 from assin_sts.errors import AssinError
 from assin_sts.models.architectures import network_class
 from assin_sts.models.folder import check_destination
@@ -13,6 +13,7 @@ from assin_sts.models.threshold.selection import Target
 from assin_sts.runtime.notices import Notice, collected
 from assin_sts.runtime.runs import new_run_path
 from assin_sts.tables import Table
+from assin_sts.training.folds import cross_validate
 from assin_sts.training.run import train_model
 from assin_sts.training.settings import Settings, architectures_where
 
@@ -24,6 +25,7 @@ class TrainOptions:
     out: Path | None = None
     teacher: Path | None = None
     target: Target = field(default_factory=Target)
+    folds: int | None = None
 
     def __post_init__(self) -> None:
         if self.teacher and not network_class(self.settings.architecture).takes_teacher:
@@ -44,9 +46,12 @@ class TrainResult:
 def train(source: str | Table, options: TrainOptions) -> TrainResult:
     settings = options.settings
     with collected() as notices:
-        dataset = load_dataset(source, options.files, settings.seed, matches=settings.mode == "threshold")
+        dataset = load_for(settings.mode, source, options.files, settings.seed)
         folder = options.out or new_run_path(Path(dataset.name).stem, settings.architecture)
         check_destination(folder)
-        teacher = ModelHandle(options.teacher).model if options.teacher else None
-        model = train_model(dataset, settings, folder, teacher, options.target)
+        teacher = ModelHandle(options.teacher, features=settings.features).model if options.teacher else None
+        record = {}
+        if options.folds is not None:
+            record["cross_validation"] = cross_validate(dataset, settings, options.folds, teacher, options.target)
+        model = train_model(dataset, settings, folder, teacher, options.target, record=record)
     return TrainResult(folder, model, dataset, notices)

@@ -46,6 +46,13 @@ class Explanation:
     unknown_words: list[str]
 
 
+@dataclass(frozen=True)
+class EntailmentExplanation(Explanation):
+    """The score is the probability that the second text follows from the first."""
+
+    entailment: str
+
+
 def explain(model: Model, pair: Pairs) -> Explanation:
     text_a, text_b = next(iter(pair))
     score = float(model.score(pair)[0])
@@ -54,7 +61,7 @@ def explain(model: Model, pair: Pairs) -> Explanation:
         shares["identical texts"] = score - baseline - sum(shares.values())
     groups = {group.name: group for group in [*difference_groups(model.features.provider), *model.features.groups]}
     differences = [Difference(*found) for group in groups.values() for found in group.differences(text_a, text_b)]
-    return Explanation(
+    why = Explanation(
         round(score, 4),
         model.scale,
         round(baseline, 4),
@@ -63,6 +70,7 @@ def explain(model: Model, pair: Pairs) -> Explanation:
         differences,
         _unknown_words(model, pair.texts),
     )
+    return EntailmentExplanation(**vars(why), entailment=model.columns(pair)["entailment"][0]) if model.classes else why
 
 
 def difference_groups(provider: EmbeddingProvider) -> list[FeatureGroup]:

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ from assin_sts.embeddings.sources import published, published_names
 from assin_sts.embeddings.words.vectors import WordVectors
 from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet
-from assin_sts.models.architectures import ARCHITECTURES, network_class
+from assin_sts.features.registry import recorded_groups
+from assin_sts.models.architectures import LOADABLE, network_class
+from assin_sts.models.entailment import EntailmentModel
 from assin_sts.models.heads import HEADS
 from assin_sts.models.model import Model
 from assin_sts.models.threshold.model import ThresholdModel
@@ -32,8 +34,9 @@ from assin_sts.text import normalisation
 FORMAT = "assin-sts model"
 FORMAT_VERSION = 1
 DEFAULT_SCORER = FOLDER / "default"
+SHIPPED = {"default": DEFAULT_SCORER, "fast": FOLDER / "fast"}
 MANIFEST = "model.json"
-MODES: dict[str, type[Model]] = {Model.mode: Model, ThresholdModel.mode: ThresholdModel}
+MODES: dict[str, type[Model]] = {kind.mode: kind for kind in (Model, ThresholdModel, EntailmentModel)}
 LARGEST_STORED = 100 << 20  # bytes; catalogue vectors above this are named, not copied
 
 
@@ -66,6 +69,7 @@ def save_model(model: Model, folder: Path, add_files: Callable[[Path], None] | N
             "architecture": model.network.name,
             "head": model.head,
             "label_scale": list(model.scale),
+            **({"classes": list(model.classes)} if model.classes else {}),
             "text_version": normalisation.VERSION,
             "lookup_version": provider.lookup_version,
             "features": model.features.layout(),
@@ -96,25 +100,25 @@ def _save_encoder(encoder: SentenceEncoder, folder: Path) -> dict[str, Any]:
     return {**files.describe(), "ignore_case": encoder.ignore_case}
 
 
-def load_model(folder: Path | None = None) -> Model:
-    """The model in `folder`, or the default scorer."""
+def load_model(folder: Path | None = None, given: Sequence[str] = ()) -> Model:
+    """The model in `folder`, or the default scorer. `given` has the user's own feature groups."""
     folder = folder or DEFAULT_SCORER
     if not (folder / MANIFEST).is_file():
         raise AssinError("no_manifest" if folder.is_dir() else "model_not_a_folder", folder=folder)
     try:
-        return _load(folder, json.loads((folder / MANIFEST).read_text(encoding="utf-8")))
+        return _load(folder, json.loads((folder / MANIFEST).read_text(encoding="utf-8")), given)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise AssinError("manifest_damaged", path=folder / MANIFEST, error=repr(error)) from None
 
 
-def _load(folder: Path, manifest: dict[str, Any]) -> Model:
+def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str]) -> Model:
     if manifest["format"] != FORMAT:
         raise ValueError("it is not the manifest of an assin-sts model")
     if (
         manifest["format_version"] > FORMAT_VERSION
         or manifest["text_version"] > normalisation.VERSION
         or manifest.get("lookup_version", 1) > LOOKUP_VERSION
-        or manifest["architecture"] not in ARCHITECTURES
+        or manifest["architecture"] not in LOADABLE
         or manifest["mode"] not in MODES
         or manifest["head"] not in HEADS
     ):
@@ -132,15 +136,17 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Model:
         return SentenceEncoder(Bert(files), encoder["ignore_case"], int8=int8)
 
     provider = EmbeddingProvider(lambda: _load_vectors(folder, vectors), load_encoder, version)
-    features = FeatureSet(list(manifest["features"]), provider)
+    features = FeatureSet(recorded_groups(manifest["features"], given, folder), provider)
     if features.layout() != manifest["features"]:
         raise AssinError("feature_columns_changed", folder=folder)
+    classes = tuple(manifest.get("classes", ()))
     arrays = load_file(folder / "weights.safetensors")
     features.restore(under("features", arrays))
-    network = network_class(manifest["architecture"])(under("network", arrays), provider)
+    network = network_class(manifest["architecture"])(under("network", arrays), provider, directed=bool(classes))
     weights = {key: array for key, array in arrays.items() if not key.startswith(("network/", "features/"))}
     low, high = manifest["label_scale"]
-    return MODES[manifest["mode"]](network, features, manifest["head"], weights, (low, high), manifest["training"])
+    kind = MODES[manifest["mode"]]
+    return kind(network, features, manifest["head"], weights, (low, high), manifest["training"], classes)
 
 
 def _load_vectors(folder: Path, record: dict[str, Any]) -> WordVectors:

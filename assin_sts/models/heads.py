@@ -1,7 +1,7 @@
 """Heads: from a network's signals and the standardised features to one number for each pair.
 
 A regression head gives 0 at the bottom of the label scale and 1 at its top. The distance head gives
-0 for a similar pair and 1 for a dissimilar one.
+0 for a similar pair and 1 for a dissimilar one. An entailment head gives a row, with a value for each class.
 """
 
 from collections.abc import Callable
@@ -22,19 +22,24 @@ def relu(weights: Weights, name: str, x: np.ndarray) -> np.ndarray:
     return np.maximum(dense(weights, name, x), 0)
 
 
-def merged(towers: np.ndarray) -> np.ndarray:
+def output(weights: Weights, x: np.ndarray) -> np.ndarray:
+    values = dense(weights, "output", x)
+    return values[:, 0] if values.shape[1] == 1 else values
+
+
+def merged(towers: np.ndarray, directed: bool = False) -> np.ndarray:
     u, v = np.split(towers, 2, axis=1)
-    return np.hstack([abs(u - v), u * v])
+    return np.hstack([abs(u - v), u * v, *[u - v] * directed])
 
 
 def branches(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
     hidden = [relu(weights, "merge", signals), *([relu(weights, "features", features)] if features.shape[1] else [])]
-    return dense(weights, "output", np.hstack(hidden))[:, 0]
+    return output(weights, np.hstack(hidden))
 
 
 def siamese(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
     """De Souza et al.: one dense layer reads the towers' difference and product, and another reads the features."""
-    return branches(weights, merged(signals), features)
+    return branches(weights, merged(signals, directed=len(weights["output/bias"]) > 1), features)
 
 
 def distance(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
@@ -49,7 +54,7 @@ def distance(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.
 
 def perceptron(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
     x = np.hstack([signals, features]) * weights["gains"]
-    return dense(weights, "output", np.hstack([x, relu(weights, "hidden", x)]))[:, 0]
+    return output(weights, np.hstack([x, relu(weights, "hidden", x)]))
 
 
 def radial(x: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -66,7 +71,7 @@ def kernel_member(weights: Weights, signals: np.ndarray, features: np.ndarray) -
 
 def kernel(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
     members = range(len(weights["shares"]))
-    return weights["shares"] @ [kernel_member(under(str(i), weights), signals, features) for i in members]
+    return np.stack([kernel_member(under(str(i), weights), signals, features) for i in members], -1) @ weights["shares"]
 
 
 HEADS: dict[str, Head] = {"siamese": siamese, "distance": distance, "perceptron": perceptron, "kernel": kernel}

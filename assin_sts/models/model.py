@@ -47,6 +47,7 @@ class Model:
     weights: Weights
     scale: Scale
     training: dict[str, Any] = field(default_factory=dict)  # how it was made
+    classes: tuple[str, ...] = ()  # those of an entailment model
 
     @property
     def needs(self) -> set[str]:
@@ -67,8 +68,8 @@ class Model:
         low, high = self.scale
         return low + (high - low) * raw.clip(0, 1)
 
-    def raw_scores(self, pairs: Pairs, if_identical: float) -> np.ndarray:
-        raw = np.full(len(pairs), np.nan)
+    def raw_scores(self, pairs: Pairs, if_identical: float | np.ndarray) -> np.ndarray:
+        raw = np.full((len(pairs), *np.shape(if_identical)), np.nan)
         whole = pairs.whole()
         same = whole & self.network.identical(pairs)
         raw[same] = if_identical
@@ -118,4 +119,7 @@ class Model:
 
 def as_columns(values: dict[str, np.ndarray]) -> dict[str, list[Cell]]:
     """A model's output as the cells of a table."""
-    return {name: as_cells(column, _DIGITS.get(name, 4)) for name, column in values.items()}
+    return {
+        name: column.tolist() if column.dtype == object else as_cells(column, _DIGITS.get(name, 4))
+        for name, column in values.items()
+    }

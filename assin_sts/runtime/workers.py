@@ -1,6 +1,7 @@
 """Run tasks in this process, or through Dask: on local processes, or on a cluster."""
 
 import logging
+import os
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -125,7 +126,8 @@ def _local(size: int) -> Any:
     from dask.system import CPU_COUNT
     from distributed import LocalCluster
 
-    return LocalCluster(
+    before = dict(os.environ)
+    cluster = LocalCluster(
         n_workers=size or CPU_COUNT,
         threads_per_worker=1,
         host="127.0.0.1",
@@ -135,3 +137,6 @@ def _local(size: int) -> Any:
         silence_logs=logging.CRITICAL,
         env=_ONE_THREAD,
     )
+    if "OMP_NUM_THREADS" not in before:  # Dask sets it here too, which would leave this process one core
+        os.environ.pop("OMP_NUM_THREADS", None)
+    return cluster

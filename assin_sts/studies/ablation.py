@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,20 @@ import numpy as np
 
 from assin_sts.corpora.datasets import Dataset
 from assin_sts.embeddings.sources import SELF_TRAINED
-from assin_sts.errors import AssinError
-from assin_sts.evaluation.significance import Estimate, correlations, estimate
-from assin_sts.features.registry import BUILT_IN, parse_groups
+from assin_sts.errors import AssinError, unknown_name
+from assin_sts.evaluation.significance import LEVEL, Estimate, Gain, Measure, Resampled, measure_for
+from assin_sts.features.given import GivenGroup
+from assin_sts.features.registry import (
+    BUILT_IN,
+    SETS,
+    Features,
+    group_names,
+    is_built_in,
+    make_group,
+    parse_groups,
+    split_features,
+    traits_of,
+)
 from assin_sts.resources.home import digest, home
 from assin_sts.runtime.workers import Workers
 from assin_sts.studies.cells import Run, run_cell
@@ -33,9 +44,15 @@ class CellResult:
     groups: Groups
     reference: str | None
     estimate: Estimate
-    mse: float
-    validation_pearson: float
+    gain: Gain | None
+    second: float  # the MSE or, for entailment, the accuracy
+    on_validation: float
     runs: list[JsonObject]  # one for each seed
+
+    @property
+    def is_significant(self) -> bool | None:
+        """None with one seed, which cannot tell a gain from luck in training."""
+        return self.gain.p_holm < LEVEL if self.gain and len(self.runs) > 1 else None
 
 
 @dataclass(frozen=True)
@@ -46,12 +63,17 @@ class Ablation:
     full: bool = False
     leave_one_out: bool = False
     chosen: Sequence[Groups] = ()  # cells that take the place of each group and each pair
+    by_column: bool = False
+
+    @property
+    def measure(self) -> Measure:
+        return measure_for(self.dataset.classes)
 
     @property
     def identity(self) -> JsonObject:
         """All that a cell's result depends on, besides its groups and its seed."""
         s = self.settings
-        return {
+        return ({"task": "entailment"} if self.dataset.classes else {}) | {
             "kind": "ablation",
             "way": "full" if self.full else "quick",
             "data": digest([pairs.fingerprint() for pairs in self.dataset.splits.values()], self.dataset.scale),
@@ -67,8 +89,11 @@ class Ablation:
     def names(self) -> dict[Groups, str]:
         every = self.settings.features
         cells = {groups: "+".join(groups) for groups in self.chosen}
+        units = [column for group in every for column in traits_of(group).columns] if self.by_column else every
         if self.leave_one_out:
-            cells |= {tuple(g for g in every if g != left): f"all-{left}" for left in every if len(every) > 1}
+            cells |= {tuple(u for u in units if u != left): f"all-{left}" for left in units if len(units) > 1}
+        elif self.by_column:
+            cells |= {(column,): column for column in units}
         elif not cells:
             cells = {groups: "+".join(groups) for size in (1, 2) for groups in combinations(every, size)}
         return {(): "basic", **cells, every: cells.get(every, "all")}
@@ -101,40 +126,66 @@ class Ablation:
         order = list(names.values())
         whole = list(names).index(self.settings.features)
         references = {i: whole if name.startswith("all-") else 0 for i, name in enumerate(order) if i}
-        estimates = estimate(test, gold, references)
-        errors = ((test - gold) ** 2).mean(axis=(1, 2)).tolist()
-        held_out = correlations(validation, np.array(study["validation"]["gold"])).mean(axis=1).tolist()
+        resampled = Resampled(test, gold, self.measure)
+        estimates, gains = resampled.estimates(), [None, *resampled.gains(list(references.items()))]
+        second = ((test == gold) if self.dataset.classes else (test - gold) ** 2).mean(axis=(1, 2)).tolist()
+        held_out = self.measure.of(validation, np.array(study["validation"]["gold"])).mean(axis=1).tolist()
+        figures = zip(estimates, gains, second, held_out, runs, strict=True)
         return [
-            CellResult(name, groups, order[references[i]] if i else None, estimates[i], errors[i], held_out[i], runs[i])
-            for i, (groups, name) in enumerate(names.items())
+            CellResult(name, groups, order[references[i]] if i else None, *own)
+            for i, ((groups, name), own) in enumerate(zip(names.items(), figures, strict=True))
         ]
 
 
 def plan(
     dataset: Dataset,
-    features: str | None,
-    cells: Sequence[str],
+    features: Features | None,
+    cells: Sequence[Features],
     seeds: int,
     full: bool,
     leave_one_out: bool,
+    by_column: bool = False,
     **asked: Any,
 ) -> Ablation:
     """`features` and `cells` are as the user wrote them, and `asked` is for `choose_settings`."""
-    chosen = [parse_groups(cell.replace("+", ",")) for cell in cells]
-    every = [*parse_groups(features or ("none" if chosen else "paper")), *(group for cell in chosen for group in cell)]
+    directed = bool(dataset.classes)
+    usual = "none" if cells and not by_column else "paper,direction,hypernyms" if directed else "paper"
+    every = list(parse_groups(usual if features is None else features, directed))
+    chosen = [_cell(cell, every, directed) for cell in cells]
     if not every:
         raise AssinError("ablation_needs_group")
+    if seeds < 1:
+        raise AssinError("too_few_seeds")
     if not full:
         asked |= {"epochs": asked["epochs"] or _QUICK_EPOCHS, "patience": _QUICK_PATIENCE}
-    settings = choose_settings(features=",".join(every), **asked)
-    return Ablation(dataset, settings, seeds, full, leave_one_out, [cell for cell in chosen if cell])
+    settings = choose_settings(task="entailment" if directed else "similarity", features=every, **asked)
+    return Ablation(dataset, settings, seeds, full, leave_one_out, [cell for cell in chosen if cell], by_column)
+
+
+def _cell(written: Features, every: list[str], directed: bool) -> Groups:
+    """Its groups and single columns, in a fixed order. The groups that it needs are added to `every`."""
+    asked = split_features(written.replace("+", ",") if isinstance(written, str) and ".py:" not in written else written)
+    own = {group.lower(): group for group in every if isinstance(group, GivenGroup)}
+    is_group = [isinstance(name, GivenGroup) or name in (*own, *group_names(), *SETS) for name in asked]
+    groups = parse_groups(
+        [n if isinstance(n, GivenGroup) else own.get(n, n) for n in compress(asked, is_group)], directed
+    )
+    every += groups
+    wanted = {name.rpartition(".")[2] for name, known in zip(asked, is_group, strict=True) if not known}
+    known = {c.lower(): (g, c) for g in ([*BUILT_IN, *every] if wanted else ()) for c in traits_of(g).columns}
+    if unknown := sorted(wanted - known.keys()):
+        raise unknown_name("unknown_cell", unknown[0], dict.fromkeys([*group_names(), *own, *known]))
+    columns = [(group, column) for key, (group, column) in known.items() if key in wanted and group not in groups]
+    every += [group for group, _ in columns]
+    order = [name for group in parse_groups(every, directed) for name in (group, *traits_of(group).columns)]
+    return tuple(sorted([*groups, *(column for _, column in columns)], key=order.index))
 
 
 def best(cells: Sequence[CellResult]) -> CellResult:
-    return max(cells, key=lambda cell: cell.validation_pearson)
+    return max(cells, key=lambda cell: cell.on_validation)
 
 
 def _describe(inputs: StudyInputs, group: str) -> list[str]:
     """Another package's code can change without our knowing, so its values are part of the record."""
     values = np.vstack([part.features for part in inputs.examples([group])])
-    return inputs.layout[group] + ([] if group in BUILT_IN else [digest(values.round(3).tolist())])
+    return inputs.layout[group] + ([] if is_built_in(make_group(group)) else [digest(values.round(3).tolist())])

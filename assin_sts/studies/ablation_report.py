@@ -10,7 +10,7 @@ from assin_sts.studies import charts
 from assin_sts.studies.ablation import Ablation, CellResult, best
 from assin_sts.studies.folder import JsonObject, Study
 from assin_sts.studies.report import signature, write_report
-from assin_sts.studies.result_table import ResultTable
+from assin_sts.studies.result_table import ResultTable, shown_p
 from assin_sts.tables import Table
 
 _MODE_NOTES = {
@@ -20,62 +20,65 @@ _MODE_NOTES = {
 
 
 def _verdict(cell: CellResult) -> str:
-    found = cell.estimate
-    if found.gain is None or found.significant is None:
+    if not cell.gain or cell.is_significant is None:
         return ""
-    return "no" if not found.significant else "gain" if found.gain > 0 else "loss"
+    return "no" if not cell.is_significant else "gain" if cell.gain.gain > 0 else "loss"
+
+
+def _second_figure(ablation: Ablation) -> str:
+    return "accuracy" if ablation.dataset.classes else "MSE"
 
 
 def _result_tables(ablation: Ablation, cells: Sequence[CellResult]) -> list[ResultTable]:
-    rows = []
+    rows, leader, first, second = [], best(cells), ablation.measure.title, _second_figure(ablation)
     for cell in cells:
         e = cell.estimate
-        figures = [
-            f"{e.pearson:.3f}",
-            f"{e.low:.3f} to {e.high:.3f}",
-            f"{cell.mse:.3f}",
-            f"{cell.validation_pearson:.3f}",
-        ]
-        test = ["", ""] if e.p_holm is None else [f"{e.gain:+.3f}", "<0.001" if e.p_holm < 1e-3 else f"{e.p_holm:.3f}"]
+        figures = [f"{e.value:.3f}", f"{e.low:.3f} to {e.high:.3f}", f"{cell.second:.3f}", f"{cell.on_validation:.3f}"]
+        test = [f"{cell.gain.gain:+.3f}", shown_p(cell.gain.p_holm)] if cell.gain else ["", ""]
         rows.append([cell.name, *figures, *test, _verdict(cell)])
-    against = "basic, and for a group left out, over all" if ablation.leave_one_out else "basic"
+    against, mode = (
+        "basic, and for a group left out, over all" if ablation.leave_one_out else "basic",
+        ablation.identity["way"],
+    )
     notes = [
-        _MODE_NOTES[ablation.identity["way"]],
-        f"Best on development data: {best(cells).name}.",
-        f"A gain is over {against}. It is significant if p, with Holm's correction, is under {LEVEL}."
+        _MODE_NOTES[mode],
+        f"Best on development data: {leader.name}.",
+        f"A gain is over {against}. It is significant if p_holm, which has Holm's correction, is under {LEVEL}."
         if ablation.seeds > 1
         else f"A gain is over {against}. One seed cannot tell a gain from luck in training: give --seeds 3.",
     ]
-    title = f"{ablation.dataset.name}, {ablation.settings.architecture}, test split, {count(ablation.seeds, 'seed')}"
-    header = ["cell", "Pearson", "95% interval", "MSE", "dev Pearson", "gain", "p", "significant"]
-    tables, groups = [ResultTable(title, header, rows, notes)], ablation.settings.features
-    if len(groups) > 1 and not ablation.leave_one_out and not ablation.chosen:
-        shown = {frozenset(cell.groups): f"{cell.estimate.pearson:.3f} / {cell.mse:.3f}" for cell in cells}
+    task = " entailment" if ablation.dataset.classes else ""
+    about = f"{ablation.dataset.name}{task}, {ablation.settings.architecture}, {mode} mode"
+    header = ["cell", first, "95% interval", second, f"dev {first}", "gain", "p_holm", "significant"]
+    bold = [(list(cells).index(leader), column) for column in (0, 1)]
+    title, groups = f"{about}, test split, {count(ablation.seeds, 'seed')}", ablation.settings.features
+    tables = [ResultTable(title, header, rows, notes, f"ablation {about}", bold)]
+    if len(groups) > 1 and not (ablation.leave_one_out or ablation.chosen or ablation.by_column):
+        shown = {frozenset(cell.groups): f"{cell.estimate.value:.3f} / {cell.second:.3f}" for cell in cells}
         grid = [
             [a, *(shown[frozenset((a, b))] if j <= i else "" for j, b in enumerate(groups))]
             for i, a in enumerate(groups)
         ]
-        tables.insert(
-            0, ResultTable("Pearson / MSE: each group alone on the diagonal, each pair below it", ["", *groups], grid)
-        )
+        a, *b = map(groups.index, best([cell for cell in cells if len(cell.groups) in (1, 2)]).groups)
+        title = f"{about}. {first} / {second}: each group alone on the diagonal, each pair below it"
+        tables.insert(0, ResultTable(title, ["", *groups], grid, [], f"pairs {about}", [(max([a, *b]), a + 1)]))
     return tables
 
 
 def _table(ablation: Ablation, cells: Sequence[CellResult]) -> Table:
+    key = ablation.measure.key
     records: list[JsonObject] = [
         {
-            "cell": cell.name,
-            "groups": "+".join(cell.groups),
-            "pearson": cell.estimate.pearson,
-            "pearson_low": cell.estimate.low,
-            "pearson_high": cell.estimate.high,
-            "pearson_seed_sd": cell.estimate.seed_deviation,
-            "mse": cell.mse,
-            "dev_pearson": cell.validation_pearson,
+            "cell": str(cell.name),
+            "groups": "+".join(map(str, cell.groups)),
+            key: cell.estimate.value,
+            f"{key}_low": cell.estimate.low,
+            f"{key}_high": cell.estimate.high,
+            f"{key}_seed_sd": cell.estimate.seed_deviation,
+            _second_figure(ablation).lower(): cell.second,
+            f"dev_{key}": cell.on_validation,
             "reference": cell.reference,
-            "gain": cell.estimate.gain,
-            "p": cell.estimate.p,
-            "p_holm": cell.estimate.p_holm,
+            **{name: getattr(cell.gain, name, None) for name in ("gain", "p", "p_holm")},
             "significant": _verdict(cell),
             "best": int(cell is best(cells)),
             "seeds": ablation.seeds,
@@ -88,26 +91,31 @@ def _table(ablation: Ablation, cells: Sequence[CellResult]) -> Table:
 
 def _errors(ablation: Ablation, run: JsonObject) -> list[JsonObject]:
     test, finders = ablation.dataset.splits["test"], difference_groups(open_provider(None))
-    texts = list(test)
+    texts, classes = list(test), ablation.dataset.classes
+
+    def shown(label: float) -> str:
+        return classes[int(label)] if classes else f"{label:.2f}"
+
     return [
         error
-        | {"texts": texts[row], "gold": test.labels[row], "predicted": run["test"][row]}
+        | {"texts": texts[row], "gold": shown(test.labels[row]), "predicted": shown(run["test"][row])}
         | {"differences": [found for group in finders for found in group.differences(*texts[row])]}
         for error in run["worst"]
         for row in [error["row"]]
     ]
 
 
-def report(ablation: Ablation, study: Study) -> list[ResultTable]:
+def report(ablation: Ablation, study: Study) -> tuple[Table, list[ResultTable]]:
+    """Write the study's files. Give its figures, and its tables for people."""
     cells, dataset = ablation.results(study), ablation.dataset
     tables, leader = _result_tables(ablation, cells), best(cells)
     about = {"dataset": dataset.name, "seeds": ",".join(str(run["seed"]) for run in leader.runs)}
     figures = {
-        "Heat map": charts.heat_map(cells, ablation.settings.features),
-        "Predicted against gold": charts.against_gold(leader, dataset.splits["test"].labels, dataset.scale),
-        "Learning curves": charts.learning_curves([cells[0], leader] if leader.groups else [leader]),
+        "Heat map": charts.heat_map(cells, ablation.settings.features, ablation.measure.title),
+        "Predicted against gold": (charts.confusion if dataset.classes else charts.against_gold)(leader, dataset),
+        "Learning curves": charts.learning_curves([cells[0], leader] if leader.groups else [leader], dataset),
     }
     signed = signature(study, about, [run for cell in cells for run in cell.runs])
     title, errors = f"Which features help on {dataset.name}?", _errors(ablation, leader.runs[0])
-    write_report(study, title, _table(ablation, cells), tables, signed, figures, errors)
-    return tables
+    write_report(study.folder, title, table := _table(ablation, cells), tables, signed, figures, errors)
+    return table, tables

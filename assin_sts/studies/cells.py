@@ -4,11 +4,13 @@ import shutil
 import time
 from collections.abc import Callable
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from assin_sts.models.architectures import network_class
+from assin_sts.models.entailment import entailing, fit_sharpness, softmax
 from assin_sts.models.explanation import shapley_values
 from assin_sts.models.heads import HEADS, branches
 from assin_sts.resources.home import digest, home, locked
@@ -16,12 +18,13 @@ from assin_sts.runtime.notices import quiet
 from assin_sts.studies.folder import JsonObject
 from assin_sts.studies.inputs import StudyInputs
 from assin_sts.training.run import background_rows, train_network
+from assin_sts.training.setup import Examples
 
 WORST = 10
 
 
 class Run(NamedTuple):
-    groups: tuple[str, ...]
+    groups: tuple[str, ...]  # or single columns
     seed: int
     full: bool
 
@@ -38,7 +41,7 @@ class _Fit(NamedTuple):
 
 @lru_cache(maxsize=1)  # runs come seed by seed
 def _untrained_signals(inputs: StudyInputs, seed: int) -> list[np.ndarray]:
-    network = network_class(inputs.settings.architecture).untrained(inputs.provider, seed)
+    network = inputs.network(network_class(inputs.settings.architecture).untrained_weights(inputs.provider, seed))
     return network.head_only_signals([part.pairs for part in inputs.parts])
 
 
@@ -47,7 +50,7 @@ def _quick(inputs: StudyInputs, run: Run) -> _Fit:
 
     pretrained = network_class(inputs.settings.architecture).pretrained
     signals = _untrained_signals(inputs, 0 if pretrained else run.seed)
-    weights, history = train_head(signals[:2], inputs.examples(run.groups)[:2], inputs.settings, run.seed)
+    weights, history = train_head(signals[:2], inputs.setup(run.groups, run.seed, Path(), restored=False))
     return _Fit(partial(branches, weights), signals[1:], history)
 
 
@@ -56,8 +59,8 @@ def _full(inputs: StudyInputs, run: Run) -> _Fit:
     own_checkpoint = not network_class(inputs.settings.architecture).pretrained
     checkpoints = home() / inputs.checkpoints / digest(run.seed, run.groups if own_checkpoint else None)
     with locked(checkpoints):
-        setup, trained = train_network(inputs.setup(run.groups, run.seed, checkpoints), inputs.dataset)
-        network = network_class(setup.settings.architecture)(trained.network, inputs.provider)
+        _, trained = train_network(inputs.setup(run.groups, run.seed, checkpoints), inputs.dataset)
+        network = inputs.network(trained.network)
         signals = [network.comparison(part.pairs) for part in inputs.parts[1:]]
         if own_checkpoint:
             shutil.rmtree(checkpoints, ignore_errors=True)
@@ -68,21 +71,32 @@ def run_cell(inputs: StudyInputs, run: Run) -> JsonObject:
     started = time.monotonic()
     with quiet():
         fit = (_full if run.full else _quick)(inputs, run)
-    low, high = inputs.dataset.scale
+    (low, high), classes = inputs.dataset.scale, inputs.dataset.classes
     _, validation, test = inputs.examples(run.groups)
-    reader = network_class(inputs.settings.architecture)({}, inputs.provider)
+    sharpness = fit_sharpness(fit.head(fit.signals[0], validation.features), validation.targets) if classes else 1
 
     def score(signals: np.ndarray, features: np.ndarray) -> np.ndarray:
-        return low + (high - low) * fit.head(signals, features).astype(float).clip(0, 1)
+        raw = fit.head(signals, features).astype(float)
+        return entailing(classes, softmax(sharpness * raw)) if classes else low + (high - low) * raw.clip(0, 1)
+
+    def predict(signals: np.ndarray, part: Examples) -> np.ndarray:
+        """Scores, or the places of classes. Identical texts get the top score, or the strongest class."""
+        found = fit.head(signals, part.features).argmax(axis=1) if classes else score(signals, part.features).round(6)
+        return np.where(inputs.network({}).identical(part.pairs), len(classes) - 1 if classes else high, found)
 
     record: JsonObject = {"groups": run.groups, "seed": run.seed, "history": fit.history, "worst": []}
     for split, part, signals in zip(("validation", "test"), (validation, test), fit.signals, strict=True):
-        record[split] = np.where(reader.identical(part.pairs), high, score(signals, part.features)).round(6).tolist()
+        record[split] = predict(signals, part).tolist()
     if run.seed == inputs.settings.seed:
         rows = background_rows(validation.targets)
         typical = fit.signals[0][rows], validation.features[rows]
-        widths = {inputs.settings.architecture: typical[0].shape[1]} | {g: len(inputs.layout[g]) for g in run.groups}
-        for row in np.argsort(-abs(record["test"] - test.pairs.labels), kind="stable")[:WORST].tolist():
+        widths = {inputs.settings.architecture: typical[0].shape[1]} | {
+            u: len(inputs.columns_of(u)) for u in run.groups
+        }
+        errors = abs(record["test"] - test.pairs.labels)
+        if classes:  # the wrong pairs, the most confident first
+            errors = (errors > 0) * (1 + abs(score(fit.signals[1], test.features) - 0.5))
+        for row in np.argsort(-errors, kind="stable")[:WORST].tolist():
             baseline, shares = shapley_values(score, (fit.signals[1][[row]], test.features[[row]]), typical, widths)
             record["worst"].append({"row": row, "baseline": baseline, "shares": shares})
     return record | {"seconds": round(time.monotonic() - started, 1)}

@@ -1,38 +1,40 @@
-"""An ablation's three plots."""
+"""An ablation's plots."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from assin_sts.corpora.datasets import Dataset
 from assin_sts.evaluation.plots import BLUE, ORANGE, new_axes
 from assin_sts.studies.ablation import CellResult
 
 
-def heat_map(cells: Sequence[CellResult], groups: Sequence[str]) -> Any:
+def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -> Any:
     """Each group on the diagonal and each pair below it; or a row for each cell, if they make no such triangle."""
-    places = {(groups.index(c.groups[-1]), groups.index(c.groups[0])): c for c in cells if len(c.groups) in (1, 2)}
+    small = [c for c in cells if len(c.groups) in (1, 2) and set(c.groups) <= set(groups)]
+    places = {(groups.index(c.groups[-1]), groups.index(c.groups[0])): c for c in small}
     rows, columns = list(groups), list(groups)
-    if len(places) < len(groups) * (len(groups) + 1) / 2:
+    if len(places) < max(len(groups) * (len(groups) + 1) / 2, len(cells) - 2):
         places, rows, columns = {(i, 0): c for i, c in enumerate(cells[1:])}, [c.name for c in cells[1:]], [""]
-    basic, gains = cells[0].estimate.pearson, np.full((len(rows), len(columns)), np.nan)
+    basic, gains = cells[0].estimate.value, np.full((len(rows), len(columns)), np.nan)
     for place, cell in places.items():
-        gains[place] = cell.estimate.pearson - basic
+        gains[place] = cell.estimate.value - basic
     axes, reach = new_axes((max(6.4, 2 + 0.85 * len(columns)), max(3, 1.6 + 0.55 * len(rows)))), np.nanmax(abs(gains))
     image = axes.imshow(gains, cmap="RdBu", vmin=-reach - 1e-6, vmax=reach + 1e-6, aspect="auto")
     for (row, column), cell in places.items():
         colour = "white" if abs(gains[row, column]) > 0.6 * reach else "black"
-        label = f"{cell.estimate.pearson:.3f}{'*' if cell.estimate.significant else ''}"
+        label = f"{cell.estimate.value:.3f}{'*' if cell.is_significant else ''}"
         axes.text(column, row, label, ha="center", va="center", color=colour)
     axes.set_xticks(range(len(columns)), columns, rotation=30, ha="right")
     axes.set_yticks(range(len(rows)), rows)
-    axes.set_title("Test Pearson; * differs significantly from its reference", fontsize=10)
+    axes.set_title(f"Test {measure}; * differs significantly from its reference", fontsize=10)
     axes.figure.colorbar(image, label=f"Gain over basic ({basic:.3f})")
     return axes.figure
 
 
-def against_gold(cell: CellResult, gold: np.ndarray, scale: tuple[float, float]) -> Any:
-    axes = new_axes((6.4, 4.4))
+def against_gold(cell: CellResult, dataset: Dataset) -> Any:
+    axes, gold, scale = new_axes((6.4, 4.4)), dataset.splits["test"].labels, dataset.scale
     axes.scatter(gold, cell.runs[0]["test"], s=12, color=BLUE, alpha=min(1, 20 / len(gold) ** 0.6), linewidths=0)
     axes.plot(scale, scale, color="grey", linestyle=":")
     axes.set(xlabel="Gold label", ylabel="Predicted")
@@ -40,7 +42,27 @@ def against_gold(cell: CellResult, gold: np.ndarray, scale: tuple[float, float])
     return axes.figure
 
 
-def learning_curves(cells: Sequence[CellResult]) -> Any:
+def confusion(cell: CellResult, dataset: Dataset) -> Any:
+    axes, gold, size = new_axes((5, 4.2)), dataset.splits["test"].labels.astype(int), len(dataset.classes)
+    counts = np.bincount(gold * size + np.array(cell.runs[0]["test"], int), minlength=size**2).reshape(size, size)
+    axes.imshow(counts, cmap="Blues", vmin=0)
+    for (row, column), number in np.ndenumerate(counts):
+        axes.text(
+            column,
+            row,
+            f"{number:,}",
+            ha="center",
+            va="center",
+            color="white" if 2 * number > counts.max() else "black",
+        )
+    axes.set_xticks(range(size), dataset.classes)
+    axes.set_yticks(range(size), dataset.classes)
+    axes.set(xlabel="Predicted", ylabel="Gold label")
+    axes.set_title(f"{cell.name}, first seed, {len(gold):,} test pairs", fontsize=10)
+    return axes.figure
+
+
+def learning_curves(cells: Sequence[CellResult], dataset: Dataset) -> Any:
     """Plot at most two cells, with a line for each seed."""
     axes = new_axes((6.4, 4))
     for cell, colour in zip(cells, (ORANGE, BLUE), strict=False):
@@ -50,6 +72,6 @@ def learning_curves(cells: Sequence[CellResult]) -> Any:
                 label = f"{cell.name}, {name}" if run is cell.runs[0] else None
                 axes.plot(*points, style, color=colour, linewidth=1, label=label)
     axes.xaxis.get_major_locator().set_params(integer=True)
-    axes.set(xlabel="Epoch", ylabel="MSE, with labels from 0 to 1")
-    axes.legend(frameon=False)
+    axes.set(xlabel="Epoch", ylabel="Cross-entropy" if dataset.classes else "MSE, with labels from 0 to 1")
+    axes.figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return axes.figure

@@ -55,10 +55,6 @@ class Study:
         with staged(self._path(cell)) as draft:
             draft.write_text(json.dumps({"written_by": __version__, **record}), encoding="utf-8")
 
-    def write(self, name: str, text: str) -> None:
-        with staged(self.folder / name) as draft:
-            draft.write_text(text, encoding="utf-8")
-
 
 def _read(path: Path, if_damaged: str) -> JsonObject:
     try:

@@ -11,6 +11,8 @@ from assin_sts.embeddings.provider import EmbeddingProvider
 from assin_sts.errors import AssinError
 from assin_sts.features.base import State
 from assin_sts.features.feature_set import FeatureSet
+from assin_sts.models.architectures import network_class
+from assin_sts.models.architectures.network import Network
 from assin_sts.runtime.weights import Weights
 from assin_sts.training.run import prepare
 from assin_sts.training.settings import Settings
@@ -42,18 +44,30 @@ class StudyInputs:
         shared = features.layout(), features.state(), setup.standardiser, Path("studies", setup.checkpoints.name)
         return cls(dataset, settings, parts, *shared, setup.held_out, setup.resources, features.provider)
 
-    def columns(self, groups: Sequence[str]) -> np.ndarray:
-        return np.array([group in groups for group, columns in self.layout.items() for _ in columns], dtype=bool)
+    def columns_of(self, unit: str) -> list[str]:
+        """A cell is made of units. A unit is a group, or one column."""
+        return self.layout.get(unit, [unit])
 
-    def examples(self, groups: Sequence[str]) -> list[Examples]:
-        return [replace(part, features=part.features[:, self.columns(groups)]) for part in self.parts]
+    def columns(self, units: Sequence[str]) -> np.ndarray:
+        chosen = {column for unit in units for column in self.columns_of(unit)}
+        return np.array([column in chosen for columns in self.layout.values() for column in columns], dtype=bool)
 
-    def setup(self, groups: tuple[str, ...], seed: int, checkpoints: Path) -> TrainingSetup:
+    def examples(self, units: Sequence[str]) -> list[Examples]:
+        return [replace(part, features=part.features[:, self.columns(units)]) for part in self.parts]
+
+    def setup(self, units: Sequence[str], seed: int, checkpoints: Path, restored: bool = True) -> TrainingSetup:
+        """Only if `restored` can its features be computed for new pairs."""
+        chosen = {column for unit in units for column in self.columns_of(unit)}
+        groups = tuple(group for group in self.settings.features if chosen.intersection(self.layout[group]))
         features = FeatureSet(groups, self.provider)
-        features.restore(self.state)
-        train, validation, _ = self.examples(groups)
-        standardiser = {key: values[self.columns(groups)] for key, values in self.standardiser.items()}
+        if restored:
+            features.restore(self.state)
+        features.narrow(chosen)
+        train, validation, _ = self.examples(units)
+        standardiser = {key: values[self.columns(units)] for key, values in self.standardiser.items()}
         settings = replace(self.settings, features=groups, seed=seed)
-        return TrainingSetup(
-            settings, train, validation, features, standardiser, checkpoints, self.held_out, self.resources
-        )
+        shared = features, standardiser, checkpoints, self.held_out, self.resources
+        return TrainingSetup(settings, train, validation, *shared, classes=len(self.dataset.classes))
+
+    def network(self, weights: Weights) -> Network:
+        return network_class(self.settings.architecture)(weights, self.provider, bool(self.dataset.classes))

@@ -44,7 +44,9 @@ def _souza_table(reproduction: Reproduction, study: Study, lines: Lines) -> Resu
                     lines.append(["results", dataset, f"{Path(vectors).name} {kind}", measure, *figures])
     notes = [f"{name}: {reason}" for name, reason in reproduction.absent.items() if name != SICK]
     header = ["vectors", "data set", "basic", "published", "features", "published"]
-    return ResultTable("de Souza et al.: Pearson / MSE on the test split", header, rows, notes)
+    return ResultTable(
+        "de Souza et al. on ASSIN, full mode: Pearson / MSE on the test split", header, rows, notes, "reproduction"
+    )
 
 
 def _graphs(reproduction: Reproduction, study: Study, lines: Lines) -> ResultTable:
@@ -85,5 +87,5 @@ def report(reproduction: Reproduction, study: Study) -> list[ResultTable]:
     parts = [_souza_table, _graphs, *([_threshold_table] if SICK in reproduction.datasets else [])]
     tables = [table for part in parts if (table := part(reproduction, study, lines)).rows]
     signed = signature(study, {}, [study[e.name] for e in reproduction.experiments() if e.name in study])
-    write_report(study, "The two papers, reproduced", Table(_COLUMNS, lines), tables, signed)
+    write_report(study.folder, "The two papers, reproduced", Table(_COLUMNS, lines), tables, signed)
     return tables

@@ -1,10 +1,13 @@
 """A table of results as text: for the terminal, Markdown and LaTeX."""
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from assin_sts.text.normalisation import fold
+
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": "$<$", ">": "$>$", "|": r"\textbar{}"}
+_LATEX |= {"<": "$<$", ">": "$>$", "|": r"\textbar{}", "\n": " "}
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,8 @@ class ResultTable:
     header: list[str]
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
+    label: str = ""  # for LaTeX's \ref
+    bold: Collection[tuple[int, int]] = ()  # rows and columns of the best cells
 
     def text(self) -> str:
         rows = [self.header, *self.rows]
@@ -24,21 +29,40 @@ class ResultTable:
         def escaped(cell: str) -> str:
             return re.sub(r"([\\|<*])", r"\\\1", cell)
 
-        rows = [self.header, ["---"] * len(self.header), *self.rows]
-        table = "\n".join(f"| {' | '.join(map(escaped, row))} |" for row in rows)
+        rows = [list(map(escaped, self.header)), ["---"] * len(self.header), *self._cells(escaped, "**{}**")]
+        table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return "\n\n".join([f"## {escaped(self.title)}", table, *map(escaped, self.notes)])
 
-    def latex(self) -> str:
-        def escaped(cell: str) -> str:
-            return re.sub(r"[\\~^<>|&%$#_{}]", lambda found: _LATEX.get(found[0], "\\" + found[0]), cell)
+    def _cells(self, escaped: Callable[[str], str], bold: str) -> list[list[str]]:
+        return [
+            [bold.format(escaped(cell)) if (i, j) in self.bold else escaped(cell) for j, cell in enumerate(row)]
+            for i, row in enumerate(self.rows)
+        ]
 
-        header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in [self.header, *self.rows])
+    def latex(self) -> str:
+        """It needs no package."""
+        rows = [list(map(_latex, self.header)), *self._cells(_latex, r"\textbf{{{}}}")]
+        header, *lines = (" & ".join(row) + r" \\" for row in rows)
+        size = r"\scriptsize" if len(self.header) > 6 else r"\footnotesize"  # so that it fits an article's page
+        label = re.sub(r"[^a-z0-9]+", "-", fold(self.label or self.title)).strip("-")
         return "\n".join(
             [
-                r"\begin{table}[ht]\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+                rf"\begin{{table}}[ht]\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
+                rf"\caption{{{_latex(' '.join([f'{self.title}.', *self.notes]))}}}",
+                rf"\label{{tab:{label}}}",
                 rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}",
-                *(r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"),
-                rf"\caption{{{escaped(' '.join([f'{self.title}.', *self.notes]))}}}",
+                *(r"\hline", header, r"\hline", *lines, r"\hline", r"\end{tabular}"),
                 r"\end{table}",
             ]
         )
+
+
+def _latex(text: str) -> str:
+    """With real minus signs. A row that starts with a bracket or a star would be read as part of the line break."""
+    escaped = re.sub(r"[\\~^<>|&%$#_{}\n]", lambda found: _LATEX.get(found[0], "\\" + found[0]), text)
+    escaped = re.sub(r"(?<![\w-])-(?=\.?\d)", "$-$", escaped).replace("--", "-{}-")
+    return re.sub(r"^[\[*]", lambda found: f"{{{found[0]}}}", re.sub("[^\x20-\xff]", "?", escaped))
+
+
+def shown_p(p: float) -> str:
+    return "<0.001" if p < 1e-3 else f"{p:.3f}"

@@ -9,6 +9,7 @@ from assin_sts.tables.table import Table
 from assin_sts.text.normalisation import fold
 
 REVIEWED_HEADER = ("left_row", "right_row", "text_a", "text_b", "nearest_row", "reviewed")
+_HEADER_BYTES = 1 << 20
 VERDICTS = {
     **dict.fromkeys(["1", "1.0", "1,0", "yes", "y", "sim", "s", "true", "verdadeiro", "match"], True),
     **dict.fromkeys(["0", "0.0", "0,0", "no", "n", "nao", "false", "falso", "none"], False),
@@ -41,6 +42,10 @@ def marks_in(path: Path) -> int:
     """The number of marks in a file. A file that is missing, or is no table, has none."""
     from assin_sts.tables import read_chunks
 
+    if path.suffix.lower() in (".csv", ".tsv") and path.is_file():
+        with path.open("rb") as file:  # a large file is not read to its end if its header has no such column
+            if b"reviewed" not in file.read(_HEADER_BYTES).replace(b"\0", b""):
+                return 0
     marks = 0
     try:
         with muted(), collected(alone=True):

@@ -73,10 +73,10 @@ class Pairs:
             [self.ids[row] for row in chosen.tolist()],
         )
 
-    def keys(self) -> np.ndarray:
-        """A 64-bit hash of each pair that ignores capitals and the order of its texts."""
+    def keys(self, ordered: bool = False) -> np.ndarray:
+        """A 64-bit hash of each pair that ignores capitals and, unless `ordered`, the order of its texts."""
         plain = [text.lower().replace(ZERO_WIDTH_SPACE, "") for text in self.texts]
-        joined = ("\n".join(sorted((plain[i], plain[j]))) for i, j in self.indices())
+        joined = ("\n".join((list if ordered else sorted)((plain[i], plain[j]))) for i, j in self.indices())
         hashes = (hashlib.blake2b(pair.encode(), digest_size=8).digest() for pair in joined)
         return np.frombuffer(b"".join(hashes), dtype="<u8")
 

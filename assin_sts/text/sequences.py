@@ -45,11 +45,16 @@ class Sequences:
         matrix.sum_duplicates()
         return matrix
 
-    def padded(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Some texts, none of them empty, as a matrix padded with their last words; and which places are real."""
+    def places(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Some texts, none of them empty, as rows of token numbers that repeat the last; and which places are real."""
         lengths = self.lengths[texts, None]
         places = np.arange(lengths.max())
-        return self.ids[self.starts[texts, None] + np.minimum(places, lengths - 1)], places < lengths
+        return self.starts[texts, None] + np.minimum(places, lengths - 1), places < lengths
+
+    def padded(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `places`, with each token's word."""
+        places, real = self.places(texts)
+        return self.ids[places], real
 
 
 @lru_cache(maxsize=1)  # feature groups read the same texts one after another

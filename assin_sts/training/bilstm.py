@@ -6,28 +6,27 @@ from typing import Any
 import numpy as np
 
 from assin_sts.embeddings.words.vectors import number_tokens
-from assin_sts.models.architectures.bilstm import INPUT_SIZE, UNITS
+from assin_sts.models.architectures.bilstm import INPUT_SIZE
 from assin_sts.runtime.weights import Weights
 from assin_sts.text.normalisation import tokenise
 from assin_sts.training.backend import keras, tf
 from assin_sts.training.distance import DistanceHead
 from assin_sts.training.layers import SeededLayers, layer_weights, padded
 from assin_sts.training.loop import Task, batches_by_length, fit, mean_loss
+from assin_sts.training.settings import Settings
 from assin_sts.training.setup import Examples, Trained, TrainingSetup
-from assin_sts.training.siamese import DROPOUT, SiameseHead
+from assin_sts.training.siamese import SiameseHead
 
-BATCH = 32
-LEARNING_RATE = 1e-3
 AVERAGING = 0.99
 
 
 class Towers(keras.layers.Layer):
     """One BiLSTM reads both texts of each pair, so the two towers share their weights."""
 
-    def __init__(self, layers: SeededLayers) -> None:
+    def __init__(self, layers: SeededLayers, settings: Settings) -> None:
         super().__init__()
-        self.dropout = layers.dropout(DROPOUT)
-        self.parts = {name: layers.lstm(UNITS) for name in ("forward", "backward")}
+        self.dropout = layers.dropout(settings.dropout)
+        self.parts = {name: layers.lstm(settings.units) for name in ("forward", "backward")}
 
     def call(self, vectors: Any, present: Any, training: bool = False) -> Any:
         vectors = self.dropout(vectors, training=training)
@@ -56,10 +55,10 @@ class _Feed:
 def train(setup: TrainingSetup) -> Trained:
     dimensions = setup.features.provider.vectors.dimensions
     scale = INPUT_SIZE * math.sqrt(dimensions)
-    learn, check = _Feed(setup.train, setup, scale), _Feed(setup.validation, setup, scale)
+    learn, check = (_Feed(part, setup, scale) for part in (setup.train, setup.validation))
     layers = SeededLayers(setup.settings.seed)
-    towers = Towers(layers)
-    head = DistanceHead(setup, layers) if setup.settings.mode == "threshold" else SiameseHead(setup.train, layers)
+    towers = Towers(layers, setup.settings)
+    head = DistanceHead(setup, layers) if setup.settings.mode == "threshold" else SiameseHead(setup, layers)
     signature = [
         tf.TensorSpec([None, None, dimensions]),
         tf.TensorSpec([None, None], tf.bool),
@@ -72,8 +71,11 @@ def train(setup: TrainingSetup) -> Trained:
 
     loss(*map(tf.constant, learn(np.arange(2))))
     variables = [*towers.trainable_variables, *head.trainable_variables]
-    averaging = min(AVERAGING, 1 - 1 / math.ceil(len(setup.train) / BATCH))  # the average spans one epoch at most
-    optimizer = keras.optimizers.Adam(LEARNING_RATE, global_clipnorm=2.0, use_ema=True, ema_momentum=averaging)
+    steps = math.ceil(len(setup.train) / setup.settings.batch_size)
+    averaging = min(AVERAGING, 1 - 1 / steps)  # the average spans one epoch at most
+    optimizer = keras.optimizers.Adam(
+        setup.settings.learning_rate, global_clipnorm=2.0, use_ema=True, ema_momentum=averaging
+    )
     optimizer.build(variables)
 
     @tf.function(input_signature=signature)
@@ -93,7 +95,7 @@ def train(setup: TrainingSetup) -> Trained:
     task = Task(
         [*towers.variables, *head.variables],
         optimizer,
-        lambda random: batches_by_length(learn.lengths, BATCH, random),
+        lambda random: batches_by_length(learn.lengths, setup.settings.batch_size, random),
         lambda rows: step(*learn(rows)),
         validate,
     )

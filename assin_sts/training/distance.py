@@ -8,14 +8,12 @@ from assin_sts.models.architectures.network import Network
 from assin_sts.models.heads import DISTANCE_FLOOR
 from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
-from assin_sts.training.layers import SeededLayers, layer_weights, output_layer
+from assin_sts.training.layers import SeededLayers, dropped, layer_weights, output_layer
 from assin_sts.training.loop import Task, fit
 from assin_sts.training.setup import Trained, TrainingSetup
 
 UNITS = 50
 FEATURE_UNITS = 100
-BATCH = 512
-LEARNING_RATE = 0.005
 SHARED_DECAY = 1e-3
 POWERS = {"manhattan": 1.0, "euclidean": 2.0, "minkowski": 3.0}
 _MIN_CLASS_SHARE = 0.2  # the smaller class's share of the loss; with less, the network learns to ignore that class
@@ -24,10 +22,10 @@ _MIN_CLASS_SHARE = 0.2  # the smaller class's share of the loss; with less, the 
 class DistanceHead(keras.layers.Layer):
     name_in_folder = "distance"
 
-    def __init__(self, setup: TrainingSetup, layers: SeededLayers) -> None:
+    def __init__(self, setup: TrainingSetup, layers: SeededLayers, units: int = UNITS) -> None:
         super().__init__()
         self.power = POWERS[setup.settings.distance]
-        self.parts = {"shared": layers.dense(UNITS, "relu")}
+        self.parts = {"shared": layers.dense(units, "relu")}
         if setup.features.columns:
             self.parts["features"] = layers.dense(FEATURE_UNITS, "relu")
             self.parts["term"] = output_layer(-1.0, "softplus")
@@ -61,9 +59,10 @@ def train_distance_head(network: Network, setup: TrainingSetup) -> Trained:
         [*np.split(network.both_vectors(part.pairs), 2, axis=1), part.features, part.targets]
         for part in (setup.train, setup.validation)
     )
-    head = DistanceHead(setup, SeededLayers(setup.settings.seed))
+    settings, layers = setup.settings, SeededLayers(setup.settings.seed)
+    head, size = DistanceHead(setup, layers, settings.units), settings.batch_size
     head(*(tf.constant(array[:2]) for array in learn[:3]))
-    optimizer = keras.optimizers.Adam(LEARNING_RATE, global_clipnorm=2.0)
+    optimizer = keras.optimizers.Adam(settings.learning_rate, global_clipnorm=2.0)
     optimizer.build(head.trainable_variables)
 
     def loss(batch: list[Any]) -> Any:
@@ -80,8 +79,10 @@ def train_distance_head(network: Network, setup: TrainingSetup) -> Trained:
     task = Task(
         head.variables,
         optimizer,
-        lambda random: np.split(random.permutation(len(setup.train)), range(BATCH, len(setup.train), BATCH)),
-        lambda rows: step([array[rows] for array in learn]),
+        lambda random: np.split(random.permutation(len(setup.train)), range(size, len(setup.train), size)),
+        lambda rows: step(
+            [*dropped([x[rows] for x in learn[:2]], settings.dropout, rows), *(x[rows] for x in learn[2:])]
+        ),
         lambda: float(loss(list(map(tf.constant, check)))),
     )
     history = fit(task, setup.schedule("distance", setup.train.features, setup.train.targets))

@@ -10,8 +10,7 @@ from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
 from assin_sts.training.layers import SeededLayers
 from assin_sts.training.loop import Schedule, Task, fit
-from assin_sts.training.settings import Settings
-from assin_sts.training.setup import Examples
+from assin_sts.training.setup import TrainingSetup
 from assin_sts.training.siamese import SiameseHead
 
 BATCH = 64
@@ -19,12 +18,11 @@ LEARNING_RATE = 1e-3
 _MIN_BATCHES = 16  # in an epoch, so that a small data set gets enough steps
 
 
-def train_head(
-    signals: Sequence[np.ndarray], parts: Sequence[Examples], settings: Settings, seed: int
-) -> tuple[Weights, list[dict[str, float]]]:
-    """`signals` and `parts` are those of the training pairs, and then of the validation pairs."""
+def train_head(signals: Sequence[np.ndarray], setup: TrainingSetup) -> tuple[Weights, list[dict[str, float]]]:
+    """`signals` are those of the training pairs, and then of the validation pairs."""
+    parts, settings = (setup.train, setup.validation), setup.settings
     learn, check = ([x, part.features, part.targets] for x, part in zip(signals, parts, strict=True))
-    head = SiameseHead(parts[0], SeededLayers(seed))
+    head = SiameseHead(setup, SeededLayers(settings.seed))
     head.branches(*(tf.constant(array[:2]) for array in learn[:2]))
     steps = min(len(parts[0]), max(_MIN_BATCHES, math.ceil(len(parts[0]) / BATCH)))
     variables = head.trainable_variables
@@ -49,5 +47,5 @@ def train_head(
         lambda rows: step(*(array[rows] for array in learn)),
         validate,
     )
-    history = fit(task, Schedule(settings.epochs, settings.patience, seed, checkpoint=None))
+    history = fit(task, Schedule(settings.epochs, settings.patience, settings.seed, checkpoint=None))
     return head.export(), history

@@ -20,7 +20,7 @@ _PRIOR_PAIRS = 30  # the strength of the prior for equal shares, as a number of 
 class HeadInputs(NamedTuple):
     signals: np.ndarray
     features: np.ndarray
-    targets: np.ndarray
+    targets: np.ndarray  # a value for each pair or, for entailment, a row with a 1 in the place of its class
 
 
 def stack(*parts: HeadInputs) -> HeadInputs:
@@ -44,16 +44,22 @@ def fit_kernel_head(
 
     members = [min(_candidates(view, seed), key=error) for view in views]
     members += [_linear_member(views[-1])] if with_linear else []
-    outputs = np.column_stack([predict(member) for member in members])
-    pull = np.sqrt(_PRIOR_PAIRS * np.mean((outputs.mean(axis=1) - validation.targets) ** 2)) + 1e-6
+    outputs, targets = np.column_stack([predict(member).ravel() for member in members]), validation.targets.ravel()
+    pull = np.sqrt(_PRIOR_PAIRS * np.mean((outputs.mean(axis=1) - targets) ** 2)) + 1e-6
     shares, _ = nnls(
         np.vstack([outputs, pull * np.eye(len(members)), np.full(len(members), 1e3)]),  # they add up to 1
-        np.concatenate([validation.targets, np.full(len(members), pull / len(members)), [1e3]]),
+        np.concatenate([targets, np.full(len(members), pull / len(members)), [1e3]]),
     )
     head = {"shares": shares}
     for number, member in enumerate(members):
         head |= prefixed(str(number), member)
     return head
+
+
+def with_linear_share(head: Weights, rows: HeadInputs, share: float) -> Weights:
+    """The head, blended with a linear regression on the signals of `rows`."""
+    shares = np.append((1 - share) * head["shares"], share)
+    return head | prefixed(str(len(shares) - 1), _linear_member(rows)) | {"shares": shares}
 
 
 def _solve(rows: HeadInputs, stretch: np.ndarray, chosen: np.ndarray, penalties: Sequence[float]) -> Iterator[Weights]:
@@ -64,12 +70,12 @@ def _solve(rows: HeadInputs, stretch: np.ndarray, chosen: np.ndarray, penalties:
     design = np.hstack([x, radial(x, centres)])
     mean = design.mean(axis=0)
     design -= mean
-    gram, moments = design.T @ design, design.T @ (rows.targets - rows.targets.mean())
+    gram, moments = design.T @ design, design.T @ (rows.targets - rows.targets.mean(axis=0))
     roughness = np.eye(len(gram))
     roughness[len(stretch) :, len(stretch) :] = radial(x[chosen], centres) + 1e-4 * np.eye(len(chosen))
     for penalty in penalties:
         slopes = np.linalg.solve(gram + penalty * roughness, moments)
-        bias = np.array([rows.targets.mean() - mean @ slopes])
+        bias = np.atleast_1d(rows.targets.mean(axis=0) - mean @ slopes)
         yield {"origin": origin, "stretch": stretch, "centres": centres, "output/kernel": slopes, "output/bias": bias}
 
 

@@ -38,11 +38,27 @@ class SeededLayers:
         )
 
 
-def output_layer(start: float, activation: str | None = None) -> Any:
-    """One output unit, whose weights start at zero."""
+def output_layer(start: float | np.ndarray, activation: str | None = None) -> Any:
+    """An output unit for each value of `start`, which is its first bias. The weights start at zero."""
+    bias = np.atleast_1d(np.float32(start))
     return keras.layers.Dense(
-        1, activation, kernel_initializer="zeros", bias_initializer=keras.initializers.Constant(start)
+        len(bias), activation, kernel_initializer="zeros", bias_initializer=lambda shape, dtype: tf.constant(bias)
     )
+
+
+def task_loss(output: Any, targets: Any) -> Any:
+    """The mean squared error of one output, or the cross-entropy of an output for each class."""
+    if output.shape[1] == 1:
+        return tf.reduce_mean(tf.square(output[:, 0] - targets))
+    return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(tf.cast(targets, tf.int32), output))
+
+
+def dropped(arrays: Sequence[np.ndarray], rate: float, rows: np.ndarray) -> list[np.ndarray]:
+    """Dropout on inputs of one shape, with one mask for all. The batch's rows seed it, so a resumed run repeats it."""
+    if not rate:
+        return list(arrays)
+    kept = np.random.default_rng(rows).random(arrays[0].shape) >= rate
+    return [array * kept / np.float32(1 - rate) for array in arrays]
 
 
 def padded(sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -71,6 +87,7 @@ def best_cosines(tokens: Any, present: Any) -> Any:
     return tf.concat([for_a, tf.reduce_max(tf.where(in_a[:, :, None], cosines, -1.0), axis=1)], axis=0)
 
 
-def min_and_max(values: Any) -> list[Any]:
+def both_sides(values: Any, directed: bool) -> list[Any]:
+    """The first text's value and then the second's; or, unless `directed`, the lower and then the higher."""
     a, b = tf.split(values, 2)
-    return [tf.minimum(a, b), tf.maximum(a, b)]
+    return [a, b] if directed else [tf.minimum(a, b), tf.maximum(a, b)]

@@ -22,6 +22,7 @@ from assin_sts.evaluation.modes import report_for
 from assin_sts.features.build import fit_and_compute
 from assin_sts.features.feature_set import FeatureSet
 from assin_sts.models.architectures import network_class
+from assin_sts.models.entailment import fit_sharpness
 from assin_sts.models.folder import MODES, save_model
 from assin_sts.models.model import Model, fit_standardiser, standardise
 from assin_sts.models.threshold.model import ThresholdModel
@@ -47,9 +48,9 @@ def _targets(dataset: Dataset, settings: Settings) -> tuple[Pairs, Pairs]:
         check_both_classes(dataset.name, train, validation)
         check_enough_held_out(dataset.name, validation)
         return train, validation
-    train, validation = training_and_validation(dataset.name, dataset.splits, settings.seed)
+    train, validation = training_and_validation(dataset.name, dataset.splits, settings.seed, 0, bool(dataset.classes))
     if np.ptp(train.labels) == 0:
-        raise AssinError("one_label", dataset=dataset.name, label=train.labels[0])
+        raise AssinError("one_class" if dataset.classes else "one_label", dataset=dataset.name, label=train.labels[0])
     low, high = dataset.scale
     train, validation = (replace(pairs, labels=(pairs.labels - low) / (high - low)) for pairs in (train, validation))
     return train, validation
@@ -72,19 +73,22 @@ def prepare(dataset: Dataset, settings: Settings) -> TrainingSetup:
 
     content = [train.fingerprint(), validation.fingerprint()]
     key = digest(__version__, version("keras"), astuple(settings), resources, content)
-    parts = Examples(train, values[: len(train)]), Examples(validation, values[len(train) :])
+    learn, check = Examples(train, values[: len(train)]), Examples(validation, values[len(train) :])
     held_out = np.append(validation.keys(), dataset.splits["test"].keys())
-    return TrainingSetup(settings, *parts, features, standardiser, home() / "checkpoints" / key, held_out, resources)
+    shared = features, standardiser, home() / "checkpoints" / key, held_out, resources
+    return TrainingSetup(settings, learn, check, *shared, classes=len(dataset.classes))
 
 
 def train_model(
     dataset: Dataset,
     settings: Settings,
-    folder: Path,
+    folder: Path | None,
     teacher: Model | None = None,
     target: Target | None = None,
     trainer: Callable[[TrainingSetup], Trained] | None = None,
+    record: dict[str, Any] | None = None,
 ) -> Model:
+    """With no `folder`, the model is not saved. `record` has more to say about how it was made."""
     started, given = time.monotonic(), dataset
     if settings.mode == "threshold":
         settings = replace(settings, cut=chosen_cut(dataset, settings.cut))
@@ -96,8 +100,9 @@ def train_model(
     with locked(setup.checkpoints):
         setup, trained = (setup, trainer(setup)) if trainer else train_network(setup, dataset, teacher)
         model = assemble(setup, trained, dataset, target)
-        model.training["seconds"] = round(time.monotonic() - started)
-        save_model(model, folder, partial(report_for(model).plot_training, model))
+        model.training |= {"seconds": round(time.monotonic() - started), **(record or {})}
+        if folder:
+            save_model(model, folder, partial(report_for(model).plot_training, model))
         shutil.rmtree(setup.checkpoints, ignore_errors=True)
     return model
 
@@ -115,15 +120,15 @@ def train_network(
 def _tuned_teacher(setup: TrainingSetup, dataset: Dataset) -> Model:
     notice("tuning_teacher")
     settings = choose_settings(
-        "encoder", **{name: getattr(setup.settings, name) for name in ("encoder", "seed", "lookup_version")}
+        "encoder", **{name: getattr(setup.settings, name) for name in ("mode", "encoder", "seed", "lookup_version")}
     )
     teaching = replace(prepare(dataset, settings), checkpoints=setup.checkpoints)
     return assemble(*train_network(teaching, dataset), dataset)
 
 
 def _checked(teacher: Model, setup: TrainingSetup, dataset: Dataset) -> Model:
-    if teacher.mode != "regression":
-        raise AssinError("teacher_not_graded")
+    if teacher.mode != setup.settings.mode or teacher.classes != dataset.classes:
+        raise AssinError("teacher_of_other_classes" if dataset.classes else "teacher_not_graded")
     if related_corpora(teacher.training["dataset"], dataset.name) or teacher.has_seen(dataset.splits["test"]).any():
         warn("teacher_saw_test", dataset=dataset.name)
     return teacher
@@ -136,15 +141,18 @@ def background_rows(labels: np.ndarray) -> np.ndarray:
 
 def assemble(setup: TrainingSetup, trained: Trained, dataset: Dataset, target: Target | None = None) -> Model:
     settings, train, validation = setup.settings, setup.train.pairs, setup.validation.pairs
-    network = network_class(settings.architecture)(trained.network, setup.features.provider)
+    network = network_class(settings.architecture)(trained.network, setup.features.provider, setup.directed)
     weights = prefixed("head", trained.head_weights) | prefixed("standardiser", setup.standardiser)
     seen = [train.keys(), validation.keys(), *([setup.teacher.weights["seen/pairs"]] if setup.teacher else [])]
     weights["seen/pairs"] = np.unique(np.concatenate(seen))
-    model = MODES[settings.mode](network, setup.features, trained.head, weights, dataset.scale)
+    model = MODES[settings.mode](network, setup.features, trained.head, weights, dataset.scale, {}, dataset.classes)
 
     signals, features = model.inputs(validation.take(background_rows(validation.labels)))
     weights |= {"background/signals": signals.astype(np.float32), "background/features": features.astype(np.float32)}
 
+    if dataset.classes:
+        outputs = model.raw_output(network.comparison(validation), setup.validation.features)
+        weights["calibration/sharpness"] = np.array([fit_sharpness(outputs, validation.labels)])
     if settings.mode == "threshold":
         model = with_threshold(cast(ThresholdModel, model), setup).aimed_at(target or Target())
     report = report_for(model).validation_figures(model, validation)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from assin_sts.corpora.datasets import TASKS
 from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER
 from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.errors import AssinError, unknown_name
-from assin_sts.features.registry import group_class, parse_groups
+from assin_sts.features.registry import parse_groups, traits_of
 from assin_sts.messages import Option
 from assin_sts.models.architectures import ARCHITECTURES, network_class
 from assin_sts.models.architectures.network import Network
@@ -26,6 +27,10 @@ class Settings:
     epochs: int
     patience: int
     tune: bool
+    learning_rate: float
+    batch_size: int
+    units: int
+    dropout: float
     seed: int = 0
     ignore_case: bool = False
     graph_includes_test: bool = False
@@ -36,9 +41,12 @@ class Settings:
     negatives: str = "random"
 
 
-def choose_settings(architecture: str | None = None, mode: str = "regression", **options: Any) -> Settings:
+def choose_settings(
+    architecture: str | None = None, mode: str = "regression", task: str = "similarity", **options: Any
+) -> Settings:
     """`options` are fields of `Settings`, with `features` as the user wrote it. None takes the default."""
     asked = {name: value for name, value in options.items() if value is not None}
+    mode = _mode_of(task, mode)
     architecture = architecture or ("encoder" if mode == "threshold" and "embeddings" not in asked else "bilstm")
     if architecture not in ARCHITECTURES:
         raise unknown_name("unknown_architecture", architecture, ARCHITECTURES)
@@ -47,10 +55,13 @@ def choose_settings(architecture: str | None = None, mode: str = "regression", *
     _check_training(network, asked)
 
     chosen: dict[str, Any] = {**network.defaults[mode]._asdict(), "encoder": DEFAULT_ENCODER, **asked}
-    groups = parse_groups(chosen["features"])
+    groups = parse_groups(chosen["features"], directional=mode == "entailment")
+    _check_learning(network, mode, chosen, asked)
+    if mode != "entailment" and (directed := [group for group in groups if traits_of(group).directional]):
+        raise AssinError("group_has_direction", name=directed[0])
     if asked.get("ignore_case") and "features" not in asked:
         groups = tuple(group for group in groups if group != "names")  # that group finds names by their capitals
-    needs = {*network.needs, *(need for group in groups for need in group_class(group)._needs)}
+    needs = {*network.needs, *(need for group in groups for need in traits_of(group)._needs)}
     if "embeddings" in asked and "vectors" not in needs:
         raise AssinError("vectors_unused")
     if asked.get("ignore_case") and "encoder" not in needs and not network.takes_teacher:
@@ -61,6 +72,29 @@ def choose_settings(architecture: str | None = None, mode: str = "regression", *
 
 def architectures_where(condition: Callable[[type[Network]], bool]) -> list[str]:
     return [name for name in ARCHITECTURES if condition(network_class(name))]
+
+
+def _mode_of(task: str, mode: str) -> str:
+    """A similarity model is in regression mode or in threshold mode. An entailment model has a mode of that name."""
+    if task not in TASKS:
+        raise unknown_name("unknown_choice", task, TASKS)
+    if task == "entailment" and mode == "threshold":
+        raise AssinError("entailment_has_no_threshold")
+    return task if task == "entailment" else mode
+
+
+def _check_learning(network: type[Network], mode: str, chosen: dict[str, Any], asked: dict[str, Any]) -> None:
+    limits = {
+        "learning_rate": 0 < chosen["learning_rate"] <= 1,
+        "batch_size": chosen["batch_size"] in range(2, 100_001),
+        "units": chosen["units"] in range(1, 4097),
+        "dropout": 0 <= chosen["dropout"] < 1,
+    }
+    for name, is_within in limits.items():
+        if not is_within:
+            raise AssinError("learning_option_range", option=Option(name), value=chosen[name])
+        if name in asked and "encoder" in network.needs and mode != "threshold" and not chosen["tune"]:
+            raise AssinError("learning_option_unused", option=Option(name))
 
 
 def _check_mode(network: type[Network], mode: str, asked: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from assin_sts.training.settings import Settings
 
 @dataclass(frozen=True)
 class Examples:
-    """Pairs whose labels run from 0 to 1, with their standardised features."""
+    """Pairs whose labels run from 0 to 1, or are places in a list of classes, with their standardised features."""
 
     pairs: Pairs
     features: np.ndarray
@@ -42,6 +42,22 @@ class TrainingSetup:
     teacher: Model | None = None
     # For threshold mode on graded labels: each training and validation label minus the cut, as a share of the scale.
     margins: tuple[np.ndarray, np.ndarray] | None = None
+    classes: int = 0  # their number, for entailment
+
+    @property
+    def directed(self) -> bool:
+        return bool(self.classes)
+
+    @property
+    def output_start(self) -> np.ndarray:
+        """The best constant output: the mean label, or the logarithm of each class's share."""
+        if not self.classes:
+            return self.train.targets.mean(keepdims=True)
+        return np.log((np.bincount(self.train.targets.astype(int), minlength=self.classes) + 1) / len(self.train))
+
+    def head_targets(self, examples: Examples) -> np.ndarray:
+        """What a ridge regression predicts: the label, or a 1 in the place of the class."""
+        return np.eye(self.classes)[examples.targets.astype(int)] if self.classes else examples.targets
 
     def schedule(self, stage: str, *inputs: np.ndarray) -> Schedule:
         """`inputs` are what the stage reads besides the pairs: it resumes only if they are the same."""

@@ -12,22 +12,21 @@ from assin_sts.embeddings.encoders.bert import DENSE, Bert, Tokens
 from assin_sts.embeddings.encoders.cross_encoder import join
 from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
-from assin_sts.training.layers import best_cosines, min_and_max, padded
+from assin_sts.training.layers import best_cosines, both_sides, padded
 
-RANK = 16
 _ACTIVATIONS = {"Identity": tf.identity, "Tanh": tf.tanh, "ReLU": tf.nn.relu}
 
 
 class Transformer:
-    def __init__(self, bert: Bert, seed: int) -> None:
-        self.bert = bert
+    def __init__(self, bert: Bert, seed: int, rank: int = 16, directed: bool = False) -> None:
+        self.bert, self.directed = bert, directed
         self.frozen = [{name: tuple(map(tf.constant, part)) for name, part in layer.items()} for layer in bert.layers]
         random, values = np.random.default_rng(seed), {"gates": np.zeros((3, bert.width))}
         for number, layer in enumerate(bert.layers):
             for name in DENSE:
                 inputs, outputs = layer[name][0].shape
-                values[f"{number}/{name}/down"] = random.normal(0, inputs**-0.5, (inputs, RANK))
-                values[f"{number}/{name}/up"] = np.zeros((RANK, outputs))
+                values[f"{number}/{name}/down"] = random.normal(0, inputs**-0.5, (inputs, rank))
+                values[f"{number}/{name}/up"] = np.zeros((rank, outputs))
         self.variables = {name: keras.Variable(value.astype(np.float32)) for name, value in values.items()}
         layout = [tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None], tf.bool)]
         self.signature = [tf.TensorSpec([None, bert.width]), *layout, *layout]
@@ -54,7 +53,7 @@ class Transformer:
                 present, tf.float32
             )
             best = best_cosines(tf.math.l2_normalize(state, axis=2), present)
-            columns += min_and_max(tf.reduce_sum(gates * best, axis=1) / tf.reduce_sum(gates, axis=1))
+            columns += both_sides(tf.reduce_sum(gates * best, axis=1) / tf.reduce_sum(gates, axis=1), self.directed)
         return tf.stack(columns, axis=1)
 
     def _pooled(self, states: list[Any], present: Any) -> Any:

@@ -39,8 +39,15 @@ class Verdict(BaseModel):
     probability: float | None
 
 
+class Entailment(BaseModel):
+    """From an entailment model."""
+
+    entailment: str | None
+    probability: float | None
+
+
 class Scores(BaseModel):
-    results: list[Score | Verdict]
+    results: list[Score | Verdict | Entailment]
 
 
 class Tables(Request):

@@ -23,7 +23,7 @@ from assin_sts.tables.table import as_cell
 from assin_sts.web.guard import Guard
 from assin_sts.web.limits import check_answer_size
 from assin_sts.web.page import page_routes
-from assin_sts.web.schemas import Batch, Health, Matches, Pair, Score, Scores, Tables, Verdict
+from assin_sts.web.schemas import Batch, Entailment, Health, Matches, Pair, Score, Scores, Tables, Verdict
 from assin_sts.web.work import while_wanted
 from assin_sts.web.workspaces import Workspaces
 
@@ -71,7 +71,7 @@ def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
     async def health() -> Health:
         return Health(status="ok", version=__version__, mode=handle.model.mode, scale=handle.model.scale)
 
-    @app.post("/score", response_model=Score | Verdict | Scores)
+    @app.post("/score", response_model=Score | Verdict | Entailment | Scores)
     async def score(request: Request, body: Pair | Batch) -> Any:
         """One pair, or a list of them. In a list, a pair with an empty text gets null."""
         if isinstance(body, Pair):
@@ -86,7 +86,7 @@ def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
         return results[0] if isinstance(body, Pair) else {"results": results}
 
     @app.post("/explain")
-    def explain(body: Pair) -> explanation.Explanation:
+    def explain(body: Pair) -> explanation.EntailmentExplanation | explanation.Explanation:
         """Why two texts get their score."""
         return score_job.explain(body.text_a, body.text_b, score_job.ScoreOptions(handle))
 

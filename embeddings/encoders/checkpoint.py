@@ -5,11 +5,10 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-import ml_dtypes  # noqa: F401 (it gives NumPy the type bfloat16)
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from assin_sts.embeddings.encoders.torch_file import read_torch_file
+from assin_sts.embeddings.encoders.torch_file import bfloat16, read_torch_file
 
 
 def stored_tensors(paths: Iterable[Path]) -> dict[str, Any]:
@@ -24,6 +23,8 @@ def stored_tensors(paths: Iterable[Path]) -> dict[str, Any]:
         except SafetensorError as error:
             raise ValueError(f"{path.name}: {error}") from None
         tensors |= {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118 (it is no dict)
+        if any(file.get_slice(name).get_dtype() == "BF16" for name in file.keys()):  # noqa: SIM118
+            bfloat16()
     return tensors
 
 

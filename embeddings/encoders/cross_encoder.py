@@ -32,15 +32,17 @@ def join(bert: Bert, firsts: Sequence[Tokens], seconds: Sequence[Tokens]) -> tup
 
 
 class CrossEncoder(SentenceEncoder):
-    def similarities(self, pairs: Pairs) -> np.ndarray:
-        """The mean over both orders of the texts."""
+    def similarities(self, pairs: Pairs, directed: bool = False) -> np.ndarray:
+        """Unless `directed`, the mean over both orders of the texts."""
         total = np.zeros((len(pairs), SIMILARITIES))
         for start in progress(range(0, len(pairs), _CHUNK), "Encoding", unit=" chunks"):
             chunk = pairs.take(slice(start, start + _CHUNK))
             tokens = self.tokenise(chunk.texts)
-            for sides in ((chunk.a, chunk.b), (chunk.b, chunk.a)):
+            for sides in ((chunk.a, chunk.b), (chunk.b, chunk.a))[: 2 - directed]:
                 windows, places = join(self.bert, *([tokens[i] for i in side] for side in sides))
                 states = np.concatenate(self._runtime.states(windows), axis=1)
                 texts = [self._pooled(states[:, own]) for own in places]
-                total[start : start + _CHUNK] += list(map(compare, texts[: len(chunk)], texts[len(chunk) :]))
-        return total / 2
+                total[start : start + _CHUNK] += [
+                    compare(a, b, directed) for a, b in zip(texts, texts[len(chunk) :], strict=False)
+                ]
+        return total / (2 - directed)

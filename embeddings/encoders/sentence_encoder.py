@@ -19,8 +19,10 @@ from assin_sts.text.normalisation import respell
 from assin_sts.text.pairs import Pairs
 
 SIMILARITIES = 7  # the cosine, then the lower and the higher coverage at each of three layers
-_CHUNK = 1024
-_CACHE_BYTES = 600 << 20  # of token vectors, which are kept for texts that come again
+_CHUNK = 1024  # texts
+_PAIRS = 128  # compared at a time; their token vectors take about 40 MB
+# Of token vectors, which are kept for texts that come again. Only the default scorer runs in int8, and it keeps fewer.
+_CACHE_BYTES, _INT8_CACHE_BYTES = 600 << 20, 48 << 20
 
 
 class Encoded(NamedTuple):
@@ -37,7 +39,7 @@ class SentenceEncoder:
     ) -> None:
         self.bert, self.ignore_case, self.tuning, self.int8 = bert, ignore_case, tuning or {}, int8
         self._gates = self.tuning.get("gates", np.zeros((3, bert.width))).astype(np.float32)
-        self._capacities = [_CACHE_BYTES]  # the largest applies
+        self._capacities = [_INT8_CACHE_BYTES if int8 else _CACHE_BYTES]  # the largest applies
         self._memory: OrderedDict[str, Encoded] = OrderedDict()
         self._bytes, self._lock = 0, Lock()
 
@@ -72,12 +74,16 @@ class SentenceEncoder:
             vectors[rows] = [encoded.vector for encoded in self.encode([texts[row] for row in rows])]
         return vectors
 
-    def similarities(self, pairs: Pairs) -> np.ndarray:
+    @property
+    def _step(self) -> int:
+        return _PAIRS if self.int8 else _CHUNK
+
+    def similarities(self, pairs: Pairs, directed: bool = False) -> np.ndarray:
         rows = []
-        for start in progress(range(0, len(pairs), _CHUNK), "Encoding", unit=" chunks"):
-            chunk = pairs.take(slice(start, start + _CHUNK))
+        for start in progress(range(0, len(pairs), self._step), "Encoding", unit=" chunks"):
+            chunk = pairs.take(slice(start, start + self._step))
             encoded = self.encode(chunk.texts)
-            rows += [compare(encoded[i], encoded[j]) for i, j in chunk.indices()]
+            rows += [compare(encoded[i], encoded[j], directed) for i, j in chunk.indices()]
         return np.array(rows).reshape(len(pairs), SIMILARITIES)
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
@@ -120,8 +126,13 @@ class SentenceEncoder:
         return Encoded(vector, unit_rows(state), weights / weights.sum(axis=1, keepdims=True))
 
 
-def compare(a: Encoded, b: Encoded) -> np.ndarray:
-    """A text's coverage is the weighted mean, over its tokens, of the best cosine in the other text."""
+def compare(a: Encoded, b: Encoded, directed: bool = False) -> np.ndarray:
+    """A text's coverage is the weighted mean, over its tokens, of the best cosine in the other text.
+
+    The lower coverage comes first or, if `directed`, that of `a`.
+    """
     cosines = a.tokens @ b.tokens.transpose(0, 2, 1)
     coverages = [(cosines.max(axis=2) * a.weights).sum(axis=1), (cosines.max(axis=1) * b.weights).sum(axis=1)]
-    return np.append(unit_rows(a.vector) @ unit_rows(b.vector), np.sort(np.transpose(coverages)))
+    return np.append(
+        unit_rows(a.vector) @ unit_rows(b.vector), np.transpose(coverages if directed else np.sort(coverages, axis=0))
+    )

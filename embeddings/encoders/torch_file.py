@@ -9,16 +9,21 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 _TYPES = {
     "FloatStorage": "<f4",
     "HalfStorage": "<f2",
-    "BFloat16Storage": ml_dtypes.bfloat16,
     "DoubleStorage": "<f8",
     "LongStorage": "<i8",
 }
+
+
+def bfloat16() -> Any:
+    """Teach NumPy this type. The import is slow, and few models need it."""
+    import ml_dtypes
+
+    return ml_dtypes.bfloat16
 
 
 class _Tensor(NamedTuple):
@@ -39,6 +44,8 @@ class _Reader(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module == "torch" and name in _TYPES:
             return _TYPES[name]
+        if (module, name) == ("torch", "BFloat16Storage"):
+            return bfloat16()
         if (module, name) == ("torch._utils", "_rebuild_tensor_v2"):
             return _tensor
         if (module, name) == ("collections", "OrderedDict"):

@@ -24,7 +24,8 @@ class Phrases(WordNet):
 
     def _synsets(self, text: str) -> dict[str, set[int]]:
         """From left to right, the longest entry wins."""
-        tokens, found, place = tokenise(text), {}, 0
+        tokens, place = tokenise(text), 0
+        found: dict[str, set[int]] = {}
         while place < len(tokens):
             may_open = not self._openers.isdisjoint({tokens[place], lemmatise(tokens[place])})
             sizes = range(min(_LONGEST if may_open else 1, len(tokens) - place), 0, -1)

@@ -19,7 +19,10 @@ TEXTS = st.one_of(st.text(max_size=30), st.lists(st.sampled_from(WORDS), max_siz
 
 @pytest.fixture(
     scope="module",
-    params=[pytest.param(n, marks=pytest.mark.needs(*["wordnet"] * (n in ("wordnet", "phrases")))) for n in BUILT_IN],
+    params=[
+        pytest.param(n, marks=pytest.mark.needs(*["wordnet"] * (n in ("wordnet", "phrases", "hypernyms"))))
+        for n in BUILT_IN
+    ],
 )
 def group(request):
     return fitted(request.param, load_dataset("sample").splits["train"].texts)
@@ -30,7 +33,9 @@ def test_finite_symmetric_and_alone(group, couples):
     together = group.transform(pairs_of(*couples))
     assert together.shape == (len(couples), len(group.columns))
     assert np.isfinite(together).all()
-    alone_and_swapped = np.vstack([group.transform(pairs_of((b, a))) for a, b in couples])
+    alone_and_swapped = np.vstack(
+        [group.transform(pairs_of((a, b) if group.directional else (b, a))) for a, b in couples]
+    )
     np.testing.assert_allclose(together, alone_and_swapped, atol=1e-5)
 
 

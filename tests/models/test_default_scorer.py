@@ -14,7 +14,7 @@ from assin_sts.evaluation.baselines import baseline_scores
 from assin_sts.evaluation.metrics import pearson
 from assin_sts.models.folder import DEFAULT_SCORER, load_model
 from assin_sts.text.normalisation import fold, normalise
-from assin_sts.training.everyday import CONTRADICTION, NEAR_COPY, UNRELATED, everyday_pairs
+from assin_sts.training.shipped.everyday import CONTRADICTION, NEAR_COPY, UNRELATED, everyday_pairs
 from tests.builders import pairs_of
 
 encoder = pytest.mark.needs("minilm")
@@ -112,7 +112,7 @@ def test_explain_aligns_synonyms(cli):
 def test_offline_it_says_how_to_go_on(cli, bare_machine, monkeypatch):
     monkeypatch.delenv("ASSIN_STS_SOURCE_MINILM")
     message = cli("score", "um", "outro", fails="Cannot get 'minilm'").stderr
-    assert all(part in message for part in ("model.safetensors", str(bare_machine), "--dataset sample"))
+    assert all(part in message for part in ("model.safetensors", str(bare_machine), "--model fast"))
 
 
 def test_made_up_pairs_have_what_their_labels_say():

@@ -37,7 +37,7 @@ def commands(command=main, path="assin-sts"):
 
 def signatures():
     """For each function, each parameter's name, kind and default."""
-    names = ["load", "score", "explain", "match", "dedupe", "train", "PairFeatures"]
+    names = ["load", "score", "explain", "match", "dedupe", "train", "PairFeatures", "evaluate", "ablate", "compare"]
     functions = {name: getattr(assin_sts, name) for name in names}
     functions |= {f"FeatureGroup.{name}": getattr(FeatureGroup, name) for name in GROUP_METHODS}
     return {

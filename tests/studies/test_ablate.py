@@ -182,3 +182,20 @@ def test_reproduce_needs_some_vectors(cli, tmp_path):
 def test_assin_1s_graph_is_counted_without_its_dev_split(cli, tmp_path):
     cli("reproduce", "--datasets", "assin1-br", "--embeddings", "nilc", "--out", tmp_path, fails="No cell")
     assert json.loads((tmp_path / "cells" / "assin1-br.graph.json").read_text())["train"]["edges"] == 40_039
+
+
+def test_output_for_a_paper(finished):
+    folder, run = finished
+    latex = (folder / "results.tex").read_text()
+    assert all(part in latex for part in (r"\label{tab:ablation-sample-bilstm-quick-mode}", r"\textbf{", r"p\_holm"))
+    assert "p_holm" in run.stdout
+    assert (folder / "learning-curves.pdf").read_bytes().startswith(b"%PDF")
+    assert "all-a & $-$0.010 &" in ResultTable("t", ["a", "b", "c"], [["all-a", "-0.010", ""]]).latex()
+
+
+def test_single_columns():
+    def names(*arguments):
+        return list(plan(load_dataset("sample"), *arguments, epochs=None).names().values())[1:]
+
+    assert names("lexical", [], 3, False, True, True) == ["all-jaccard", "all-dice", "all-token_cosine", "all"]
+    assert names(None, ["lexical.dice", "numbers+jaccard"], 3, False, False) == ["dice", "jaccard+numbers", "all"]

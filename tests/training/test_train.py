@@ -126,3 +126,14 @@ def test_train_refuses_before_the_work(cli, tmp_path, monkeypatch, arguments, me
 def test_the_published_network_learns_assin2(cli, tmp_path):
     cli("train", "--dataset", "assin2", "--epochs", 2, "--out", tmp_path / "model")
     assert load_model(tmp_path / "model").training["validation"]["pearson"] > 0.7
+
+
+def test_learning_options_are_used_and_recorded_with_the_folds(cli, tmp_path):
+    options = ["--learning-rate", 0.01, "--batch-size", 50, "--units", 6, "--dropout", 0.1, "--folds", 2]
+    run = cli("train", "--dataset", "sample", "--features", "lexical", "--epochs", 1, *options, "--out", tmp_path / "m")
+    model = load_model(tmp_path / "m")
+    recorded, folds = model.training["settings"], model.training["cross_validation"]
+    assert [recorded[name] for name in ("learning_rate", "batch_size", "units", "dropout")] == [0.01, 50, 6, 0.1]
+    assert model.network.vectors(["um"]).shape == (1, 12)
+    assert folds["figures"]["pairs"] == sum(fold["pairs"] for fold in folds["by_fold"]) == 143
+    assert f"{folds['figures']['pearson']:.4f}" in run.stdout

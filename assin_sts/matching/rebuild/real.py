@@ -57,9 +57,9 @@ def _without_test_names(folder: Path, entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if plain(entry[0][0]) not in held_out]
 
 
-def read_paraphrases(dataset: str, lowest: float = PARAPHRASE) -> LabelledTables:
-    """The first sentences of a training split against the second ones. A pair with a middling label is left out."""
-    pairs = load_dataset(dataset).splits["train"]
+def read_paraphrases(dataset: str, lowest: float = PARAPHRASE, split: str = "train") -> LabelledTables:
+    """The first sentences of a split against the second ones. A pair with a middling label is left out."""
+    pairs = load_dataset(dataset).splits[split]
     left: list[Entry] = []
     right: list[Entry] = []
     used: set[str] = set()

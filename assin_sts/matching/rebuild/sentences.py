@@ -46,7 +46,7 @@ def fit_sentence_weights(matcher: Matcher, words: WordTable, seed: int = 0) -> d
     """A softmax regression, in which each table counts the same."""
     draw = random.Random(seed)
     # The default scorer was trained on none of these, so its scores here are as good as on a user's sentences.
-    tables = [read_paraphrases("stsb-pt", lowest=3.8).sampled(draw, 600, 2000, 0.1)]
+    tables = [read_paraphrases("stsb-pt", lowest=3.8, split="dev").sampled(draw, 600, 2000, 0.1)]
     tables += [_questions().sampled(draw, 500, 500, share) for share in (0, 0.2, 0.4)]
     parts = [_signals(table, matcher, words) for table in tables]
 

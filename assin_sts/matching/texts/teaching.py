@@ -28,12 +28,8 @@ def learn_adjustment(rater: Rater, pairs: ComparedPairs, marked: MarkedTexts) ->
     from scipy.optimize import minimize
 
     log_odds, rated = rater.read(pairs)
-    left, right, lists, width = (
-        pairs.candidates.left,
-        pairs.candidates.right,
-        pairs.lists,
-        len(rater.tables.right.records),
-    )
+    left, right, lists = pairs.candidates.left, pairs.candidates.right, pairs.lists
+    width = len(rater.tables.right.records)
     place = {code: row for row, code in enumerate((left * width + right).tolist())}
     rows = np.array([place[code] for code in (marked.left * width + marked.right).tolist()])
     centre = rated.hidden[rows].mean(axis=0)

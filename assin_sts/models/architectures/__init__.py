@@ -8,7 +8,9 @@ if TYPE_CHECKING:
 
 # Each name is also a module of this package, which holds the `Network` subclass that is named here.
 ARCHITECTURES = {"bilstm": "BiLstm", "fast": "Fast", "encoder": "Encoder", "ensemble": "Ensemble"}
+# A model folder may also name this one, which only the rebuild of the shipped `fast` scorer trains.
+LOADABLE = ARCHITECTURES | {"instant": "Instant"}
 
 
 def network_class(name: str) -> type["Network"]:
-    return getattr(import_module(f"{__name__}.{name}"), ARCHITECTURES[name])
+    return getattr(import_module(f"{__name__}.{name}"), LOADABLE[name])

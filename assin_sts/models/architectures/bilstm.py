@@ -15,6 +15,7 @@ from assin_sts.text.pairs import Pairs
 
 UNITS = 300
 INPUT_SIZE = 0.5  # the root mean square of a word vector's values
+_DEFAULTS = Defaults("paper", 70, patience=5, tune=False, units=UNITS, dropout=0.2)
 _BATCH = 256
 _TOWER_DEVIATION = 0.3  # the standard deviation of a unit's output in a trained tower
 
@@ -23,20 +24,24 @@ class BiLstm(Network):
     name = "bilstm"
     needs = ("vectors",)
     trainer = "assin_sts.training.bilstm"
-    defaults: ClassVar = dict.fromkeys(["regression", "threshold"], Defaults("paper", 70, patience=5, tune=False))
+    defaults: ClassVar = {
+        "regression": _DEFAULTS,
+        "threshold": _DEFAULTS,
+        "entailment": _DEFAULTS.for_entailment("direction,hypernyms"),
+    }
     tune_choices = (False,)
     pretrained = False
     seconds_per_word = 1.4e-4
 
     @classmethod
-    def untrained(cls, provider: EmbeddingProvider, seed: int) -> Network:
+    def untrained_weights(cls, provider: EmbeddingProvider, seed: int) -> Weights:
         random, inputs = np.random.default_rng(seed), provider.vectors.dimensions
         weights = {"input_scale": np.array([INPUT_SIZE * inputs**0.5])}
         for way in ("forward", "backward"):
             weights[f"{way}/kernel"] = random.normal(0, inputs**-0.5, (inputs, 4 * UNITS))
             weights[f"{way}/recurrent_kernel"] = random.normal(0, (4 * UNITS) ** -0.5, (UNITS, 4 * UNITS))
             weights[f"{way}/bias"] = np.zeros(4 * UNITS)
-        return cls({name: array.astype(np.float32) for name, array in weights.items()}, provider)
+        return {name: array.astype(np.float32) for name, array in weights.items()}
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         words, sequences = number_tokens(map(tokenise, texts))
@@ -50,7 +55,7 @@ class BiLstm(Network):
         signals = [self.comparison(pairs).astype(np.float32) for pairs in parts]
         towers = np.vstack(np.split(signals[0], 2, axis=1))
         mean, gain = np.tile(towers.mean(axis=0), 2), np.tile(1 / (towers.std(axis=0) + 1e-4), 2)
-        return [merged((x - mean) * gain * _TOWER_DEVIATION) for x in signals]
+        return [merged((x - mean) * gain * _TOWER_DEVIATION, self.directed) for x in signals]
 
     def word_vectors(self, text: str) -> tuple[list[str], np.ndarray]:
         tokens = list(tokenise(text))

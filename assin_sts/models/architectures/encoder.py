@@ -12,7 +12,7 @@ from assin_sts.models.architectures.network import SURFACE_GROUPS, Defaults, Net
 from assin_sts.text.normalisation import word_spans
 from assin_sts.text.pairs import Pairs
 
-TUNING_EPOCHS = 3
+TUNING = Defaults(SURFACE_GROUPS, 3, learning_rate=6e-4, batch_size=16, units=16)  # the units are the adapter's rank
 
 
 class Encoder(Network):
@@ -20,8 +20,11 @@ class Encoder(Network):
     needs = ("encoder",)
     trainer = "assin_sts.training.encoder"
     defaults: ClassVar = {
-        "regression": Defaults(SURFACE_GROUPS, TUNING_EPOCHS),
-        "threshold": Defaults(f"{SURFACE_GROUPS},contextual", 100, patience=8, tune=False),
+        "regression": TUNING,
+        "entailment": TUNING.for_entailment(),
+        "threshold": Defaults(
+            f"{SURFACE_GROUPS},contextual", 100, patience=8, tune=False, learning_rate=0.005, batch_size=512, units=50
+        ),
     }
     seconds_per_word = 2.5e-3
     chunk = 512
@@ -42,7 +45,7 @@ class Encoder(Network):
         return unit_rows(self.encoder.vectors(texts))
 
     def comparison(self, pairs: Pairs) -> np.ndarray:
-        return self.encoder.similarities(pairs)
+        return self.encoder.similarities(pairs, self.directed)
 
     def word_vectors(self, text: str) -> tuple[list[str], np.ndarray]:
         spelled = self.spelled(text)

@@ -7,16 +7,18 @@ import numpy as np
 
 from assin_sts.embeddings.encoders.cross_encoder import CrossEncoder
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
-from assin_sts.models.architectures.encoder import TUNING_EPOCHS, Encoder
-from assin_sts.models.architectures.network import SURFACE_GROUPS, Defaults
+from assin_sts.models.architectures.encoder import TUNING, Encoder
+from assin_sts.models.architectures.network import SURFACE_GROUPS
 from assin_sts.runtime.weights import under
 from assin_sts.text.pairs import Pairs
+
+_DEFAULTS = TUNING._replace(features=f"{SURFACE_GROUPS},contextual")
 
 
 class Ensemble(Encoder):
     name = "ensemble"
     trainer = "assin_sts.training.ensemble"
-    defaults: ClassVar = {"regression": Defaults(f"{SURFACE_GROUPS},contextual", TUNING_EPOCHS)}
+    defaults: ClassVar = {"regression": _DEFAULTS, "entailment": _DEFAULTS.for_entailment()}
     tune_choices = (True,)
     seconds_per_word = 5e-3
 
@@ -30,4 +32,4 @@ class Ensemble(Encoder):
         return CrossEncoder(self.encoder.bert, self.encoder.ignore_case, under("together", self.weights))
 
     def comparison(self, pairs: Pairs) -> np.ndarray:
-        return np.hstack([self.encoder.similarities(pairs), self._cross_encoder.similarities(pairs)])
+        return np.hstack([one.similarities(pairs, self.directed) for one in (self.encoder, self._cross_encoder)])

@@ -1,6 +1,6 @@
 """Trained static word vectors, compared as sums and word by word. No transformer runs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import count
 from threading import Lock
@@ -13,13 +13,15 @@ from assin_sts.embeddings.sources import DISTILLED
 from assin_sts.embeddings.words.vectors import WordVectors, unit_rows
 from assin_sts.features.base import pack_words, unpack_words
 from assin_sts.models.architectures.network import SURFACE_GROUPS, Defaults, Network
+from assin_sts.runtime.weights import Weights
 from assin_sts.text.normalisation import lemmatise, rarity, respell, words
 from assin_sts.text.pairs import Pairs
+from assin_sts.text.plain import batches_of_one_length
 from assin_sts.text.sequences import Sequences, word_sequences
 
 SIGNALS = 5  # the cosine, each text's coverage and each text's unaligned weight; the unaligned vectors follow
+_DEFAULTS = Defaults(SURFACE_GROUPS, 8, embeddings=DISTILLED, learning_rate=2e-3, batch_size=128, units=64)
 _CACHED_WORDS = 1 << 18
-_BATCH_WORDS = 2048
 
 
 def text_words(text: str) -> tuple[str, ...]:
@@ -37,20 +39,24 @@ def word_inputs(vectors: WordVectors, vocabulary: Sequence[str]) -> np.ndarray:
     return np.column_stack([joined, [rarity(word) for word in vocabulary]]).astype(np.float32)
 
 
+def vectors_and_weights(values: np.ndarray) -> np.ndarray:
+    return np.column_stack([unit_rows(values[:, :-1]), 0.5 + 0.5 * np.tanh(2 * values[:, -1] - 1).clip(-0.999)])
+
+
 class Fast(Network):
-    name = "fast"
-    needs = ("vectors",)
+    name: ClassVar[str] = "fast"
+    needs: ClassVar[tuple[str, ...]] = ("vectors",)
     trainer = "assin_sts.training.fast"
-    defaults: ClassVar = {"regression": Defaults(SURFACE_GROUPS, 8, embeddings=DISTILLED)}
+    defaults: ClassVar = {"regression": _DEFAULTS, "entailment": _DEFAULTS.for_entailment()}
     takes_teacher = True
     seconds_per_word = 1.5e-4
     chunk = 1 << 14  # much of the work is done once for each word of a chunk
 
     @classmethod
-    def untrained(cls, provider: EmbeddingProvider, seed: int) -> Network:
+    def untrained_weights(cls, provider: EmbeddingProvider, seed: int) -> Weights:
         width = provider.vectors.dimensions + 1
         weights = {"projection": np.eye(width), "corrections": np.zeros((1, width)), "gap_reader": np.eye(width - 1, 0)}
-        return cls({name: w.astype(np.float32) for name, w in weights.items()} | {"lemmas": pack_words([])}, provider)
+        return {name: w.astype(np.float32) for name, w in weights.items()} | {"lemmas": pack_words([])}
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -69,42 +75,47 @@ class Fast(Network):
     def _values(self, vocabulary: Sequence[str]) -> np.ndarray:
         values = word_inputs(self.provider.vectors, vocabulary) @ self.weights["projection"]
         values += self.weights["corrections"][[self._rows.get(lemmatise(word), 0) for word in vocabulary]]
-        return np.column_stack([unit_rows(values[:, :-1]), 0.5 + 0.5 * np.tanh(2 * values[:, -1] - 1).clip(-0.999)])
+        return vectors_and_weights(values)
 
     def spelled(self, text: str) -> str:
         return respell(text)
 
-    def _read(self, texts: Sequence[str]) -> tuple[Sequences, np.ndarray, np.ndarray, np.ndarray]:
-        """The texts' words, the words' vectors and weights, and the texts' unit vectors."""
+    def _sequences(self, texts: Sequence[str]) -> Sequences:
         read = word_sequences(texts)
-        if not read.lengths.all():
-            read = Sequences.of(map(text_words, texts))
-        table, weights = self._table(read.vocabulary)
-        return read, table, weights, unit_rows(read.counts() @ (table * weights[:, None]))
+        return read if read.lengths.all() else Sequences.of(map(text_words, texts))
+
+    def _sums(self, texts: Sequence[str]) -> np.ndarray:
+        table, weights = self._table((read := self._sequences(texts)).vocabulary)
+        return unit_rows(read.counts() @ (table * weights[:, None]))
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         starts = range(0, len(texts), self.chunk)
-        return np.vstack([self._read(texts[start : start + self.chunk])[-1] for start in starts])
+        return np.vstack([self._sums(texts[start : start + self.chunk]) for start in starts])
 
     def comparison(self, pairs: Pairs) -> np.ndarray:
-        read, table, weights, sums = self._read(pairs.texts)
-        readings = table @ self.weights["gap_reader"]
+        table, weights = self._table((read := self._sequences(pairs.texts)).vocabulary)
+        readings, cosine = table @ self.weights["gap_reader"], np.zeros(len(pairs))
         totals, gaps = np.zeros((2, len(pairs), 2))
         contents = np.zeros((2, len(pairs), readings.shape[1]))
-        for rows in _batches(np.maximum(read.lengths[pairs.a], read.lengths[pairs.b])):
+        for rows in batches_of_one_length(np.maximum(read.lengths[pairs.a], read.lengths[pairs.b])):
             sides = read.padded(pairs.a[rows]), read.padded(pairs.b[rows])
-            cosines = table[sides[0][0]] @ table[sides[1][0]].transpose(0, 2, 1)
+            vectors, sums = [table[ids] for ids, _ in sides], []
+            cosines = vectors[0] @ vectors[1].transpose(0, 2, 1)
             for side, (ids, real) in enumerate(sides):
                 weight = weights[ids] * real
                 missing = weight * (1 - cosines.max(axis=2 - side))
                 totals[rows, side], gaps[rows, side] = weight.sum(axis=1), missing.sum(axis=1)
                 contents[side, rows] = (missing[:, None] @ readings[ids])[:, 0]
+                sums.append(unit_rows((weight[:, None] @ vectors[side])[:, 0]))
+            cosine[rows] = np.vecdot(*sums)
         a, b = np.tanh(contents)
-        cosine = np.einsum("pw,pw->p", sums[pairs.a], sums[pairs.b])
+        if self.directed:
+            return np.column_stack([cosine, 1 - gaps / totals, np.log1p(gaps), a, b])
         return np.column_stack([cosine, np.sort(1 - gaps / totals), np.log1p(np.sort(gaps)), a + b, a * b])
 
     def word_vectors(self, text: str) -> tuple[list[str], np.ndarray]:
-        return list(text_words(text)), self._table(text_words(text))[0]
+        read = self._sequences([text])
+        return [read.vocabulary[i] for i in read.ids], self._table(read.vocabulary)[0][read.ids]
 
     def known_words(self, text: str) -> dict[str, bool]:
         known = self.provider.vectors.knows(words(text))
@@ -129,10 +140,3 @@ class _WordCache:
             self._values[len(self._places) :][: len(new)] = self._compute(new)
             self._places.update(zip(new, count(len(self._places))))
             return self._values[list(map(self._places.__getitem__, vocabulary))]
-
-
-def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
-    """Rows of one length, few enough for their vectors to stay in the processor's cache."""
-    for length in np.unique(lengths).tolist():
-        rows, step = np.flatnonzero(lengths == length), max(1, _BATCH_WORDS // length)
-        yield from (rows[start : start + step] for start in range(0, len(rows), step))

@@ -23,6 +23,13 @@ class Defaults(NamedTuple):
     patience: int = 0
     tune: bool = True
     embeddings: str = SELF_TRAINED
+    learning_rate: float = 1e-3
+    batch_size: int = 32
+    units: int = 300
+    dropout: float = 0.0
+
+    def for_entailment(self, groups: str = "direction") -> "Defaults":
+        return self._replace(features=f"{self.features},{groups}")
 
 
 class Network(ABC):
@@ -38,13 +45,14 @@ class Network(ABC):
     seconds_per_word: ClassVar[float] = 1e-3  # of one epoch on one laptop core, for a study's expected time
     chunk: ClassVar[int] = 4096  # the number of pairs or texts in one task
 
-    def __init__(self, weights: Weights, provider: EmbeddingProvider) -> None:
-        self.weights, self.provider = weights, provider
+    def __init__(self, weights: Weights, provider: EmbeddingProvider, directed: bool = False) -> None:
+        """If `directed`, the signals tell the first text from the second, as entailment needs."""
+        self.weights, self.provider, self.directed = weights, provider, directed
 
     @classmethod
-    def untrained(cls, provider: EmbeddingProvider, seed: int) -> "Network":
-        """The network before any training, which a quick study holds fixed."""
-        return cls({}, provider)
+    def untrained_weights(cls, provider: EmbeddingProvider, seed: int) -> Weights:
+        """The weights before any training, which a quick study holds fixed."""
+        return {}
 
     @abstractmethod
     def vectors(self, texts: Sequence[str]) -> np.ndarray:

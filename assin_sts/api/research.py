@@ -1,0 +1,224 @@
+"""Train, evaluate, ablate and compare."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import pandas as pd
+
+from assin_sts.api.frames import as_frame, as_table, from_table
+from assin_sts.api.scorer import Folder, ModelLike, Scorer, handle_of, load, optional_path
+from assin_sts.corpora.datasets import FileOptions
+from assin_sts.corpora.pair_files import Layout
+from assin_sts.errors import AssinError, unknown_name
+from assin_sts.evaluation.predictions import Predictions
+from assin_sts.features.registry import Features
+from assin_sts.jobs import compare as compare_job
+from assin_sts.jobs import evaluate as evaluate_job
+from assin_sts.tables import ReadOptions, Table
+
+DatasetLike: TypeAlias = Folder | pd.DataFrame | Iterable[tuple[str, str, float | str]]
+SystemLike: TypeAlias = ModelLike | pd.DataFrame | Iterable[float | str]
+Task: TypeAlias = Literal["similarity", "entailment"]
+_LAYOUT, _READING = ("text_a", "text_b", "label"), ("encoding", "separator", "decimal", "sheet", "no_header")
+
+
+def _source(dataset: DatasetLike) -> str | Table:
+    if isinstance(dataset, str | os.PathLike):
+        return os.fspath(dataset)
+    return as_table(as_frame(dataset, "dataset", ["text_a", "text_b", "label"]), "dataset")
+
+
+def _files(options: dict[str, Any]) -> FileOptions:
+    known = (*_LAYOUT, *_READING, "dev", "test", "scale")
+    if unknown := sorted(options.keys() - known):
+        raise unknown_name("unknown_choice", unknown[0], known)
+    reading = ReadOptions(**{name: options.get(name) for name in _READING})
+    layout = Layout(reading=reading, **{name: options.get(name) for name in _LAYOUT})
+    return FileOptions(
+        layout, optional_path(options.get("dev")), optional_path(options.get("test")), options.get("scale")
+    )
+
+
+def _system(system: SystemLike, name: str, features: Features) -> compare_job.System:
+    if system is None or isinstance(system, Scorer):
+        return handle_of(system).model
+    if isinstance(system, str | os.PathLike):
+        return compare_job.open_system(Path(system), features)
+    return Predictions(as_table(as_frame(system, name, ["prediction"]), name))
+
+
+def train(
+    dataset: DatasetLike,
+    out: Folder | None = None,
+    *,
+    arch: str | None = None,
+    mode: Literal["regression", "threshold"] = "regression",
+    features: Features | None = None,
+    embeddings: Folder | None = None,
+    encoder: Folder | None = None,
+    epochs: int | None = None,
+    scale: tuple[float, float] | None = None,
+    seed: int = 0,
+    tune: bool | None = None,
+    teacher: Folder | None = None,
+    ignore_case: bool = False,
+    patience: int | None = None,
+    distance: Literal["manhattan", "euclidean", "minkowski"] | None = None,
+    cut: float | None = None,
+    negatives: Literal["random", "near"] | None = None,
+    text_a: str | None = None,
+    text_b: str | None = None,
+    label: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    no_header: bool | None = None,
+    task: Task = "similarity",
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    units: int | None = None,
+    dropout: float | None = None,
+    folds: int | None = None,
+) -> Scorer:
+    """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
+    from assin_sts.jobs import train as train_job
+    from assin_sts.training.settings import choose_settings
+
+    settings = choose_settings(
+        arch,
+        mode,
+        task,
+        features=features,
+        embeddings=embeddings and os.fspath(embeddings),
+        encoder=encoder and os.fspath(encoder),
+        epochs=epochs,
+        seed=seed,
+        tune=tune,
+        ignore_case=ignore_case,
+        patience=patience,
+        distance=distance,
+        cut=cut,
+        negatives=negatives,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        units=units,
+        dropout=dropout,
+    )
+    reading = ReadOptions(encoding, separator, decimal, sheet, no_header)
+    files = FileOptions(Layout(text_a, text_b, label, reading), scale=scale)
+    options = train_job.TrainOptions(settings, files, optional_path(out), optional_path(teacher), folds=folds)
+    return load(train_job.train(_source(dataset), options).folder, features=settings.features)
+
+
+def evaluate(
+    dataset: DatasetLike,
+    *,
+    model: ModelLike = None,
+    predictions: SystemLike = None,
+    split: str | None = None,
+    task: Task | None = None,
+    features: Features = (),
+    baselines: bool = False,
+    cut: float | None = None,
+    out: Folder | None = None,
+    plot: Folder | None = None,
+    **files: Any,
+) -> pd.DataFrame:
+    """One row, with the figures of `assin-sts evaluate --json`. Its `attrs` have the signature."""
+    if model is not None and predictions is not None:
+        raise AssinError("model_or_predictions")
+    system = _system(model if predictions is None else predictions, "predictions", features)
+    paths = optional_path(out), optional_path(plot)
+    result = evaluate_job.evaluate(
+        _source(dataset), evaluate_job.EvaluateOptions(system, _files(files), split, cut, baselines, *paths, task)
+    )
+    frame = pd.DataFrame([{"dataset": result.dataset, "split": result.split, **result.figures}])
+    frame.attrs["signature"] = result.signature
+    return frame
+
+
+def ablate(
+    dataset: DatasetLike = "assin2",
+    out: Folder | None = None,
+    *,
+    features: Features | None = None,
+    cells: Sequence[Features] = (),
+    task: Task = "similarity",
+    arch: str = "bilstm",
+    embeddings: Folder | None = None,
+    encoder: Folder | None = None,
+    full: bool = False,
+    leave_one_out: bool = False,
+    by_column: bool = False,
+    seeds: int = 3,
+    seed: int = 0,
+    epochs: int | None = None,
+    scheduler: str | None = None,
+    **files: Any,
+) -> pd.DataFrame:
+    """A row for each cell, as in the study's results.csv. Its `attrs` have the study's folder."""
+    from assin_sts.jobs import ablate as ablate_job
+
+    options = ablate_job.AblateOptions(
+        features=features,
+        cells=[cells] if isinstance(cells, str) else cells,
+        task=task,
+        architecture=arch,
+        embeddings=None if embeddings is None else os.fspath(embeddings),
+        encoder=None if encoder is None else os.fspath(encoder),
+        full=full,
+        leave_one_out=leave_one_out,
+        by_column=by_column,
+        seeds=seeds,
+        seed=seed,
+        epochs=epochs,
+        scheduler=scheduler,
+        out=optional_path(out),
+        files=_files(files),
+    )
+    result = ablate_job.ablate(_source(dataset), options)
+    frame = from_table(result.figures)
+    frame.attrs["folder"] = result.folder
+    return frame
+
+
+class Comparison(NamedTuple):
+    systems: pd.DataFrame
+    comparisons: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return "\n\n".join(frame.round(4).to_string(index=False) for frame in self)
+
+    def _repr_html_(self) -> str:
+        return "".join(frame.round(4).to_html(index=False) for frame in self)
+
+
+def compare(
+    dataset: DatasetLike,
+    systems: Iterable[SystemLike] | Mapping[str, SystemLike],
+    *,
+    split: str | None = None,
+    task: Task | None = None,
+    features: Features = (),
+    out: Folder | None = None,
+    **files: Any,
+) -> Comparison:
+    """A system is a model, or predictions in a file, a DataFrame or a list. A dict gives the systems their names."""
+    if isinstance(systems, str | os.PathLike | Scorer | pd.DataFrame):
+        raise AssinError("too_few_systems")
+    if not isinstance(systems, Mapping):
+        listed = list(systems)
+        systems = dict(zip(compare_job.distinct_names(list(map(_name_of, listed))), listed, strict=True))
+    opened = {str(name): _system(system, str(name), features) for name, system in systems.items()}
+    options = compare_job.CompareOptions(_files(files), split, task, optional_path(out))
+    result = compare_job.compare(_source(dataset), opened, options)
+    return Comparison(pd.DataFrame(result.systems), pd.DataFrame(result.comparisons))
+
+
+def _name_of(system: SystemLike) -> str:
+    if system is None or isinstance(system, Scorer):
+        return system.folder.name if system and system.folder else "default"
+    return os.fspath(system) if isinstance(system, str | os.PathLike) else "predictions"

@@ -1,0 +1,32 @@
+import pytest
+
+from assin_sts import PairFeatures
+
+
+def found(group, a, b):
+    features = PairFeatures(group).fit([(a, b)])
+    return dict(zip(features.get_feature_names_out(), features.transform([(a, b)])[0], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "edits"),
+    [
+        ("O voo vai de Recife para Salvador", "O voo vai de Salvador para Recife", {"roles_swapped", "reordered"}),
+        ("O voo vai de Recife para Salvador", "O voo vai para Salvador de Recife", {"reordered"}),
+        ("O gato persegue o rato", "O rato persegue o gato", {"mirrored", "reordered"}),
+        ("O gato caçou o rato", "O rato, caçou-o pelo gato", {"passive", "reordered"}),
+        ("O prazo é de 30 dias", "O prazo é de 30 meses", {"unit", "one_term"}),
+        ("A água ferve no fogão", "A água congela no fogão", {"one_term"}),
+        ("A reunião começa cedo", "A reuniaõ comeca cdeo", {"typo"}),
+        ("A reunião começa cedo", "Reunião começa cedo", set()),
+    ],
+)
+def test_each_edit_has_its_column(a, b, edits):
+    values = found("edits", a, b)
+    assert {name.removeprefix("edit_") for name, value in values.items() if value} - {"small_words"} == edits
+
+
+def test_quick_overlap_counts_stems_numbers_and_negation():
+    values = found("quick_overlap", "A loja vendeu trinta carros", "As lojas não venderam 30 motos")
+    assert values["quick_content_max"] == pytest.approx(3 / 4)  # loja, vende and 30, but not carro
+    assert (values["quick_lone_numbers_max"], values["quick_negation_mismatch"]) == (0, 1)
