@@ -22,7 +22,7 @@ def test_the_readmes_commands_run(cli, page, tmp_path, monkeypatch):
     commands = re.findall(r"(?:^|`)assin-sts ([^`\n]+)", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE)
     assert len(commands) > 5
     for words in (shlex.split(command, comments=True) for command in commands if command != "serve"):
-        printed = cli(*words, *["--epochs", 1] * ("--dataset" in words)).stdout
+        printed = cli(*words, *["--epochs", 1] * (words[0] in ("train", "ablate"))).stdout
         assert read_table(Path(words[-1])).rows if words[-1].endswith(".xlsx") else printed
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +60,7 @@ def word_table() -> Weights:
 def _lexicon(table: Weights) -> Lexicon:
     def inputs(words: Sequence[str]) -> np.ndarray:
         values = table["inputs"][rows := table_rows(table, words)]
-        values[rows < 0] = inputs_by_spelling([words[i] for i in np.flatnonzero(rows < 0)], values.shape[1] - 1)
+        values[rows < 0] = inputs_by_spelling(list(compress(words, rows < 0)), values.shape[1] - 1)
         return np.asarray(values)
 
     def lemmas(words: Sequence[str]) -> list[str]:

@@ -95,11 +95,11 @@ def _measure(tokens: _Tokens, a: Side, b: Side) -> np.ndarray:
     number = (equal & tokens.is_number[a[0]][:, :, None])[:, :-1, :-1]
     other_unit = (number & lone[0][:, 1:, None] & lone[1][:, None, 1:]).any(axis=(1, 2))
     one_term = ((fewer >= 1) & (more <= 2) & ~is_typo) * np.sqrt(in_place) / np.maximum(fewer, 1)
-    roles = [likeness * values for values in _roles(tokens, equal & content[0][:, :, None], a, b)]
+    roles = likeness * _roles(tokens, equal & content[0][:, :, None], a, b)
     return np.column_stack([*roles, one_term, is_typo, likeness * other_unit, more == 0])
 
 
-def _roles(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> list[np.ndarray]:
+def _roles(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> np.ndarray:
     """The first four columns, from the content words that each text has once."""
     partner = equal.argmax(axis=2)
     once = (equal.sum(axis=2) == 1) & (np.take_along_axis(equal.sum(axis=1), partner, axis=1) == 1)
@@ -113,4 +113,5 @@ def _roles(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> list[np.ndar
     from_left = np.maximum.accumulate(np.where(once, partner, -1), axis=1) > partner
     from_right = np.minimum.accumulate(np.where(once, partner, size)[:, ::-1], axis=1)[:, ::-1] < partner
     mirrored = (once & from_left & from_right).any(axis=1) & ~passive
-    return [swapped, mirrored, ratios((once & (from_left | from_right)).sum(axis=1), once.sum(axis=1)), passive]
+    reordered = ratios((once & (from_left | from_right)).sum(axis=1), once.sum(axis=1))
+    return np.array([swapped, mirrored, reordered, passive])

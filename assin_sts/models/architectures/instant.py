@@ -41,7 +41,7 @@ class Instant(Fast):
         own, rows = self.weights, table_rows(self.weights, vocabulary)
         vectors, weights = own["vectors"][rows] * own["steps"][rows, None], own["word_weights"][rows]
         unknown = np.flatnonzero(rows < 0)
-        inputs = inputs_by_spelling([vocabulary[row] for row in unknown], vectors.shape[1])
+        inputs = inputs_by_spelling([vocabulary[row] for row in unknown.tolist()], vectors.shape[1])
         values = vectors_and_weights(inputs @ own["projection"])
         vectors[unknown], weights[unknown] = values[:, :-1], values[:, -1]
         return vectors, weights

@@ -91,7 +91,7 @@ def near_copies(texts: Sequence[str], size: int, seed: int) -> Pairs:
         (editor.move_phrase, SAME_MEANING, 0.2),
         (editor.swap_coordinated, SAME_MEANING, 0.07),
     ]
-    rows = []
+    rows: list[tuple[str, str, float]] = []
     for edit, label, share in recipes:
         made = ((short[i], edit(short[i]), label) for i in random.permutation(len(short)))
         rows += islice((row for row in made if row[0].lower() != row[1].lower()), round(share * size))
