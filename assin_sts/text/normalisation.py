@@ -65,8 +65,8 @@ def lemmatise(word: str) -> str:
     """The dictionary form of a lower-case word, or the word itself if it is unknown."""
     import simplemma
 
-    # Both dictionaries give the same lemmas. The small one loads faster, and the large one looks words up faster.
-    small = lemmatise.cache_info().currsize < 5000
+    # Both dictionaries give the same lemmas. The large one takes 150 MB more, and is faster only for many words.
+    small = lemmatise.cache_info().currsize < 50_000
     with _LEMMATISER:  # or every waiting thread would load its own copy of the dictionary
         return simplemma.lemmatize(word, lang="pt", low_memory=small).lower() if word else word
 

@@ -1,6 +1,7 @@
 """A model's stored tensors. Those in safetensors files are read only when they are used."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -9,6 +10,25 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from assin_sts.embeddings.encoders.torch_file import bfloat16, read_torch_file
+
+_ROWS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """A tensor in a safetensors file. An open file is mapped, and what was read counts as memory until it closes."""
+
+    path: Path
+    name: str
+    shape: list[int]
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        return self.slices([rows])[0]
+
+    def slices(self, wanted: list[slice]) -> list[np.ndarray]:
+        with safe_open(self.path, "numpy") as file:
+            tensor = file.get_slice(self.name)
+            return [tensor[rows] for rows in wanted]
 
 
 def stored_tensors(paths: Iterable[Path]) -> dict[str, Any]:
@@ -22,8 +42,9 @@ def stored_tensors(paths: Iterable[Path]) -> dict[str, Any]:
             file = safe_open(path, "numpy")
         except SafetensorError as error:
             raise ValueError(f"{path.name}: {error}") from None
-        tensors |= {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118 (it is no dict)
-        if any(file.get_slice(name).get_dtype() == "BF16" for name in file.keys()):  # noqa: SIM118
+        parts = {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118 (it is no dict)
+        tensors |= {name: _Stored(path.absolute(), name, part.get_shape()) for name, part in parts.items()}
+        if any(part.get_dtype() == "BF16" for part in parts.values()):
             bfloat16()
     return tensors
 
@@ -37,13 +58,18 @@ class RowsOnDemand:
 
     def __init__(self, tensor: Any) -> None:
         self._tensor, self._lock = tensor, Lock()
-        height, self.width = tensor.shape if isinstance(tensor, np.ndarray) else tensor.get_shape()
+        height, self.width = tensor.shape
         self._place, self._used = np.full(height, -1), 0
         self._rows = np.empty((height, self.width), np.float32)  # it takes memory only where it is written
 
     def take(self, numbers: np.ndarray) -> np.ndarray:
+        if isinstance(self._tensor, np.ndarray):
+            return as_floats(self._tensor[numbers])
         with self._lock:
-            for number in np.unique(numbers[self._place[numbers] < 0]).tolist():
-                self._rows[self._used] = self._tensor[number : number + 1]
-                self._place[number], self._used = self._used, self._used + 1
+            new = np.unique(numbers[self._place[numbers] < 0]).tolist()
+            for start in range(0, len(new), _ROWS_AT_ONCE):
+                some = new[start : start + _ROWS_AT_ONCE]
+                places = self._used + np.arange(len(some))
+                self._rows[places] = np.vstack(self._tensor.slices([slice(row, row + 1) for row in some]))
+                self._place[some], self._used = places, self._used + len(some)
         return np.asarray(self._rows[self._place[numbers]])

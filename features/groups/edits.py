@@ -91,7 +91,9 @@ def _measure(tokens: _Tokens, a: Side, b: Side) -> np.ndarray:
     letters = [
         np.bitwise_or.reduce(tokens.letters[side[0]] * own, axis=1) for side, own in zip((a, b), lone, strict=True)
     ]
-    is_typo = (fewer == 1) & (more == 1) & (np.bitwise_count(letters[0] ^ letters[1]) <= 1)
+    # `12` and `21` have the same characters too, but they are two numbers.
+    other_number = (lone[0] & tokens.is_number[a[0]]).any(axis=1) & (lone[1] & tokens.is_number[b[0]]).any(axis=1)
+    is_typo = (fewer == 1) & (more == 1) & (np.bitwise_count(letters[0] ^ letters[1]) <= 1) & ~other_number
     number = (equal & tokens.is_number[a[0]][:, :, None])[:, :-1, :-1]
     other_unit = (number & lone[0][:, 1:, None] & lone[1][:, None, 1:]).any(axis=(1, 2))
     one_term = ((fewer >= 1) & (more <= 2) & ~is_typo) * np.sqrt(in_place) / np.maximum(fewer, 1)

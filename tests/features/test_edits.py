@@ -18,6 +18,7 @@ def found(group, a, b):
         ("O prazo é de 30 dias", "O prazo é de 30 meses", {"unit", "one_term"}),
         ("A água ferve no fogão", "A água congela no fogão", {"one_term"}),
         ("A reunião começa cedo", "A reuniaõ comeca cdeo", {"typo"}),
+        ("A sala 12 está livre", "A sala 21 está livre", {"one_term"}),
         ("A reunião começa cedo", "Reunião começa cedo", set()),
     ],
 )

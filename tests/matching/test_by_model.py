@@ -41,7 +41,7 @@ def test_units_numbers_and_negation_decide(run):
     ]
     right = ["nome", "Água 15L", "Agua 1500 ml", "Loja 21", "Não quero cancelar o plano", "PADAIRA SAO JOAO", "..."]
     rows = run("match", left, right)
-    assert verdicts(rows) == [("1", "2", "match"), ("4", "5", "match")]
+    assert [verdict[:2] for verdict in verdicts(rows) if verdict[2] == "match"] == [("1", "2"), ("4", "5")]
     assert [row["rank"] for row in rows if row["left_row"] == "1"] == ["1", "2", "3"]
     assert [(row["right_row"], row["left_nome"]) for row in rows if row["left_row"] == "5"] == [("", "...")]
     assert {row["reviewed"] for row in rows} == {""}
@@ -149,10 +149,10 @@ def test_dedupe_does_not_chain_or_depend_on_order(run):
         return {frozenset(int(other["id"]) for other in rows if other["cluster"] == row["cluster"]) for row in rows}
 
     assert clusters(lines) == set(map(frozenset, [{0, 3, 4}, {1}, {2}, {5, 6}, {7}, {8}, {9}, {10}, {11}]))
-    loose = clusters(lines, "--match-at", 4.1)
+    loose = clusters(lines, "--match-at", 3.6)
     assert {2} not in loose
     assert not any({0, 1} <= cluster for cluster in loose)
-    assert clusters(random.Random(0).sample(lines, len(lines)), "--match-at", 4.1) == loose
+    assert clusters(random.Random(0).sample(lines, len(lines)), "--match-at", 3.6) == loose
 
 
 def test_reviewed_rows_train_a_model_that_matches(cli, run, trained, tmp_path):

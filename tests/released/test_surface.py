@@ -36,7 +36,7 @@ def test_a_command_keeps_its_options(command):
 @pytest.mark.parametrize("name", RELEASED["signatures"])
 def test_a_function_keeps_its_parameters(name):
     released, current = RELEASED["signatures"][name], signatures()[name]
-    positional = [parameter for parameter in released if parameter[1] != "KEYWORD_ONLY"]
+    positional = [parameter for parameter in released if "POSITIONAL" in parameter[1]]
     assert current[: len(positional)] == positional
     assert all(parameter in current for parameter in released)
     assert not any("_empty" in parameter[2] for parameter in current if parameter not in released)

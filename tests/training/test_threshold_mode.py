@@ -187,7 +187,7 @@ def test_marks_that_teach_nothing_point_to_reviews(cli, tmp_path, size, message)
     labels = np.random.default_rng(1).permutation(size) % 2
     rows = "".join(f"{NAMES[i % 80]},{NAMES[(7 * i + i // 80 + 1) % 80]},{y}\n" for i, y in enumerate(labels))
     (tmp_path / "f.csv").write_text("text_a,text_b,label\n" + rows, encoding="utf-8")
-    options = ["--features", "none", "--patience", 0]  # it learns the training pairs by heart
+    options = ["--features", "none", "--patience", 0, "--epochs", 150]  # it learns the training pairs by heart
     run = cli(*TRAIN, *ENCODER, "--dataset", tmp_path / "f.csv", "--out", tmp_path / "m", *options, fails=message)
     assert "--reviews" in run.stderr
     assert not (tmp_path / "m").exists()
