@@ -56,7 +56,7 @@ class Workspaces:
             self._open.pop(name, None)
 
     def listing(self) -> list[dict[str, Any]]:
-        """The latest first."""
+        """The latest first. The job that `--job` names leads, and has no kind until it gets a table."""
         own = sorted(jobs_home().glob(f"*/{DATABASE}"), key=lambda path: -path.stat().st_mtime) if self._local else []
         jobs = []
         for name in [SHARED] * bool(self._shared) + [path.parent.name for path in own]:
@@ -64,5 +64,6 @@ class Workspaces:
                 job = JobFolder(folder := self._folder(name))
                 files = [about["name"] for about in job.setting("files", {}).values()]
                 about = {"name": " × ".join(files) or folder.name, "changed": (folder / DATABASE).stat().st_mtime}
-                jobs += [{"id": name, "kind": job.setting("kind"), **about}] if job.setting("kind") else []
+                if (kind := job.setting("kind")) or name == SHARED:
+                    jobs.append({"id": name, "kind": kind, **about})
         return jobs

@@ -105,6 +105,15 @@ def test_review_by_keys_and_download(tabs, matcher, tmp_path):
     assert {(row[-3].data_type, row[6].value) for row in rows if row[-3].value == "=1+1"} >= {("s", MARKUP)}
 
 
+def test_a_new_shared_job_gets_the_tables_and_an_older_job_keeps_its_own(tabs, matcher, tmp_path):
+    match_branches(tabs(f"{matcher}/#match/new"))
+    with service_process("--job", tmp_path / "job") as (_, address):
+        drop(page := tabs(address), 0, "outros.csv", "loja\nBar Verde\n")
+        assert page.url.endswith("#match/shared")
+        names = [job["name"] for job in requests.get(f"{address}/page/jobs").json()]
+    assert names[:2] == ["outros.csv", "nomes.csv × lojas.csv"]
+
+
 def test_no_mark_is_lost(tabs, cli, tmp_path):
     job = ["--job", tmp_path / "job"]
     with service_process(*job) as (_, address):

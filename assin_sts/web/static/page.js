@@ -34,6 +34,12 @@ async function run(options) {
   await openReview(job, summary);
 }
 
+// While the job of `serve --job` is empty, nothing is resumed: the first table must go there, and not into an older job.
+async function jobToResume(kind) {
+  const first = (await ask("GET", "jobs")).find((one) => (one.kind ?? kind) === kind);
+  return first?.kind ? first.id : null;
+}
+
 async function open() {
   const [tab, wanted] = (location.hash.slice(1) || "match").split("/");
   for (const node of document.querySelectorAll("[data-say]")) node.textContent = say(node.dataset.say);
@@ -42,7 +48,7 @@ async function open() {
   if (tab === "sentences") return drawExplanation();
 
   const kind = tab === "dedupe" ? "dedupe" : "match";
-  const id = wanted === "new" ? null : wanted ?? (await ask("GET", "jobs")).find((one) => one.kind === kind)?.id ?? null;
+  const id = wanted === "new" ? null : wanted ?? await jobToResume(kind);
   let failure = null;
   const kept = id && await ask("GET", `jobs/${id}`).catch((error) => { failure = error; });
   job = { id: kept ? id : null, kind, options: {}, usesMatcher: true, ...kept, beforeUpload, afterUpload: listJobs };
