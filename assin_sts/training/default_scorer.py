@@ -13,7 +13,7 @@ from assin_sts.training.setup import Examples, Trained, TrainingSetup
 from assin_sts.training.shipped import command
 from assin_sts.training.shipped.corpus import beyond_corpora, labelled_corpus
 
-FEATURES = "negation,numbers,overlap,edits"
+FEATURES = "negation,numbers,overlap,edits,familiarity"
 # A linear regression on the encoder's similarities is better on ASSIN 2, but it cannot see swapped roles or a changed
 # number. On development data, a larger share of it puts too many near copies above the true rewordings.
 _LINEAR_SHARE = 0.2

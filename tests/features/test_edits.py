@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from assin_sts import PairFeatures
@@ -31,3 +33,10 @@ def test_quick_overlap_counts_stems_numbers_and_negation():
     values = found("quick_overlap", "A loja vendeu trinta carros", "As lojas não venderam 30 motos")
     assert values["quick_content_max"] == pytest.approx(3 / 4)  # loja, vende and 30, but not carro
     assert (values["quick_lone_numbers_max"], values["quick_negation_mismatch"]) == (0, 1)
+
+
+def test_familiarity_is_the_mean_log_count_of_content_words_above_a_floor_of_three():
+    features = PairFeatures("familiarity").fit([(f"O cão late {'a' * n}h", f"O cão {'z' * n}") for n in range(1, 13)])
+    values = features.transform([("O CAO late", "O juiz"), ("cão raro", "o")])
+    expected = [0, (math.log(24 / 3) + math.log(12 / 3)) / 2, 0, math.log(24 / 3) / 2]
+    assert values.ravel().tolist() == pytest.approx(expected, abs=1 / 32)
