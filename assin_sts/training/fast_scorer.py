@@ -31,6 +31,7 @@ from assin_sts.training.shipped import command
 from assin_sts.training.shipped.corpus import beyond_corpora, labelled_corpus
 from assin_sts.training.teacher_pairs import teacher_pairs
 
+FEATURES = "edits,quick_overlap,familiarity"
 _FORMS = 250_000  # of the most frequent words; each is in the table if its lemma has a vector
 _VARIED_WORDS = 250_000
 _BEYOND_STEP = 5  # the student reads one generated pair in five, because its teacher's scores say the same
@@ -101,7 +102,7 @@ def _train(teacher: Model, setup: TrainingSetup) -> Trained:
 def build(folder: Path, teacher: Path | None = None) -> None:
     check_destination(folder)
     settings = choose_settings(
-        "fast", features="edits,quick_overlap", epochs=6, batch_size=256, units=128, learning_rate=3e-3, dropout=0.2
+        "fast", features=FEATURES, epochs=6, batch_size=256, units=128, learning_rate=3e-3, dropout=0.2
     )
     trainer, record = partial(_train, load_model(teacher)), {"other_datasets": ["stsb-pt", "sample"]}
     train_model(labelled_corpus(), replace(settings, architecture="instant"), folder, trainer=trainer, record=record)
