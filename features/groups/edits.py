@@ -27,7 +27,8 @@ _ARTICLES = frozenset("o a os as um uma uns umas seu sua seus suas".split())
 class _Tokens(NamedTuple):
     """Each array has a value for each token."""
 
-    key: np.ndarray
+    word: np.ndarray
+    key: np.ndarray  # shared by the words that differ in their ending alone
     letters: np.ndarray  # a bit for each letter that the word has
     is_content: np.ndarray
     is_number: np.ndarray
@@ -49,6 +50,7 @@ def _tokens(read: Sequences) -> _Tokens:
     codes = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32)
     letters = np.bitwise_or.reduceat(np.uint32(1) << (codes & 31), np.cumsum([0, *map(len, words[:-1])]))
     return _Tokens(
+        read.ids,
         keys_of(words, _without_ending)[read.ids],
         letters[read.ids],
         np.array([word not in PLAIN_STOP_WORDS for word in words])[read.ids],
@@ -101,10 +103,27 @@ def _measure(tokens: _Tokens, a: Side, b: Side) -> np.ndarray:
     return np.column_stack([*roles, one_term, is_typo, likeness * other_unit, more == 0])
 
 
+def _partners(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's place in the other text, and whether that place is the only one that fits.
+
+    The ending decides between several places, so that `menina` and `menino` can swap their roles.
+    """
+    pair, own, other = np.nonzero(equal)
+    in_a, in_b = pair * equal.shape[1] + own, pair * equal.shape[2] + other
+
+    def is_only(among: np.ndarray) -> np.ndarray:
+        return np.asarray(among & (np.bincount(in_a, among)[in_a] == 1) & (np.bincount(in_b, among)[in_b] == 1))
+
+    same_word = tokens.word[a[0][pair, own]] == tokens.word[b[0][pair, other]]
+    chosen = is_only(np.ones_like(same_word)) | is_only(same_word)
+    partner = np.full(equal.shape[:2], -1)
+    partner[pair[chosen], own[chosen]] = other[chosen]
+    return np.maximum(partner, 0), partner >= 0
+
+
 def _roles(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> np.ndarray:
     """The first four columns, from the content words that each text has once."""
-    partner = equal.argmax(axis=2)
-    once = (equal.sum(axis=2) == 1) & (np.take_along_axis(equal.sum(axis=1), partner, axis=1) == 1)
+    partner, once = _partners(tokens, equal, a, b)
     own, theirs = tokens.role[a[0]], np.take_along_axis(tokens.role[b[0]], partner, axis=1)
     changes, size = np.zeros((len(own), len(_PREPOSITIONS) + 1, len(_PREPOSITIONS) + 1), dtype=bool), equal.shape[2]
     moved = np.nonzero(once & (own != theirs))
