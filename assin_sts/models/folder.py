@@ -100,18 +100,19 @@ def _save_encoder(encoder: SentenceEncoder, folder: Path) -> dict[str, Any]:
     return {**files.describe(), "ignore_case": encoder.ignore_case}
 
 
-def load_model(folder: Path | None = None, given: Sequence[str] = ()) -> Model:
+def load_model(folder: Path | None = None, given: Sequence[str] = (), int8: bool = False) -> Model:
     """The model in `folder`, or the default scorer. `given` has the user's own feature groups."""
     folder = folder or DEFAULT_SCORER
+    int8 = int8 or folder == DEFAULT_SCORER  # a model that a user trained keeps the scores that it was measured with
     if not (folder / MANIFEST).is_file():
         raise AssinError("no_manifest" if folder.is_dir() else "model_not_a_folder", folder=folder)
     try:
-        return _load(folder, json.loads((folder / MANIFEST).read_text(encoding="utf-8")), given)
+        return _load(folder, json.loads((folder / MANIFEST).read_text(encoding="utf-8")), given, int8)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise AssinError("manifest_damaged", path=folder / MANIFEST, error=repr(error)) from None
 
 
-def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str]) -> Model:
+def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str], int8: bool) -> Model:
     if manifest["format"] != FORMAT:
         raise ValueError("it is not the manifest of an assin-sts model")
     if (
@@ -128,7 +129,6 @@ def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str]) -> Model
             raise AssinError("model_file_changed", path=folder / name)
 
     vectors, encoder = manifest["vectors"], manifest["encoder"]
-    int8 = folder == DEFAULT_SCORER  # a model that a user trained keeps the scores that it was measured with
     version = manifest.get("lookup_version", 1)
 
     def load_encoder() -> SentenceEncoder:

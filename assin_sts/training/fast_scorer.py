@@ -1,6 +1,6 @@
 """Rebuild the shipped `fast` scorer: `python -m assin_sts.training.fast_scorer NEW_FOLDER [TEACHER_FOLDER]`.
 
-With no teacher, the default scorer teaches.
+With no teacher, it first trains an ensemble on the same pairs.
 """
 
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from assin_sts.runtime.weights import Weights
 from assin_sts.text.normalisation import common_words, fold, lemmatise, rarity
 from assin_sts.text.pairs import Pairs
 from assin_sts.text.plain import as_figure, plain_words, word_hashes
+from assin_sts.training import default_scorer
 from assin_sts.training.fast import Lexicon, learn_from
 from assin_sts.training.run import train_model
 from assin_sts.training.settings import choose_settings
@@ -34,7 +36,7 @@ from assin_sts.training.teacher_pairs import teacher_pairs
 FEATURES = "edits,quick_overlap,familiarity"
 _FORMS = 250_000  # of the most frequent words; each is in the table if its lemma has a vector
 _VARIED_WORDS = 250_000
-_BEYOND_STEP = 5  # the student reads one generated pair in five, because its teacher's scores say the same
+_BEYOND_STEP = 5  # the student reads one generated pair in five: more of them lower its accuracy on ASSIN 2
 _TEACHER_MEMORY = 5 << 30  # bytes of token vectors, so that the teacher encodes each text once
 
 
@@ -99,12 +101,22 @@ def _train(teacher: Model, setup: TrainingSetup) -> Trained:
     return replace(trained, network=_worked_out(table, trained.network))
 
 
+def _teacher(folder: Path | None) -> Model:
+    """The teacher runs in int8, which labels its pairs about twice as fast."""
+    if folder:
+        return load_model(folder, int8=True)
+    settings = choose_settings("ensemble", features=default_scorer.FEATURES, epochs=2, ignore_case=True)
+    with TemporaryDirectory() as parent:
+        train_model(labelled_corpus(), settings, Path(parent) / "teacher")
+        return load_model(Path(parent) / "teacher", int8=True)
+
+
 def build(folder: Path, teacher: Path | None = None) -> None:
     check_destination(folder)
     settings = choose_settings(
         "fast", features=FEATURES, epochs=6, batch_size=256, units=128, learning_rate=3e-3, dropout=0.2
     )
-    trainer, record = partial(_train, load_model(teacher)), {"other_datasets": ["stsb-pt", "sample"]}
+    trainer, record = partial(_train, _teacher(teacher)), {"other_datasets": ["stsb-pt", "sample"]}
     train_model(labelled_corpus(), replace(settings, architecture="instant"), folder, trainer=trainer, record=record)
 
 

@@ -25,11 +25,12 @@ class Ensemble(Encoder):
     @cached_property
     def encoder(self) -> SentenceEncoder:
         base = self.provider.encoder
-        return SentenceEncoder(base.bert, base.ignore_case, under("apart", self.weights))
+        return SentenceEncoder(base.bert, base.ignore_case, under("apart", self.weights), base.int8)
 
     @cached_property
     def _cross_encoder(self) -> CrossEncoder:
-        return CrossEncoder(self.encoder.bert, self.encoder.ignore_case, under("together", self.weights))
+        base = self.provider.encoder
+        return CrossEncoder(base.bert, base.ignore_case, under("together", self.weights), base.int8)
 
     def comparison(self, pairs: Pairs) -> np.ndarray:
         return np.hstack([one.similarities(pairs, self.directed) for one in (self.encoder, self._cross_encoder)])
