@@ -58,7 +58,7 @@ def another_score():
 def test_it_is_small_and_holds_no_text():
     assert sum(path.stat().st_size for path in DEFAULT_SCORER.iterdir()) < 5e6
     model = load_model()
-    assert list(model.features.state()) == ["overlap/idf"]
+    assert list(model.features.state()) == ["overlap/idf", "familiarity/levels"]
     assert model.needs == {"encoder"}
 
 
