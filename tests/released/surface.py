@@ -7,6 +7,7 @@ import click
 import assin_sts
 from assin_sts.cli import main
 from assin_sts.features import FeatureGroup
+from assin_sts.web import schemas
 
 GROUP_METHODS = ["fit", "transform", "state", "restore", "known_words", "differences"]
 
@@ -43,4 +44,13 @@ def signatures():
     return {
         name: [[p.name, p.kind.name, repr(p.default)] for p in inspect.signature(function).parameters.values()]
         for name, function in functions.items()
+    }
+
+
+def routes():
+    """The keys of each route's body, and which of them are required."""
+    bodies = {"/score": schemas.Pair, "/score with pairs": schemas.Batch, "/match": schemas.Tables}
+    return {
+        route: {name: field.is_required() for name, field in body.model_fields.items()}
+        for route, body in bodies.items()
     }

@@ -11,7 +11,7 @@ import requests
 
 import assin_sts
 from tests.builders import FIXTURES, running_service
-from tests.released.surface import commands, signatures
+from tests.released.surface import commands, routes, signatures
 
 RELEASED = json.loads((FIXTURES / "surface.json").read_text(encoding="utf-8"))
 GRADED, THRESHOLD = FIXTURES / "models" / "v1-fast", FIXTURES / "models" / "v1-threshold"
@@ -40,6 +40,26 @@ def test_a_function_keeps_its_parameters(name):
     assert current[: len(positional)] == positional
     assert all(parameter in current for parameter in released)
     assert not any("_empty" in parameter[2] for parameter in current if parameter not in released)
+
+
+@pytest.mark.parametrize("route", RELEASED["routes"])
+def test_a_route_keeps_the_keys_of_its_body(route):
+    released, current = RELEASED["routes"][route], routes()[route]
+    assert released.keys() <= current.keys()
+    assert all(released.get(key) for key, is_required in current.items() if is_required)
+
+
+def test_the_columns_and_sheets_of_the_second_release(cli, tmp_path):
+    rows = ["Padaria Sol", "PADARIA SOL", "Bar Azul"]
+    assert list(assin_sts.match(rows, rows))[:12] == [*MATCH, "left_text", "right_text", "probability", "reason"]
+    added = ["cluster", "probability", "reason", "decision", "own_row", "nearest_row", "nearest_text", "reviewed"]
+    assert list(assin_sts.dedupe(rows))[:9] == ["text", *added]
+    assert list(assin_sts.dedupe(rows, merged=True))[:3] == ["text", "cluster", "rows"]
+    stored = FIXTURES / "jobs" / "second"
+    cli("match", stored / "payments.csv", stored / "bills.csv", "--out", tmp_path / "out.xlsx")
+    sheets = ["Sheet", "Final", "Left without partner", "Right without partner", "Summary"]
+    assert pd.ExcelFile(tmp_path / "out.xlsx").sheet_names[:5] == sheets
+    assert assin_sts.load("fast").encode(rows).shape[0] == 3
 
 
 def test_the_scorer_the_explanation_and_the_error():
