@@ -23,13 +23,23 @@ COMMIT = "c0ffee".ljust(40, "0")  # of every repository on the tests' hub
 TINY_ENCODER = FIXTURES / "encoders" / "bert"
 
 
+def _address_of(server):
+    """A busy machine can print a progress bar or a library's warning first."""
+    said = []
+    for line in server.stderr:
+        if found := re.search(r"Serving on (http://127\.0\.0\.1:\d+)", line):
+            return found[1]
+        said.append(line)
+    raise AssertionError(f"The service ended before it listened:\n{''.join(said)}")
+
+
 @contextmanager
 def service_process(*options, port=0):
     """A running `serve`, and its address."""
     command = [sys.executable, "-m", "assin_sts", "serve", *options, "--port", str(port)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield server, re.match(r"Serving on (http://127\.0\.0\.1:\d+)", server.stderr.readline())[1]
+            yield server, _address_of(server)
         finally:
             ended, _ = server.poll(), server.kill()
             said = server.stderr.read()

@@ -12,6 +12,7 @@ from assin_sts.cli import main
 from assin_sts.resources.catalogue import catalogue
 from assin_sts.resources.home import home
 from assin_sts.resources.locate import find, source_variable
+from assin_sts.runtime.workers import unchanged_environment
 from tests.builders import COMMIT, RECIPES
 
 settings.register_profile(
@@ -146,5 +147,14 @@ def cluster(tmp_path_factory):
     from distributed import LocalCluster
 
     quiet = {"dashboard_address": "127.0.0.1:0", "local_directory": tmp_path_factory.mktemp("dask")}
-    with LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", **quiet) as running:
+    with unchanged_environment():
+        running = LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", **quiet)
+    with running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def _same_threads_for_every_test():
+    """A Dask worker that is started again sets the limits on threads in this process too."""
+    with unchanged_environment():
+        yield

@@ -122,21 +122,29 @@ def open_workers(scheduler: str | None) -> Iterator[Workers]:
         yield workers
 
 
+@contextmanager
+def unchanged_environment() -> Iterator[None]:
+    """Dask sets its workers' limits on threads in the process that starts them, which would then use one core."""
+    before = {name: os.environ.get(name) for name in (*_ONE_THREAD, "MKL_NUM_THREADS")}
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            os.environ.pop(name, None) if value is None else os.environ.update({name: value})
+
+
 def _local(size: int) -> Any:
     from dask.system import CPU_COUNT
     from distributed import LocalCluster
 
-    before = dict(os.environ)
-    cluster = LocalCluster(
-        n_workers=size or CPU_COUNT,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-        env=_ONE_THREAD,
-    )
-    if "OMP_NUM_THREADS" not in before:  # Dask sets it here too, which would leave this process one core
-        os.environ.pop("OMP_NUM_THREADS", None)
-    return cluster
+    with unchanged_environment():
+        return LocalCluster(
+            n_workers=size or CPU_COUNT,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+            env=_ONE_THREAD,
+        )
