@@ -6,6 +6,9 @@ Version 2 differs from version 1 in three ways:
   has no prompt, no lower-casing and no dense layer.
 - In NILC's vectors, every digit of a word is looked up as 0, because they were trained that way.
 - Features that read self-trained vectors are computed out of fold for the training pairs.
+
+Version 3 also takes an encoder's limit of tokens from the tokeniser's `model_max_length`, where current
+sentence-transformers keeps it.
 """
 
-LOOKUP_VERSION = 2
+LOOKUP_VERSION = 3

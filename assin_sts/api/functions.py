@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 import pandas as pd
 
-from assin_sts.api.frames import as_frame, as_table, from_table, with_columns
+from assin_sts.api.frames import as_frame, as_table, from_table, is_frame, with_columns
 from assin_sts.api.scorer import Folder, ModelLike, handle_of, optional_path
 from assin_sts.corpora.pair_files import Layout, pair_texts, within_limit
 from assin_sts.errors import AssinError
@@ -40,10 +40,10 @@ def score(text_a: Any, text_b: Any = None, *, columns: tuple[str, str] | None = 
     In a list or a DataFrame, a pair with an empty text gets NaN. A threshold model's score is its probability,
     and an entailment model's is the probability that the second text follows from the first.
     """
-    if isinstance(text_a, pd.DataFrame) and text_b is None:
-        table = as_table(text_a, "pairs")
+    if is_frame(text_a) and text_b is None:
+        table = as_table(frame := as_frame(text_a, "pairs", ()), "pairs")
         added = _score_columns(*pair_texts(table, Layout(*(columns or (None, None)))), model)
-        return with_columns(text_a, table, added)
+        return with_columns(frame, table, added)
     if text_b is None or columns:
         raise AssinError("score_arguments")
     if isinstance(text_a, str) and isinstance(text_b, str):
@@ -148,9 +148,11 @@ def _given(**options: Any) -> dict[str, Any]:
 
 
 def _table_options(model: ModelLike, reviews: Reviews, job: Folder | None) -> dict[str, Any]:
-    sources = [reviews] if isinstance(reviews, str | os.PathLike | pd.DataFrame) else reviews
+    sources: Any = [reviews] if isinstance(reviews, str | os.PathLike) or is_frame(reviews) else reviews
     return {
         "model": None if model is None else handle_of(model),
-        "reviews": [as_table(one, "reviews") if isinstance(one, pd.DataFrame) else Path(one) for one in sources],
+        "reviews": [
+            as_table(as_frame(one, "reviews", ()), "reviews") if is_frame(one) else Path(one) for one in sources
+        ],
         "job": optional_path(job),
     }

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from assin_sts.api.frames import as_frame, as_table, from_table
+from assin_sts.api.frames import as_frame, as_table, from_table, is_frame
 from assin_sts.api.scorer import Folder, ModelLike, Scorer, handle_of, load, optional_path
 from assin_sts.corpora.datasets import FileOptions
 from assin_sts.corpora.pair_files import Layout
@@ -207,7 +207,7 @@ def compare(
     **files: Any,
 ) -> Comparison:
     """A system is a model, or predictions in a file, a DataFrame or a list. A dict gives the systems their names."""
-    if isinstance(systems, str | os.PathLike | Scorer | pd.DataFrame):
+    if isinstance(systems, str | os.PathLike | Scorer) or is_frame(systems):
         raise AssinError("too_few_systems")
     if not isinstance(systems, Mapping):
         listed = list(systems)

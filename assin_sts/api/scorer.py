@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from assin_sts.api.frames import as_frame, as_table
+from assin_sts.api.frames import as_frame, as_table, is_frame
 from assin_sts.corpora.pair_files import within_limit
 from assin_sts.embeddings.words.vectors import unit_rows
 from assin_sts.features.registry import Features
@@ -47,7 +47,7 @@ class Scorer:
         """
         if isinstance(sentences, str):
             return np.asarray(self.encode([sentences])[0])
-        flat = [text for one in sentences for text in (one["text"] if isinstance(one, Mapping) else [one])]
+        flat = sentences if is_frame(sentences) or hasattr(sentences, "to_pylist") else _without_batches(sentences)
         table = as_table(as_frame(flat, "sentences", ["text"]), "sentences")
         texts = np.array(list(map(normalise, within_limit(table, table.cells(0)))), dtype=object)
         distinct, place = np.unique(np.append(texts, "a"), return_inverse=True)  # so that even no text has a width
@@ -56,6 +56,10 @@ class Scorer:
 
     def __repr__(self) -> str:
         return f"<Scorer {self.folder or 'default'}: {self.mode}, from {self.scale[0]:g} to {self.scale[1]:g}>"
+
+
+def _without_batches(sentences: Iterable[Any]) -> list[Any]:
+    return [text for one in sentences for text in (one["text"] if isinstance(one, Mapping) else [one])]
 
 
 ModelLike: TypeAlias = Scorer | Folder | None

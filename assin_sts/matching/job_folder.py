@@ -8,8 +8,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from assin_sts.errors import AssinError
 from assin_sts.matching.marks import Mark, MarkedRow
+from assin_sts.runtime.atomic import staged
 from assin_sts.tables import Table
 from assin_sts.tables.table import column_key
 from assin_sts.text.normalisation import fold, normalise
@@ -42,15 +45,24 @@ class JobFolder:
             folder.is_dir() and not (folder / DATABASE).exists() and (folder / "model.json").exists()
         ):
             raise AssinError("not_a_job", path=folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / DATABASE).exists():
+            self._create()
         with self._transaction() as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT_VERSION:
-                raise AssinError("job_from_later_release", path=folder, version=version)
-            for statement in () if version else (*_SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"):
-                database.execute(statement)
+            if not version:
+                raise AssinError("job_is_empty", path=folder / DATABASE)
+        if version > FORMAT_VERSION:
+            raise AssinError("job_from_later_release", path=folder, version=version)
         if kind and self.setting("kind", kind) != kind:
             raise AssinError("job_of_other_kind", path=folder, kind=self.setting("kind"))
+
+    def _create(self) -> None:
+        """The database gets its name only once it has its tables, so an empty one is always damage."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / ".lock"):
+            if not (self.folder / DATABASE).exists():
+                with staged(self.folder / DATABASE) as draft, closing(sqlite3.connect(draft)) as database:
+                    database.executescript(";".join([*_SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"]))
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -59,6 +71,7 @@ class JobFolder:
                 closing(sqlite3.connect(self.folder / DATABASE, timeout=60, isolation_level=None)) as database,
                 database,
             ):
+                database.execute("PRAGMA synchronous = EXTRA")  # or a power cut can undo the last commit
                 database.execute("BEGIN IMMEDIATE")
                 yield database
         except sqlite3.Error as error:

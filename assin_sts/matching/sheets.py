@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,11 +17,11 @@ from assin_sts.tables import Cell, Table
 from assin_sts.tables.table import Typed, free_name, typed
 from assin_sts.tables.values import amount_reader
 from assin_sts.text.cells import UnsafeCell
-from assin_sts.text.cells.dates import NO_YEAR, read_date
+from assin_sts.text.cells.dates import NO_YEAR, names_a_birth, read_date
 
 
-def _as_date(cell: str) -> Cell:
-    date = read_date(cell)
+def _as_date(cell: str, is_past: bool) -> Cell:
+    date = read_date(cell, is_past)
     has_time = bool(date and (date.hour or date.minute))
     return typed(cell, date, "dd/mm/yyyy" + " hh:mm" * has_time) if date and date.year != NO_YEAR else cell
 
@@ -28,7 +29,7 @@ def _as_date(cell: str) -> Cell:
 def _converter(table: Table, column: int) -> Callable[[str], Cell] | None:
     kind = describe(table, column).kind
     if kind != "amount":
-        return _as_date if kind == "date" else None
+        return partial(_as_date, is_past=names_a_birth(table.header[column])) if kind == "date" else None
     read = amount_reader(table, (row[column] for row in table.rows))
     return lambda cell: cell if (amount := read(cell)) is None else typed(cell, float(amount), "#,##0.00")
 

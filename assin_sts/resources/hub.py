@@ -29,8 +29,9 @@ def origin_of(source: str) -> Origin | None:
 
 def _endpoint() -> str:
     """The client reads these settings only when it is imported, and a program may change them later."""
-    if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
-        raise DownloadError("HF_HUB_OFFLINE is set")
+    for setting in ("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"):
+        if os.environ.get(setting, "").upper() in ("1", "ON", "YES", "TRUE"):
+            raise DownloadError(f"{setting} is set")
     return os.environ.get("HF_ENDPOINT", HUB).rstrip("/")
 
 
@@ -48,29 +49,37 @@ def _asking(name: str) -> Iterator[str]:
         raise DownloadError(cause, status) from error
 
 
-def commit_with(origin: Origin, name: str) -> str | None:
-    """The commit that the revision names, or None if it has no such file. Any other failure is an error."""
+def commit_with(origin: Origin, name: str, is_patient: bool = False) -> str | None:
+    """The commit that the revision names, or None if it has no such file. Any other failure is an error.
+
+    The client waits and tries again only after a busy hub has answered, so a machine with no network fails at once.
+    """
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     try:
         with _asking(name) as endpoint:
             address = hf_hub_url(origin.repository, name, revision=origin.revision, endpoint=endpoint)
-            return get_hf_file_metadata(address, timeout=20, endpoint=endpoint).commit_hash or origin.revision
+            about = get_hf_file_metadata(address, timeout=20, endpoint=endpoint, retry_on_errors=is_patient)
+            return about.commit_hash or origin.revision
     except DownloadError as error:
         if error.status == 404:
             return None
+        if not is_patient and error.status and (error.status == 429 or error.status >= 500):
+            return commit_with(origin, name, is_patient=True)
         raise
 
 
 @contextmanager
 def downloaded(origin: Origin, name: str, beside: Path) -> Iterator[Path]:
-    """The file, in a scratch folder next to `beside`. After a failure, that folder keeps what can be resumed."""
+    """The file, in a scratch folder next to `beside`."""
     from huggingface_hub import hf_hub_download
 
     scratch = beside.with_name(f".partial-{beside.name}")
-    with _asking(name) as endpoint:
-        path = hf_hub_download(origin.repository, name, revision=origin.revision, local_dir=scratch, endpoint=endpoint)
     try:
+        with _asking(name) as endpoint:
+            path = hf_hub_download(
+                origin.repository, name, revision=origin.revision, local_dir=scratch, endpoint=endpoint
+            )
         yield Path(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -14,16 +13,15 @@ from typing import Any, TextIO
 from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import warn
 from assin_sts.tables import formulas
-from assin_sts.tables.header import NumberedRow, assemble, filled, is_column_name, named_header
+from assin_sts.tables.header import NumberedRow, assemble, without_empty_end
 from assin_sts.tables.numbers import usual_decimal_mark
+from assin_sts.tables.separator import NO_SEPARATOR, choose_separator
 from assin_sts.tables.source import Source
 from assin_sts.tables.table import Cell, Dialect, ReadOptions, Table, Typed
 from assin_sts.tables.text_file import TextFile
 
-_SEPARATORS = list("\t;,|")
-_NO_SEPARATOR = "\0"  # a one-column file: `TextFile` refuses any text that holds this character
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*\s*', re.IGNORECASE)
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 20_000
+_SAMPLE_LINES = 100
 
 
 def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
@@ -33,18 +31,17 @@ def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Ite
         raise AssinError("web_page_table", path=path)
     csv.field_size_limit(max(csv.field_size_limit(), min(source.file.stat().st_size, 2**31 - 1)))
     hint = _EXCEL_HINT.fullmatch(early[0]) if early else None
-    separator = options.separator or (hint[1] if hint else _separator(early, expected, bool(options.no_header)))
+    separator = options.separator or (hint[1] if hint else choose_separator(path, early, expected))
     # `"a", "b"`, as typed by hand: the space before the quote is not part of the cell.
     spaced = f'{separator} "' in "".join(early) and f'{separator}"' not in "".join(early)
     rules: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
-    records: Iterable[NumberedRow] = islice(
-        _records(text.lines(), quoting=_quoting(text, rules), **rules), bool(hint), None
-    )
+    quoting, width = _quoting_and_width(text, rules)
+    records: Iterable[NumberedRow] = islice(_records(text.lines(), quoting=quoting, **rules), bool(hint), None)
     if not text.is_plain:
         records = ((number, list(map(formulas.unguarded, cells))) for number, cells in records)
 
-    dialect = Dialect("," if separator == _NO_SEPARATOR else separator, bom=not text.is_plain or separator == ";")
-    chunks = assemble(path, records, expected, dialect, options.no_header)
+    dialect = Dialect("," if separator == NO_SEPARATOR else separator, bom=not text.is_plain or separator == ";")
+    chunks = assemble(path, records, width, expected, dialect, options.no_header)
     first = next(chunks)
     known = options.decimal or usual_decimal_mark(first)
     dialect = replace(dialect, decimal=known or ("," if separator == ";" else "."), decimal_is_known=bool(known))
@@ -55,56 +52,37 @@ def _records(lines: Iterable[str], **rules: Any) -> Iterator[NumberedRow]:
     return enumerate(csv.reader(lines, **rules), start=1)
 
 
-def _separator(lines: list[str], expected: Collection[str], no_header: bool) -> str:
-    import clevercsv
-
-    # The sniffer does not look at the quotes and escapes of a sample this plain, which makes it quick.
-    sample = re.sub(r'"[^"]*"|[^\w\t;,|\r\n ]', "x", "".join(lines))
-    sample = re.sub(r"([\w ]{24})[\w ]+", r"\1", sample)[:_SAMPLE_CHARACTERS]  # its patterns are slow on long cells
-    sniffed = clevercsv.Sniffer().sniff(sample, delimiters=_SEPARATORS) if sample.strip() else None
-    separator = sniffed.delimiter if sniffed and sniffed.delimiter else _NO_SEPARATOR
-    records = [record for record in _records(lines, delimiter=separator) if filled(record[1])]
-    if separator != "," or not records:
-        return separator
-    return _NO_SEPARATOR if _is_list_with_commas(records, expected, no_header) else separator
-
-
-def _is_list_with_commas(records: list[NumberedRow], expected: Collection[str], no_header: bool) -> bool:
-    """`nome` over `Silva, Ana` and `Arroz 1,5 kg` is one column, and not a title over a table."""
-    widths = [len(cells) for _, cells in records]
-    usual = Counter(widths).most_common(1)[0][0]
-    named = named_header(records, expected)
-    if named is not None:
-        return widths[named] == 1
-    if usual == 1 or widths[0] > 1:
-        return usual == 1 and widths[0] == 1
-    below = records[widths.index(usual)][1]
-    is_prose = any(re.match(r"\d| ", cell) for cell in below[1:])
-    return not any(map(is_column_name, below)) and (no_header or is_prose or is_column_name(records[0][1][0]))
-
-
-def _quoting(text: TextFile, rules: dict[str, Any]) -> int:
-    last: deque[NumberedRow] = deque([(0, [])], maxlen=1)
+def _quoting_and_width(text: TextFile, rules: dict[str, Any]) -> tuple[int, int]:
+    """Check the whole file before any row is used. The width reaches to the last filled cell of any row."""
+    separator, width, rows, has_warned = rules["delimiter"], 0, 0, False
     try:
-        last.extend(_warn_of_stray_quotes(text.path, _records(text.lines(), strict=True, **rules), rules["delimiter"]))
+        for rows, cells in _records(text.lines(), strict=True, **rules):
+            width = max(width, len(without_empty_end(cells))) if len(cells) > width else width
+            if not has_warned and (swallowed := _swallowed_rows(cells, separator)):
+                has_warned = True
+                warn("stray_quotes", path=text.path, first=rows, last=rows + swallowed)
+        return csv.QUOTE_MINIMAL, width
     except csv.Error:
         # Tab-separated corpora and typed lists leave quotes bare. That reading is safe if every line fits.
         widths = {len(cells) for _, cells in _records(text.lines(), quoting=csv.QUOTE_NONE, **rules) if cells}
-        if rules["delimiter"] != "," and len(widths) == 1:
-            return csv.QUOTE_NONE
-        raise AssinError("unclosed_quote", path=text.path, row=last[0][0] + 1) from None
-    return csv.QUOTE_MINIMAL
+        if separator != "," and len(widths) == 1:
+            return csv.QUOTE_NONE, widths.pop()
+    # Excel reads `"Bar do Zé" Ltda` as one cell. That reading is safe if no cell then runs past its line.
+    for rows, cells in _records((line.rstrip("\r\n") + "\n" for line in text.lines()), **rules):
+        if any("\n" in cell for cell in cells):
+            raise AssinError("unclosed_quote", path=text.path, row=rows)
+        width = max(width, len(without_empty_end(cells)))
+    return csv.QUOTE_MINIMAL, width
 
 
-def _warn_of_stray_quotes(path: Path, records: Iterable[NumberedRow], separator: str) -> Iterator[NumberedRow]:
-    """Two stray quotes make one cell of all the rows between them. Its later lines then look like whole rows."""
-    warned = False
-    for number, cells in records:
-        if not warned and len(cells) > 1 and "\n" in (joined := separator.join(cells)):
-            lines = joined.splitlines()
-            if warned := len(lines) > 1 and all(line.count(separator) == len(cells) - 1 for line in lines):
-                warn("stray_quotes", path=path, first=number, last=number + len(lines) - 1)
-        yield number, cells
+def _swallowed_rows(cells: list[str], separator: str) -> int:
+    """Two stray quotes make one cell of all the rows between them. Each of its lines then looks like a whole row."""
+    if len(cells) < 2 or "\n" not in (joined := separator.join(cells)):
+        return 0
+    lines, cell = joined.split("\n"), next(cell for cell in cells if "\n" in cell)
+    fits = all(line.count(separator) == len(cells) - 1 for line in lines) and f"{separator} " not in cell
+    # Two lines often fit by chance. There, the closing quote must stand where an inch mark or a ditto mark does.
+    return len(lines) - 1 if fits and (len(lines) > 2 or cell[-1].isdigit() or cell[-1] == separator) else 0
 
 
 def write(chunks: Iterable[Table], path: Path) -> None:

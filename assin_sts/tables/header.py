@@ -31,11 +31,25 @@ def filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def is_column_name(cell: str) -> bool:
-    """It is short, and it starts with a word such as `nome` or is written as programs write names."""
-    words = re.findall(r"[a-z]+", fold(cell))
-    known = bool(words) and len(words) <= 4 and not _COLUMN_WORDS.isdisjoint({words[0], words[0].removesuffix("s")})
-    return known or bool(re.fullmatch(r"\w+_\w+", cell.strip()))
+def without_empty_end(cells: list[str]) -> list[str]:
+    return cells[: next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)]
+
+
+def is_value(cell: str) -> bool:
+    """A number, a date, a document or an e-mail address."""
+    return bool(_VALUE.fullmatch(cell.strip())) and not _PERIOD.fullmatch(cell.strip())
+
+
+def is_column_name(cell: str, exactly: bool = False) -> bool:
+    """It is written as programs write names, or it is short and starts with a word such as `nome`.
+
+    `Empresa Brasileira` starts so too. With `exactly`, all the words must be such words.
+    """
+    words = re.findall(r"[a-z]{2,}", re.sub(r"\bd[aeo]s?\b", "", fold(cell)))
+    known = [not _COLUMN_WORDS.isdisjoint({word, word.removesuffix("s")}) for word in words]
+    return (0 < len(words) <= 4 and (all(known) if exactly else known[0])) or bool(
+        re.fullmatch(r"\w+_\w+", cell.strip())
+    )
 
 
 def named_header(records: list[NumberedRow], expected: Collection[str]) -> int | None:
@@ -45,13 +59,10 @@ def named_header(records: list[NumberedRow], expected: Collection[str]) -> int |
     return hits.index(max(hits)) if any(hits) else None
 
 
-def _is_data(rows: list[list[str]]) -> bool:
-    """Whether the first row is surely a record: it has a number or a date, or a later row repeats it."""
-    first = [cell.strip() for cell in rows[0]]
-    values = sum(bool(_VALUE.fullmatch(cell)) and not _PERIOD.fullmatch(cell) for cell in first)
-    if sum(map(is_column_name, first)) >= max(values, 1) or first == list(map(str, range(len(first)))):
-        return False
-    return bool(values) or any(first == [cell.strip() for cell in row] for row in rows[1:])
+def _is_data(cells: list[str]) -> bool:
+    """Whether a row is surely a record: it has more numbers and dates than names of columns."""
+    is_numbering = [cell.strip() for cell in cells] == list(map(str, range(len(cells))))
+    return sum(map(is_value, cells)) > sum(map(is_column_name, cells)) and not is_numbering
 
 
 def _header_row(rows: list[list[str]]) -> int:
@@ -59,49 +70,61 @@ def _header_row(rows: list[list[str]]) -> int:
     counts = list(map(filled, rows))
     usual = Counter(number for number in counts if number).most_common(1)[0][0]
     row = next(row for row, number in enumerate(counts) if number >= max(min(usual, 2), (usual + 1) // 2))
-    names = [sum(map(is_column_name, cells)) for cells in rows] + [0]
+    names = [sum(map(is_column_name, cells)) for cells in rows]
     if row and counts[row - 1] and not names[row]:
         # pandas and R leave the name of the index column empty.
         has_index = len(rows[row - 1]) == len(rows[row]) == counts[row - 1] + 1 and not rows[row - 1][0].strip()
-        if has_index or (_is_data(rows[row:]) and len(rows[row - 1]) > 1 and names[row - 1]):
+        if has_index or (_is_data(rows[row]) and len(rows[row - 1]) > 1 and names[row - 1]):
             return row - 1
-    # A row of merged cells that group the columns, or of notes such as "Conta: 123", is above the header.
-    for later in range(row + 1, len(rows)):
-        is_fuller = counts[later] > max(counts[row:later]) and not _is_data(rows[later:])
+    # A row of merged cells that group the columns, or of notes such as "Conta:;123", is above the header.
+    is_note = [0 < sum(cell.strip().endswith(":") for cell in cells) < filled(cells) for cells in rows]
+    for later in range(row + 1, len(rows) - 1):
+        if counts[later] < max(usual, 2) or is_note[later] or _is_data(rows[later]):
+            continue
         has_gaps = not all(cell.strip() for cell in rows[row][1 : len(rows[later])]) or len(rows[row]) < counts[later]
-        if is_fuller and has_gaps and (names[later] > names[row] or names[later] >= 2 or _is_data([rows[row]])):
+        is_fuller = has_gaps and counts[later] > max(counts[row:later])
+        is_named = names[later] > names[row] or (is_fuller and (names[later] >= 2 or _is_data(rows[row])))
+        starts_block = not counts[later - 1] and names[later] == counts[later]
+        if ((is_fuller or starts_block) and is_named) or all(is_note[i] or not counts[i] for i in range(row, later)):
             return later
     return row
 
 
-def _may_be_data(first: list[str]) -> bool:
-    """No cell is a usual name of a column, and some cell is written as names of things are."""
-    return not any(map(is_column_name, first)) and any(
-        (len(cell) > 2 and not cell.islower()) or " " in cell.strip() for cell in first
-    )
+def _is_surely_header(first: list[str], below: list[list[str]]) -> bool:
+    """It has a usual name of a column, or some cell is written in another way than all the cells under it."""
+
+    def style(cell: str) -> str:
+        return "value" if is_value(cell) else "lower" if cell.islower() else "other"
+
+    def stands_out(column: int) -> bool:
+        styles = {style(cells[column]) for cells in below if cells[column : column + 1] not in ([], [""])}
+        return styles == {"value"} or (style(first[column]) == "lower" and styles == {"other"})
+
+    named = any(is_column_name(cell, exactly=True) for cell in first) or sum(map(is_column_name, first)) > 1
+    return named or any(stands_out(column) for column, cell in enumerate(first) if cell and style(cell) != "value")
 
 
 def _find_header(
     path: Path, early: list[NumberedRow], expected: Collection[str], no_header: bool | None
-) -> tuple[int, list[str]]:
-    """The place of the first record, and the columns' names."""
+) -> tuple[int, list[str], bool]:
+    """The place of the first record; the columns' names, if the file has any; and whether they surely are names."""
     rows = [cells for _, cells in early]
-    start = None if no_header else named_header(early, expected)
-    if start is None and not no_header:
-        start = _header_row(rows)
-        if no_header is None and _is_data(rows[start:]):
-            notice("no_header_found", path=path, row=early[start][0])
-            no_header = True
-        elif no_header is None and _may_be_data(rows[start]):
-            warn("header_may_be_data", path=path, row=early[start][0], cell=max(rows[start], key=len)[:40])
+    named = None if no_header else named_header(early, expected)
+    start = 0 if no_header else _header_row(rows) if named is None else named
+    first, below, is_sure = rows[start], rows[start + 1 :], named is not None or no_header is False
     if start:
         notice("title_skipped", path=path, header_line=early[start][0])
-    if no_header or start is None:
-        return start or 0, [f"column_{number}" for number in range(1, max(map(len, rows)) + 1)]
-    header = list(map(str, rows[start]))
+    if no_header is None and not is_sure:
+        is_sure = _is_surely_header(first, [cells for cells in below if cells != first])
+        if no_header := _is_data(first) or (not is_sure and first in below):
+            notice("no_header_found", path=path, row=early[start][0])
+        elif not is_sure:
+            warn("header_may_be_data", path=path, row=early[start][0], cell=max(first, key=len)[:40])
+    if no_header:
+        return start, [], False
     if start and filled(rows[start - 1]) > 1:  # a name in a cell that is merged down from the row above
-        header = [name or str(above) for name, above in zip(header, chain(rows[start - 1], repeat("")), strict=False)]
-    return start + 1, header
+        first = [name or above for name, above in zip(first, chain(rows[start - 1], repeat("")), strict=False)]
+    return start + 1, list(map(str, first)), is_sure
 
 
 def _trimmed(records: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
@@ -117,26 +140,36 @@ def _trimmed(records: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
 def assemble(
     path: Path,
     records: Iterable[NumberedRow],
+    width: int,
     expected: Collection[str],
     dialect: Dialect,
     no_header: bool | None = None,
 ) -> Iterator[Table]:
+    """`width` is that of the widest row. As in a spreadsheet, cells beyond the header are in columns with no name."""
     records = _trimmed(records)
     early = list(islice(records, HEADER_SEARCH_ROWS))
     if not early:
         raise AssinError("empty_table", path=path)
-    start, header = _find_header(path, early, expected, no_header)
-    width, table, blank = len(header), Table(header, [], path, [], dialect), 0
+    start, names, is_sure = _find_header(path, early, expected, no_header)
+    if width > len(names) > 0 and any(filled(cells[width - 1 :]) for _, cells in early[:start]):  # the title is wider
+        rest = list(records)
+        width, records = (
+            max(len(without_empty_end(cells)) for _, cells in [(0, names), *early[start:], *rest]),
+            iter(rest),
+        )
+    header = [*names, *[""] * (width - len(names))] if names else [f"column_{n}" for n in range(1, width + 1)]
+    width, table, blank, repeats, is_wider = len(header), Table(header, [], path, [], dialect), 0, 0, False
     for line, cells in chain(early[start:], records):
+        if is_sure and cells == names:  # a report repeats its header on each page
+            repeats += 1
+            continue
+        if len(cells) > len(names) > 0 and not is_wider and (is_wider := bool(filled(cells[len(names) :]))):
+            separator = repr(dialect.separator)
+            warn("too_many_cells", path=path, line=line, cells=len(cells), width=len(names), separator=separator)
         if len(cells) != width:
             if width > 1 and len(cells) <= 1 and not filled(cells):
                 blank += 1
                 continue
-            if filled(cells[width:]):
-                separator = repr(dialect.separator)
-                raise AssinError(
-                    "too_many_cells", path=path, line=line, cells=len(cells), width=width, separator=separator
-                )
             cells = [*cells[:width], *[""] * (width - len(cells))]
         if len(table.rows) == CHUNK:
             yield table
@@ -145,4 +178,6 @@ def assemble(
         table.lines.append(line)
     if blank:
         notice("blank_lines_skipped", path=path, lines=blank)
+    if repeats:
+        notice("headers_skipped", path=path, rows=repeats)
     yield table

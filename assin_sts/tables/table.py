@@ -37,6 +37,11 @@ def typed(text: str, value: Any, style: Any = None) -> Typed:
     return cell
 
 
+def has_lost_digits(cell: Cell) -> bool:
+    """Whether a long number, such as an invoice key, was stored as a float, which keeps its first digits only."""
+    return isinstance(cell, Typed) and isinstance(cell.value, float) and "e+" in cell
+
+
 def as_cell(value: Any, style: Any = None) -> str:
     if isinstance(value, str):
         return value

@@ -46,11 +46,18 @@ class TextFile:
             b"\0\0\0\0".decode(found, "replace")  # refuses a codec that is not for text
         except LookupError:
             raise AssinError("unknown_encoding", name=found) from None
-        if not encoding and not self._encoding.startswith("utf"):
-            notice("encoding_chosen", path=self.path, encoding=found)
         # Excel needs a byte-order mark to read UTF-8, so a file without one was not made for Excel.
         self.is_plain = self._encoding == "utf-8" and not source.start().startswith(codecs.BOM_UTF8)
         self._warned = False
+        if not encoding and not self._encoding.startswith("utf"):
+            self._show_a_word(found)
+
+    def _show_a_word(self, encoding: str) -> None:
+        """The choice may rest on one letter, so the user sees how the first accented word was read."""
+        for row, line in enumerate(self.lines(), start=1):
+            if not line.isascii() and (word := re.search(r"\w{0,20}[^\0-\x7f][^\s,;|]{0,20}", line)):
+                notice("encoding_chosen", path=self.path, encoding=encoding, word=word[0], row=row)
+                return
 
     def lines(self) -> Iterator[str]:
         """With their ends, and without a byte-order mark."""

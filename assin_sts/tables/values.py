@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import warn
-from assin_sts.tables.table import Cell, Table, Typed
+from assin_sts.tables.table import Cell, Table, Typed, has_lost_digits
 from assin_sts.text.cells import UnsafeCell
 from assin_sts.text.cells.amounts import column_decimal_mark, read_amount
 
@@ -41,7 +41,7 @@ def read_column(table: Table, column: int, read: Callable[[str], Value | None]) 
         cell = cell if isinstance(cell, str) else "" if cell is None else str(cell)
         if (key := (type(cell), cell)) not in known:
             try:
-                known[key] = None if is_missing(cell) else read(cell)
+                known[key] = None if is_missing(cell) or has_lost_digits(cell) else read(cell)
             except UnsafeCell as error:
                 raise AssinError(str(error), place=table.where(row, column), cell=cell) from None
         values.append(known[key])

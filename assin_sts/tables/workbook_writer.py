@@ -1,6 +1,7 @@
 """Write XLSX."""
 
 import datetime
+import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
@@ -22,9 +23,13 @@ def fits(table: Table) -> bool:
 
 
 def _is_real_value(value: Any) -> bool:
-    """Excel keeps 15 digits, and no time zone."""
-    if isinstance(value, int | float | Decimal):
+    """Excel keeps 15 digits, and no time zone, and no date before 1900."""
+    if isinstance(value, float):
+        return math.isfinite(value)
+    if isinstance(value, int | Decimal):
         return abs(float(value)) < 1e15
+    if isinstance(value, datetime.date) and value.year < 1900:
+        return False
     return isinstance(value, datetime.date | datetime.time | datetime.timedelta) and not getattr(value, "tzinfo", None)
 
 

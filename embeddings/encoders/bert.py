@@ -77,8 +77,10 @@ class Bert:
         self._norm = _joined(part("embeddings.", "LayerNorm"))
         self.width: int = self._words.width
         self.positions = len(self._positions)
-        limit = self.files.settings("sentence_bert_config.json").get("max_seq_length") or self.positions
-        self.limit: int = min(limit, self.positions)
+        limit = self.files.settings("sentence_bert_config.json").get("max_seq_length")
+        if not limit and self.files.lookup_version > 2:
+            limit = self.files.settings("tokenizer_config.json").get("model_max_length")
+        self.limit: int = int(min(limit or self.positions, self.positions))
         self.pooling = Pooling(self.files, self.width)
         self._tokeniser = Tokeniser(self.files)
 

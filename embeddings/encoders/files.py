@@ -76,8 +76,8 @@ def find_encoder(name: str, version: int = LOOKUP_VERSION) -> EncoderFiles:
 
 def _pinned(name: str, origin: Origin, version: int) -> tuple[str, list[str]]:
     """The hub's first whole answer is kept, so that later runs use the same revision and need no network."""
-    first, later = (home() / "downloads" / "hub" / f"{key}.json" for key in (digest(name), digest(name, version)))
-    note = first if version == 1 else later
+    first, later = (home() / "downloads" / "hub" / f"{key}.json" for key in (digest(name), digest(name, 2)))
+    note = first if version == 1 else later  # every later version needs the same files
     if not note.exists():
         earlier = json.loads(first.read_text(encoding="utf-8")) if first.exists() else None
         try:

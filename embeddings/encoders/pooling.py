@@ -51,6 +51,8 @@ class Pooling:
             self.lower_case = bool(files.settings("sentence_bert_config.json").get("do_lower_case"))
             self._read_prompt()
             self._read_layers(steps)
+            if files.settings(PROMPTS).get("truncate_dim"):
+                warn("encoder_part_unused", name=files.name, part="truncate_dim")
         self.width = len(self.vector(np.zeros((1, width), np.float32)))
 
     def _read_prompt(self) -> None:
@@ -74,6 +76,8 @@ class Pooling:
         activation = settings.get("activation_function", "Tanh").rpartition(".")[2]
         if activation not in _ACTIVATIONS:
             return None
+        if settings.get("use_residual"):
+            warn("encoder_part_unused", name=self._files.name, part=f"{folder}: use_residual")
         tensors = stored_tensors(paths[name] for file in WEIGHTS if (name := f"{folder}/{file}") in paths)
         weight = as_floats(tensors["linear.weight"])
         return Dense(weight.T, as_floats(tensors.get("linear.bias", np.zeros(len(weight)))), activation)

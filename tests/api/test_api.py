@@ -3,6 +3,8 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -96,3 +98,20 @@ def test_training_rows_get_their_graph_features_out_of_fold():
     assert (folded.degree_max < seen.degree_max).mean() > 0.9
     pd.testing.assert_series_equal(folded.jaccard, seen.jaccard)
     assert features.transform([("a b c", "b c d")]).jaccard[0] == 0.5
+
+
+@pytest.mark.parametrize("library", [pl.DataFrame, pa.table])
+def test_polars_and_arrow_tables_give_what_pandas_gives(library):
+    cells = {"text_a": ["Padaria Sol", "Bar Azul"], "text_b": ["PADARIA SOL", None], "n": [2**60 + 1, None]}
+    ours, theirs = pd.DataFrame(cells, dtype=object), library(cells)
+    assert assin_sts.score(theirs, model="fast").score[0] == assin_sts.score(ours, model="fast").score[0]
+    assert list(assin_sts.match(theirs, theirs["text_b"]).decision) == list(assin_sts.match(ours, ours.text_b).decision)
+    assert assin_sts.dedupe(theirs).n[0] == 2**60 + 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "name"), [(pl.LazyFrame({"a": ["x"]}), "polars.LazyFrame"), ([object()], "a object"), (7, "a int")]
+)
+def test_other_objects_are_refused_by_name(rows, name):
+    with pytest.raises(assin_sts.AssinError, match=name):
+        assin_sts.dedupe(rows)

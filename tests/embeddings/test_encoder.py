@@ -113,3 +113,24 @@ def test_sharded_weights_in_bfloat16(tmp_path):
     np.testing.assert_allclose(
         encoder(folder).vectors(REFERENCES["texts"]), REFERENCES["vectors"]["roberta"], atol=0.05
     )
+
+
+def with_settings(path, **settings):
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+
+
+def test_the_tokenisers_limit_holds_from_lookup_version_3(tmp_path):
+    folder = write_variant("max", tmp_path / "model")
+    (folder / "sentence_bert_config.json").write_text("{}")
+    with_settings(folder / "tokenizer_config.json", model_max_length=12)
+    second, third = (open_provider(None, str(folder), lookup_version=version).encoder.bert for version in (2, 3))
+    assert (second.limit, third.limit) == (second.positions, 12)
+
+
+def test_a_setting_that_is_not_applied_gets_a_warning(tmp_path):
+    folder = write_variant("dense", tmp_path / "model")
+    with_settings(folder / "config_sentence_transformers.json", truncate_dim=4)
+    with_settings(folder / "2_Dense" / "config.json", use_residual=True)
+    with collected() as notices:
+        encoder(folder)
+    assert all(any(name in str(found) for found in notices) for name in ("truncate_dim", "use_residual"))

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ def hub(publisher, bare_machine, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "for-the-test")
     monkeypatch.delenv("HF_HUB_OFFLINE")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=lambda _: None))
     return publisher
 
 
@@ -67,3 +69,21 @@ def test_an_earlier_releases_download_is_found_and_completed(hub, bare_machine, 
     assert "as it was downloaded earlier" in str(notices[0])
     hub.files[f"lab/tiny/resolve/{COMMIT}/pytorch_model.bin"] = b"must not be fetched again"
     assert_is_the_cased_model("lab/tiny")
+
+
+@pytest.mark.parametrize("file", ["config.json", "pytorch_model.bin"])
+def test_a_hub_that_is_busy_for_a_moment_is_asked_again(hub, file):
+    class Sometimes(dict):
+        def get(self, name):
+            self[name] = super().get(name, 0) + 1
+            return 429 if name == file and self[name] % 3 == 1 else None
+
+    hub.failures = Sometimes()
+    assert_is_the_cased_model("lab/tiny")
+
+
+def test_offline_mode_is_named(hub, monkeypatch):
+    monkeypatch.setenv("TRANSFORMERS_OFFLINE", "1")
+    with pytest.raises(AssinError, match="TRANSFORMERS_OFFLINE is set"):
+        encoder("lab/tiny")
+    assert not hub.requests

@@ -26,6 +26,11 @@ EQUAL = [
     ("012.345.678-90", "1234567890"),
     ("12.ABC.345/01DE-35", "12abc34501de35"),
     ("+55 21 98765-4321", "(21) 98765-4321"),
+    ("55 21 98765-4321", "(21) 98765-4321"),
+    ("552187654321", "(21) 98765-4321"),
+    ("+351 912 345 678", "912345678"),
+    ("PT501964843", "501 964 843"),
+    ("BR16727230000197", "16.727.230/0001-97"),
     ("Ana@Exemplo.com", "ana@exemplo.com"),
 ]
 DIFFERENT = [
@@ -36,6 +41,7 @@ DIFFERENT = [
     ("R$ 2.300", "2,30"),
     ("2/12/25", "21/2/25"),
     ("***.345.678-**", "000.003.456-78"),
+    ("(21) 3765-4321", "(21) 93765-4321"),
     ("#N/D", "#N/D"),
     ("31/02/2025", "31/02/2025"),
 ]
@@ -68,3 +74,13 @@ def test_a_cell_that_cannot_be_compared_safely(tmp_path, cell, cause):
 
 def test_ignoring_the_legal_form_keeps_the_surname():
     assert clean_texts(["Rui Sá", "RUI DE SA", "Sol S/A", "Lua SA"], ["sa"]) == ["Rui Sá", "RUI DE SA", "Sol", "Lua"]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [("celular", "2187654321", "021 98765 4321"), ("nascimento", "09/06/47", "1947-06-09")],
+)
+def test_the_columns_name_tells_how_to_read_it(name, first, second):
+    left, right = (pd.DataFrame({"nome": ["Rita Gomes"], name: [cell]}) for cell in (first, second))
+    assert assin_sts.match(left, right, require_equal=name).decision[0] == "match"
+    assert f"'{name}' is equal" in assin_sts.match(left, right).reason[0]

@@ -99,6 +99,8 @@ def test_a_job_of_another_kind_or_a_damaged_one(cli, tmp_path):
     cli("match", PAYMENTS, REGISTRY, "--job", tmp_path, fails="is a job of dedupe")
     (tmp_path / "job.sqlite").write_text("x" * 200)
     cli("dedupe", REGISTRY, "--job", tmp_path, fails="cannot be used")
+    (tmp_path / "job.sqlite").write_text("")
+    cli("dedupe", REGISTRY, "--job", tmp_path, fails="is damaged")
 
 
 def test_the_further_sheets_have_real_values(cli, tmp_path):

@@ -58,7 +58,7 @@ def test_the_columns_and_sheets_of_the_second_release(cli, tmp_path):
     stored = FIXTURES / "jobs" / "second"
     cli("match", stored / "payments.csv", stored / "bills.csv", "--out", tmp_path / "out.xlsx")
     sheets = ["Sheet", "Final", "Left without partner", "Right without partner", "Summary"]
-    assert pd.ExcelFile(tmp_path / "out.xlsx").sheet_names[:5] == sheets
+    assert pd.ExcelFile(tmp_path / "out.xlsx", engine="openpyxl").sheet_names[:5] == sheets
     assert assin_sts.load("fast").encode(rows).shape[0] == 3
 
 

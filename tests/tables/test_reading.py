@@ -65,7 +65,6 @@ def test_bare_quotes_in_a_tab_separated_file(tmp_path):
     ("content", "message"),
     [
         ("", "is empty"),
-        ("a,b\nx,y\nx,y,z\n", "row 3: there are 3 cells, but the header has 2"),
         ('a,b\nx,y\n"x,y\nz,w\n', "row 3: a double quote"),
         ("<!DOCTYPE html><html>", "web page"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a text file"),

@@ -10,18 +10,17 @@ from assin_sts.matching.comparisons.base import ColumnPair, Level, share_of
 from assin_sts.matching.comparisons.distance import DistanceComparison
 from assin_sts.tables import Table
 from assin_sts.tables.values import read_column
-from assin_sts.text.cells.dates import NO_YEAR, looks_like_date, read_date
+from assin_sts.text.cells.dates import NO_YEAR, looks_like_date, names_a_birth, read_date
 
 _TOLERANCE = re.compile(r"(\d{1,5}) ?(?:d|dias?|days?)?")
 _WINDOWS = (0, 3, 10, 45)  # days: the same day, a weekend, a late payment, and the next month
 _EXCEL_EPOCH = datetime(1899, 12, 30)
-_BIRTH = re.compile(r"nasc|birth|aniversario")
 
 
-def _read(cell: str) -> datetime | None:
+def _read(cell: str, is_past: bool) -> datetime | None:
     """A spreadsheet may show a date as its serial number."""
     serial = re.fullmatch(r"([1-6]\d{4})(?:[.,]\d+)?", cell.strip())
-    return _EXCEL_EPOCH + timedelta(int(serial[1])) if serial else read_date(cell)
+    return _EXCEL_EPOCH + timedelta(int(serial[1])) if serial else read_date(cell, is_past)
 
 
 class DateComparison(DistanceComparison):
@@ -29,8 +28,8 @@ class DateComparison(DistanceComparison):
     tolerances = "5d"
 
     def __init__(self, columns: ColumnPair, left: Table, right: Table) -> None:
+        self.is_birth = names_a_birth(left.header[columns.left[0]]) or names_a_birth(right.header[columns.right[0]])
         super().__init__(columns, left, right)
-        self.is_birth = bool(_BIRTH.search(self.name.lower()))
         self._windows: tuple[int, ...]
         if window := _TOLERANCE.fullmatch(columns.tolerance):
             self._windows, priors = (0, int(window[1])), [0.5, 0.47, 0.03]
@@ -55,7 +54,8 @@ class DateComparison(DistanceComparison):
         return self.is_birth
 
     def read(self, table: Table, column: int) -> np.ndarray:
-        return np.array([date.toordinal() if date else np.nan for date in read_column(table, column, _read)], float)
+        dates = read_column(table, column, lambda cell: _read(cell, self.is_birth))
+        return np.array([date.toordinal() if date else np.nan for date in dates], float)
 
     def _give_years(self) -> None:
         """A date with no year gets the one that puts it nearest to the median of the full dates."""

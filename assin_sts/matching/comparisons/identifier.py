@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ def column_family(name: str, cells: Sequence[str]) -> str | None:
     for family in ("document", "email", "phone", "cep"):
         if 2 * kinds[family] > len(cells):
             return family
-    if share_of(cells, re.compile(r"(?:[a-zA-Z]{1,6}[ .-]?)?[^\s,]*\d[^\s,]*(?: [\d-]+)*").fullmatch) < 0.7:
+    if share_of(cells, re.compile(r"(?:[a-zA-Z]{1,6}[ .-]?)?[^\s,]*\d[^\s,]*(?: [\d()-]+)*").fullmatch) < 0.7:
         return None
     named = next((family for family, pattern in _NAMES.items() if pattern.search(name)), None)
     is_long = share_of(cells, re.compile(r"[A-Za-z\d/-]{6,}").fullmatch) >= 0.7 and not re.search("valor|total", name)
@@ -111,7 +112,8 @@ class IdentifierComparison(ValueComparison):
         rows: list[list[Identifier]] = [[] for _ in table.rows]
         for column in columns:
             if self._family_of(table, column):
-                read = [[self._of_column(one)] if one else [] for one in read_column(table, column, read_identifier)]
+                found = read_column(table, column, partial(read_identifier, family=self.family))
+                read = [[self._of_column(one)] if one else [] for one in found]
             else:
                 in_text = {cell: self._of_text(cell) for cell in set(table.cells(column))}
                 read = list(map(in_text.__getitem__, table.cells(column)))

@@ -39,13 +39,17 @@ class _Portuguese(parser.parserinfo):
 _PARSER = parser.parser(_Portuguese())
 
 
+def names_a_birth(column: str) -> bool:
+    return re.search(r"nasc|birth|aniversario|^d[ .]?n\.?$|^dob$", fold(column.strip())) is not None
+
+
 def looks_like_date(cell: str) -> bool:
     return _DATE.fullmatch(fold(cell.strip())) is not None
 
 
 @lru_cache(maxsize=1 << 16)
-def read_date(cell: str) -> datetime | None:
-    """The time of day is kept, and its zone is not."""
+def read_date(cell: str, is_past: bool = False) -> datetime | None:
+    """The time of day is kept, and its zone is not. With `is_past`, the year of `15/03/48` is 1948."""
     found = _DATE.fullmatch(fold(cell.strip()))
     if not found:
         return None
@@ -59,4 +63,7 @@ def read_date(cell: str) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     # The library tries other orders for a day that does not exist.
-    return read if int(re.findall(r"\d+", written)[2 * year_first]) == read.day else None
+    if int(re.findall(r"\d+", written)[2 * year_first]) != read.day:
+        return None
+    is_ahead = is_past and read > datetime.now() and str(read.year) not in written
+    return read.replace(year=read.year - 100) if is_ahead else read

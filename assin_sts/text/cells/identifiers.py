@@ -1,9 +1,11 @@
 """Documents, telephones, e-mail addresses, postcodes and invoice numbers, in a cell of their own or inside a text."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+from stdnum import vatin
 from stdnum.br import cnpj, cpf
 
 from assin_sts.text.cells import UnsafeCell
@@ -39,13 +41,25 @@ def _bare(written: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _phone(written: str) -> str:
+def _valid_phone(written: str) -> str | None:
+    """The national number, if it is valid in the country that it names, in Brazil or in Portugal."""
     import phonenumbers
 
-    try:
-        return str(phonenumbers.parse(written, "BR").national_number)
-    except phonenumbers.NumberParseException:
-        return _bare(written)
+    for region in ("BR", "PT"):
+        with suppress(phonenumbers.NumberParseException):
+            number = phonenumbers.parse(written, region)
+            national = str(number.national_number)
+            if number.country_code == 55 and re.fullmatch(r"\d\d[6-9]\d{7}", national):  # before the ninth digit
+                number.national_number = int(f"{national[:2]}9{national[2:]}")
+            if phonenumbers.is_valid_number(number):
+                return str(number.national_number)
+    return None
+
+
+def _phone(written: str) -> str:
+    """A number that is not valid, such as one with no area code, is compared by its digits."""
+    digits = _valid_phone(written) or _bare(written.removeprefix("+55"))
+    return f"9{digits}" if re.fullmatch(r"[6-9]\d{7}", digits) else digits
 
 
 def _shaped(kind: str, written: str) -> Identifier:
@@ -55,21 +69,25 @@ def _shaped(kind: str, written: str) -> Identifier:
 
 
 def _unshaped(written: str) -> Identifier:
-    """Check digits tell a bare CPF or CNPJ from any other code."""
+    """Check digits tell a bare document from any other code. A tax number may have its country in front."""
     if len(written) == 11 and cpf.is_valid(written):
         return Identifier("cpf", _bare(written))
     if len(written) == 14 and cnpj.is_valid(written):
         return Identifier("cnpj", _bare(written))
-    if re.fullmatch(r"55[1-9]\d9\d{8}", written):
-        return Identifier("phone", _phone(f"+{written}"))
+    if re.fullmatch(r"[a-z]{2}[ .-]?\d[\d ./-]{7,17}", written) and vatin.is_valid(written):
+        return Identifier("cnpj" if len(vatin.compact(written)) == 16 else "cpf", _bare(written[2:]))
+    if re.fullmatch(r"55\d{10,11}|351\d{9}", _bare(written)) and (phone := _valid_phone(f"+{_bare(written)}")):
+        return Identifier("phone", phone)
     return Identifier("code", _bare(written))
 
 
-def read_identifier(cell: str) -> Identifier | None:
-    """A cell that holds one identifier."""
+def read_identifier(cell: str, family: str = "") -> Identifier | None:
+    """A cell that holds one identifier. `family` says what its column holds, such as `phone`, if that is known."""
     written = fold(cell.strip()).removeprefix("'")
     if _LOST_DIGITS.fullmatch(written):
         raise UnsafeCell("digits_lost")
+    if family == "phone" and _bare(written).isdigit():
+        return Identifier("phone", _phone(written))
     if found := _SHAPED.fullmatch(written):
         return _shaped(str(found.lastgroup), written)
     if found := _PREFIXED.fullmatch(written):
