@@ -65,7 +65,7 @@ def _is_data(cells: list[str]) -> bool:
     return sum(map(is_value, cells)) > sum(map(is_column_name, cells)) and not is_numbering
 
 
-def _header_row(rows: list[list[str]]) -> int:
+def header_row(rows: list[list[str]]) -> int:
     """A title fills one cell, or few; the header fills about as many as the rows under it."""
     counts = list(map(filled, rows))
     usual = Counter(number for number in counts if number).most_common(1)[0][0]
@@ -110,7 +110,7 @@ def _find_header(
     """The place of the first record; the columns' names, if the file has any; and whether they surely are names."""
     rows = [cells for _, cells in early]
     named = None if no_header else named_header(early, expected)
-    start = 0 if no_header else _header_row(rows) if named is None else named
+    start = 0 if no_header else header_row(rows) if named is None else named
     first, below, is_sure = rows[start], rows[start + 1 :], named is not None or no_header is False
     if start:
         notice("title_skipped", path=path, header_line=early[start][0])

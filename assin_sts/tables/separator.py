@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from assin_sts.runtime.notices import notice, warn
-from assin_sts.tables.header import filled, is_column_name, is_value, named_header
+from assin_sts.tables.header import filled, header_row, is_column_name, is_value, named_header
 
 NO_SEPARATOR = "\0"  # a one-column file: `TextFile` refuses any text that holds this character
 _SEPARATORS = "\t;,|"  # of two that fit equally well, the earlier one wins
@@ -49,7 +49,7 @@ def _is_under_a_title(rows: Rows, separator: str) -> bool:
     )
     first, has_values = table[0], any(map(is_value, table[0]))
     is_regular = len(table) > 1 and 2 * sum(len(cells) == len(first) for cells in table) > len(table)
-    if not is_regular or filled(first) < 2:
+    if not is_regular or header_row(rows) < start:
         return False
     if not has_values and 2 * sum(map(is_column_name, first)) >= len(first):
         return True

@@ -160,13 +160,13 @@ def _saved_in_many_ways(folder, source):
     [
         ("match", "payments", [FOLDER / "registry.csv"], "probability"),
         ("dedupe", "registry", [], "cluster"),
-        ("score", "sample", ["--model", "fast"], "score"),
+        ("score --pairs", "sample", ["--model", "fast"], "score"),
     ],
 )
 def test_the_way_of_saving_changes_no_result(cli, tmp_path, command, sample, rest, column):
     results = set()
     for path in _saved_in_many_ways(tmp_path, FOLDER / f"{sample}.csv"):
-        cli(command, path, *rest, "--out", tmp_path / "out.jsonl")
+        cli(*command.split(), path, *rest, "--out", tmp_path / "out.jsonl")
         out = read_table(tmp_path / "out.jsonl")
         results.add(tuple(out.cells(out.header.index(column))))
     assert len(results) == 1
