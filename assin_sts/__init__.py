@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from assin_sts.errors import AssinError
 
 if TYPE_CHECKING:
-    from assin_sts.api.functions import dedupe, explain, match, score
+    from assin_sts.api.functions import explain, score
+    from assin_sts.api.matching import Matcher, dedupe, match
     from assin_sts.api.research import ablate, compare, evaluate, train
     from assin_sts.api.scorer import Scorer, load
     from assin_sts.api.transformer import PairFeatures
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "AssinError",
+    "Matcher",
     "PairFeatures",
     "Scorer",
     "__version__",
@@ -32,6 +34,7 @@ __all__ = [
     "train",
 ]
 _MODULES = dict.fromkeys(["ablate", "compare", "evaluate", "train"], "research")
+_MODULES |= dict.fromkeys(["Matcher", "dedupe", "match"], "matching")
 _MODULES |= {"Scorer": "scorer", "load": "scorer", "PairFeatures": "transformer"}
 
 

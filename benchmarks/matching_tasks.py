@@ -6,10 +6,28 @@ from pathlib import Path
 
 import numpy as np
 
+from assin_sts.matching.resolution.links import MATCH
+from assin_sts.runtime.arrays import opens_group
+from assin_sts.workflows.match import MatchResult
 from benchmarks.texts import read
 
 FIVE = ("companies", "medicines", "diseases", "occupations", "towns")
+OTHERS = ("invoices", "electronics", "restaurants", "addresses", "departments", "faq", "bank")
 Row = dict[str, str]
+Measures = dict[str, float]
+
+
+def show(task: str, system: str, measures: Measures) -> None:
+    print(f"{task:12} {system:22}", "  ".join(f"{name} {value:.3f}" for name, value in measures.items()), flush=True)
+
+
+def with_f1(precision: float, recall: float) -> Measures:
+    return {"precision": precision, "recall": recall, "f1": 2 * precision * recall / max(precision + recall, 1e-9)}
+
+
+def networks_without(rebuilt: Path | None, task: str) -> str:
+    """Empty for the shipped networks."""
+    return str(rebuilt / task) if rebuilt and (rebuilt / task).is_dir() else ""
 
 
 @dataclass(frozen=True)
@@ -38,11 +56,8 @@ class Task:
         counted = np.ones(len(first), dtype=bool) if counted is None else counted
         right, matched = self.is_right(first) & counted, matched & counted
         with_partner = (np.array(list(map(bool, self.partners))) & counted).sum()
-        return {
-            "first": right.sum() / with_partner,
-            "precision": (right & matched).sum() / max(matched.sum(), 1),
-            "recall": (right & matched).sum() / with_partner,
-        }
+        found = (right & matched).sum()
+        return {"first": right.sum() / with_partner} | with_f1(found / max(matched.sum(), 1), found / with_partner)
 
 
 def calibration_error(probability: np.ndarray, right: np.ndarray) -> float:
@@ -59,14 +74,12 @@ def pair_measures(clusters: list, things: list) -> dict[str, float]:
         return sum(size * (size - 1) // 2 for size in Counter(groups).values())
 
     both = pairs(list(zip(clusters, things, strict=True)))
-    return {"precision": both / max(pairs(clusters), 1), "recall": both / pairs(things)}
+    return with_f1(both / max(pairs(clusters), 1), both / pairs(things))
 
 
-def first_candidates(path: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From an output of `match`: each left row's first candidate, whether it is a match, and its probability."""
-    rows = [row for row in read(path) if row["rank"] in ("1", "")]
-    return (
-        np.array([int(row["right_row"] or 0) - 1 for row in rows]),
-        np.array([row["decision"] == "match" for row in rows]),
-        np.array([float(row.get("probability", "").replace(",", ".") or 0) for row in rows]),
-    )
+def first_candidates(result: MatchResult) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each left row's first candidate, whether it is a match, and its probability."""
+    links, size = result.outcome.links, len(result.outcome.tables[0].rows)
+    first, probability, opens = np.full(size, -1), np.zeros(size), opens_group(links.left)
+    first[links.left[opens]], probability[links.left[opens]] = links.right[opens], links.probability[opens]
+    return first, links.outcomes(size) == MATCH, probability

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz import fuzz, process, utils
+from scipy.linalg import solve
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_union
 
 from assin_sts.text.normalisation import fold
 from benchmarks.matching_tasks import Row
@@ -36,6 +39,23 @@ def rapidfuzz_similarities(left: Sequence[Row], right: Sequence[Row]) -> np.ndar
 
 def best_of(similarities: np.ndarray) -> Found:
     return similarities.argmax(axis=1), similarities.max(axis=1)
+
+
+def classifier(history: Sequence[Row], left: Sequence[Row], right: Sequence[Row]) -> Found:
+    """Kernel ridge regression on word and character TF-IDF, with one output for each right row."""
+    place = {row["id"]: number for number, row in enumerate(right)}
+    known = [row for row in history if row["right_id"] in place]
+    texts = [*joined(known, [name for name in known[0] if name != "right_id"]), *joined(right)]
+    entries = [*(place[row["right_id"]] for row in known), *range(len(right))]
+    settings = {"sublinear_tf": True, "dtype": np.float32}
+    vectoriser = make_union(
+        TfidfVectorizer(**settings), TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), **settings)
+    )
+    vectors = vectoriser.fit_transform(texts)
+    gram = np.vstack([(vectors[start : start + 1000] @ vectors.T).toarray() for start in range(0, len(texts), 1000)])
+    gram[np.diag_indices_from(gram)] += 0.6
+    weights = solve(gram, (vectors @ vectoriser.transform(joined(left)).T).toarray(), assume_a="pos", overwrite_a=True)
+    return best_of((csr_array((np.ones(len(entries)), (entries, range(len(entries))))) @ weights).T)
 
 
 def splink(name: str, left: Sequence[Row], right: Sequence[Row]) -> Found:

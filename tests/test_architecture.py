@@ -9,7 +9,7 @@ from tests.builders import ROOT, SOURCE
 
 # A module may import from its own layer and from later ones.
 LAYERS = [
-    "__main__", "cli", "web", "api", "jobs", "studies", "matching", "training", "evaluation", "models", "features",
+    "__main__", "cli", "web", "api", "workflows", "studies", "matching", "training", "evaluation", "models", "features",
     "embeddings", "corpora", "tables", "resources", "text", "runtime", "data", "__init__", "errors", "messages",
 ]  # fmt: skip
 

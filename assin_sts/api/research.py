@@ -14,9 +14,9 @@ from assin_sts.corpora.pair_files import Layout
 from assin_sts.errors import AssinError, unknown_name
 from assin_sts.evaluation.predictions import Predictions
 from assin_sts.features.registry import Features
-from assin_sts.jobs import compare as compare_job
-from assin_sts.jobs import evaluate as evaluate_job
 from assin_sts.tables import ReadOptions, Table
+from assin_sts.workflows import compare as compare_job
+from assin_sts.workflows import evaluate as evaluate_job
 
 DatasetLike: TypeAlias = Folder | pd.DataFrame | Iterable[tuple[str, str, float | str]]
 SystemLike: TypeAlias = ModelLike | pd.DataFrame | Iterable[float | str]
@@ -84,8 +84,8 @@ def train(
     folds: int | None = None,
 ) -> Scorer:
     """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
-    from assin_sts.jobs import train as train_job
     from assin_sts.training.settings import choose_settings
+    from assin_sts.workflows import train as train_job
 
     settings = choose_settings(
         arch,
@@ -160,7 +160,7 @@ def ablate(
     **files: Any,
 ) -> pd.DataFrame:
     """A row for each cell, as in the study's results.csv. Its `attrs` have the study's folder."""
-    from assin_sts.jobs import ablate as ablate_job
+    from assin_sts.workflows import ablate as ablate_job
 
     options = ablate_job.AblateOptions(
         features=features,

@@ -30,6 +30,6 @@ def ablate(dataset: str, **asked: Any) -> None:
 
     After Ctrl-C or a kill, the same command goes on from its last finished cell.
     """
-    from assin_sts.jobs import ablate as job
+    from assin_sts.workflows import ablate as job
 
     echo_tables(job.ablate(dataset, job.AblateOptions(**asked)).tables)

@@ -23,7 +23,7 @@ def compare(systems: tuple[Path, ...], dataset: str, features: str | None, as_js
 
     A SYSTEM is a model or a file of predictions. A gain is that of a later system over an earlier one.
     """
-    from assin_sts.jobs import compare as job
+    from assin_sts.workflows import compare as job
 
     opened = [job.open_system(path, features) for path in systems]
     named = dict(zip(job.distinct_names(list(map(str, systems))), opened, strict=True))

@@ -9,6 +9,7 @@ from assin_sts.cli.output import deliver
 
 @click.command()
 @click.argument("file", type=options.PATH)
+@click.argument("more", type=options.PATH, nargs=-1, metavar="[FILE]...")
 @options.matching_model
 @options.own_groups
 @options.repeatable(
@@ -23,26 +24,39 @@ from assin_sts.cli.output import deliver
 @options.review_at
 @options.target
 @options.reviews
+@options.examples
+@options.truth
+@options.report
 @options.job
 @options.exact
 @options.out_table
 @click.option("--merged", type=options.PATH, metavar="FILE", help="Also write one row for each cluster.")
 @options.reading
-def dedupe(file: Path, model: Path | None, target: Any, out: Path | None, merged: Path | None, **asked: Any) -> None:
-    """Give one cluster number to the rows of FILE that stand for the same thing. Every row is kept."""
-    from assin_sts.jobs import dedupe as job
-    from assin_sts.jobs import outputs
+def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, **asked: Any) -> None:
+    """Give one cluster number to the rows that stand for the same thing, in one file or several. Every row is kept."""
+    from assin_sts.matching.output.report import write_report
     from assin_sts.tables import check_output
+    from assin_sts.workflows import dedupe as workflow
+    from assin_sts.workflows import outputs
 
-    chosen = job.DedupeOptions(**options.deciding_model(model, target, asked.pop("features")), **options.given(asked))
-    chosen = outputs.before_writing(out, [file], chosen)
+    out, merged, report, files = asked.pop("out"), asked.pop("merged"), asked.pop("report"), [file, *more]
+    chosen = workflow.DedupeOptions(
+        **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
+    )
+    chosen = outputs.before_writing(out, files, chosen)
+    outputs.before_reporting(report, files, chosen)
     if merged:
         if out and out.resolve() == merged.resolve():
             raise click.UsageError("--out and --merged name one file. Give them different names.")
-        check_output(merged, [file])
-    result = job.dedupe(file, chosen)
-    table = result.source.with_columns(result.columns())
-    outputs.keep_marks_of(out, table, (result.source, result.source), chosen)
-    deliver([table], out)
+        check_output(merged, outputs.input_files(files, chosen))
+
+    def write(result: workflow.DedupeResult) -> None:
+        table = result.source.with_columns(result.columns())
+        outputs.keep_labels_of(out, table, (result.source, result.source), chosen)
+        deliver([table], out)
+
+    result = workflow.dedupe(files, chosen, write)
     if merged:
         deliver([result.merged()], merged)
+    if report and result.outcome:
+        write_report(result.outcome, report)

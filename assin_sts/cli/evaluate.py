@@ -33,8 +33,8 @@ def evaluate(
     """Measure a model, or a file of predictions, against labelled pairs."""
     from assin_sts.errors import AssinError
     from assin_sts.evaluation.predictions import Predictions
-    from assin_sts.jobs import evaluate as job
     from assin_sts.models.handle import ModelHandle
+    from assin_sts.workflows import evaluate as job
 
     if predictions and (model or target or features):
         raise AssinError("model_or_predictions")

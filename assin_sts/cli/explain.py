@@ -15,8 +15,8 @@ from assin_sts.cli.output import echo_json, echo_rows
 @options.as_json
 def explain(text_a: str, text_b: str, model: Path | None, features: str | None, as_json: bool) -> None:
     """Say why two texts get their score."""
-    from assin_sts.jobs import score as job
     from assin_sts.models.handle import ModelHandle
+    from assin_sts.workflows import score as job
 
     why = job.explain(text_a, text_b, job.ScoreOptions(ModelHandle(model, features=features)))
     if as_json:

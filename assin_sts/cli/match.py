@@ -9,7 +9,8 @@ from assin_sts.cli.output import deliver
 
 @click.command()
 @click.argument("left", type=options.PATH)
-@click.argument("right", type=options.PATH)
+@click.argument("right", type=options.PATH, required=False)
+@options.matcher
 @options.matching_model
 @options.own_groups
 @options.repeatable(
@@ -25,24 +26,44 @@ from assin_sts.cli.output import deliver
     "--top", type=click.IntRange(1), default=3, show_default=True, metavar="K", help="Candidates for each row."
 )
 @click.option("--one-to-one/--many-to-one", default=False, help="Give each right row to one left row at most.")
+@click.option(
+    "--settle/--no-settle", default=False, help="Settle payments against bills: sums, instalments and balances."
+)
 @options.match_at
 @options.review_at
 @options.target
 @options.reviews
+@options.examples
+@options.truth
+@options.report
+@click.option("--save", type=options.PATH, metavar="DIR", help="Save the fitted matcher, for --matcher.")
 @options.job
 @options.exact
 @options.scheduler
 @options.out_table
 @click.option("--right-sheet", metavar="NAME", help="RIGHT's sheet. [default: as --sheet]")
 @options.reading
-def match(left: Path, right: Path, model: Path | None, target: Any, out: Path | None, **asked: Any) -> None:
-    """Find the partner in RIGHT of each row of LEFT, and mark the doubtful ones for review."""
-    from assin_sts.jobs import match as job
-    from assin_sts.jobs import outputs
+def match(left: Path, right: Path | None, matcher: Path | None, model: Path | None, target: Any, **asked: Any) -> None:
+    """Find the partner in RIGHT of each row of LEFT, and send the doubtful ones to review."""
+    from assin_sts.matching.output.report import write_report
+    from assin_sts.workflows import match as workflow
+    from assin_sts.workflows import outputs, saved
 
-    chosen = job.MatchOptions(**options.deciding_model(model, target, asked.pop("features")), **options.given(asked))
-    chosen = outputs.before_writing(out, [left, right], chosen)
-    result = job.match(left, right, chosen)
-    table = outputs.match_output(result, out.suffix if out else "")
-    outputs.keep_marks_of(out, table, result.tables, chosen)
+    if (right is None) == (matcher is None):
+        raise click.UsageError("Give either RIGHT or --matcher. A saved matcher has its own right table.")
+    out, report, save, inputs = asked.pop("out"), asked.pop("report"), asked.pop("save"), [left, right or left]
+    chosen = workflow.MatchOptions(
+        **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
+    )
+    chosen = outputs.before_writing(out, inputs, chosen)
+    outputs.before_reporting(report, inputs, chosen)
+    if save:
+        saved.check_saving(save, chosen)
+    result = workflow.match(left, saved.load(matcher) if matcher else inputs[1], chosen)
+    table = outputs.match_output(result.outcome, out.suffix if out else "")
+    outputs.keep_labels_of(out, table, result.outcome.tables, chosen)
     deliver([table], out)
+    if report:
+        write_report(result.outcome, report)
+    if save and result.fitted:
+        saved.save(result.fitted, save)

@@ -187,10 +187,16 @@ _TARGET = {
 target = _bundle("target", _target, _TARGET)
 ignore_words = click.option("--ignore-words", metavar="W,W", help="Words to leave out, such as ltda,sa.")
 match_at = click.option("--match-at", type=float, metavar="SCORE", help="The lowest score of a match.")
-KINDS_HELP = "as text, name, address, amount, date or id. A tolerance reads 3%, 5,00 or 5d."
+KINDS_HELP = "as a kind of column, such as name, amount or date. A tolerance reads 3%, 5,00 or 5d."
 review_at = click.option("--review-at", type=float, metavar="SCORE", help="The lowest score that is worth a review.")
-reviews = repeatable("--reviews", "FILE", "An earlier output with marks in its reviewed column.", type=PATH)
-job = click.option("--job", type=PATH, metavar="DIR", help="A folder that keeps options, marks and cluster ids.")
+reviews = repeatable("--reviews", "FILE", "An earlier output with labels in its reviewed column.", type=PATH)
+examples = repeatable("--examples", "FILE", "Past answers to learn from, such as last year's mapping table.", type=PATH)
+truth = click.option(
+    "--truth", type=PATH, metavar="FILE", help="Answers to measure the result against. Nothing is learned from them."
+)
+report = click.option("--report", type=PATH, metavar="FILE", help="Write a report on the result, as .html or .json.")
+matcher = click.option("--matcher", type=PATH, metavar="DIR", help="A matcher that --save wrote, with its right table.")
+job = click.option("--job", type=PATH, metavar="DIR", help="A folder that keeps options, labels and cluster ids.")
 matching_model = click.option(
     "--model", type=PATH, metavar="DIR", help="A model folder, default or fast. [default: the matcher]"
 )

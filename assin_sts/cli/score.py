@@ -30,10 +30,10 @@ def score(
     layout: Any,
 ) -> None:
     """Score two texts, or every row of a file."""
-    from assin_sts.jobs.score import ScoreOptions, one_pair, score_file, score_texts
     from assin_sts.models.handle import ModelHandle
     from assin_sts.models.model import as_columns
     from assin_sts.tables import Table, check_output
+    from assin_sts.workflows.score import ScoreOptions, one_pair, score_file, score_texts
 
     if len(texts) != (0 if path else 2):
         raise click.UsageError("Give two texts, each in quotes, or else --pairs FILE.")

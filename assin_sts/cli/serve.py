@@ -9,6 +9,7 @@ from assin_sts.cli import options
 @click.command()
 @options.model
 @options.own_groups
+@options.matcher
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N", help="0 takes a free one."
 )
@@ -24,12 +25,24 @@ from assin_sts.cli import options
     help="The largest answer of /match.",
 )
 def serve(
-    model: Path | None, features: str | None, port: int, host: str, target: Any, job: Path | None, max_answer: int
+    model: Path | None,
+    features: str | None,
+    port: int,
+    host: str,
+    target: Any,
+    job: Path | None,
+    max_answer: int,
+    matcher: Path | None,
 ) -> None:
     """Serve a page, and HTTP routes, that score, explain and match."""
     from assin_sts.models.handle import ModelHandle
     from assin_sts.web.server import run
     from assin_sts.web.service import ServiceOptions
+    from assin_sts.workflows.saved import load
 
     scorer = ModelHandle(model, target, features)
-    run(ServiceOptions(scorer, scorer if model else None, job, max_answer), host, port)
+    run(
+        ServiceOptions(scorer, scorer if model else None, job, max_answer, load(matcher) if matcher else None),
+        host,
+        port,
+    )

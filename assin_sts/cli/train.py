@@ -68,9 +68,9 @@ def train(
 
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
     """
-    from assin_sts.jobs import train as job
-    from assin_sts.jobs.evaluate import EvaluateOptions, evaluate
     from assin_sts.training.settings import choose_settings
+    from assin_sts.workflows import train as job
+    from assin_sts.workflows.evaluate import EvaluateOptions, evaluate
 
     if baselines and asked["task"] == "entailment":
         raise AssinError("baselines_need_similarity")

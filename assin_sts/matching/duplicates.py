@@ -1,111 +1,91 @@
-"""Deduplicate one table with the matcher: its clusters, and the pairs of clusters that a person should review."""
+"""The matcher on one table: the same steps as on two, with clusters as the resolver."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assin_sts.matching import decisions
-from assin_sts.matching.clusters import Agglomeration, Edges
-from assin_sts.matching.matcher import Candidates, TableMatcher
-from assin_sts.matching.outcome import Outcome
-from assin_sts.matching.ranking import MATCH, NONE, REVIEW, Cutoffs, Ranking
-from assin_sts.matching.reasons import UNMARKED
-from assin_sts.matching.sides import ABSENT
-from assin_sts.runtime.arrays import group_max, group_sum, opens_group
+from assin_sts.matching.fitting import fit
+from assin_sts.matching.index import Index
+from assin_sts.matching.learning import learn_duplicates
+from assin_sts.matching.model import Model, Settings
+from assin_sts.matching.output.outcome import Outcome
+from assin_sts.matching.pairs import Pairs
+from assin_sts.matching.resolution.clusters import History, Members, find_clusters
+from assin_sts.matching.resolution.cutoffs import Policy
+from assin_sts.matching.review.finding import RowFinder
+from assin_sts.matching.review.labels import Columns, Label
+from assin_sts.matching.review.placing import Labels, Verdicts
+from assin_sts.matching.review.quality import Truth, estimated, judge_of
+from assin_sts.matching.schema import ColumnOptions
+from assin_sts.runtime.notices import collected, muted, report
+from assin_sts.tables import Table
+from assin_sts.tables.table import LineOfFile
 
-_CONFLICT_FORBIDS = 0.5  # a conflict between rows that are this alike in other ways keeps their clusters apart
-_LINKAGE = 0.5  # the mean probability at which two clusters join, with the default cut-off
+_TRIES = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Duplicates:
-    cluster: np.ndarray  # for each row, from 1
-    merged_ids: dict[int, int]  # ids that a mark merged into an older one
-    # For each row that has one: its likeliest duplicate in another cluster if that needs a review, and else in its own.
-    outcome: Outcome
+    table: Table
+    with_examples: Table  # the table, and then the examples' rows that it lacks
+    entity: np.ndarray  # for each of those rows: a number from the examples, or 0
+    index: Index
+    model: Model
+    pairs: Pairs
+
+    @classmethod
+    def fit(cls, table: Table, columns: ColumnOptions, settings: Settings, labels: Sequence[Label]) -> "Duplicates":
+        whole, entity = _with_examples(table, [label for label in labels if label.entity])
+        fitted = fit(whole, whole, columns, settings)
+        fitted.right.schema.report()
+        fitted.rows.report_idle(whole, fitted.right.schema)
+        if labels:
+            with muted(), collected(alone=True):
+                verdicts = _verdicts(labels, whole, fitted.right)
+            fitted = learn_duplicates(fitted, verdicts, entity)
+        pairs = fitted.model.predict(fitted.right, fitted.rows, fitted.texts if fitted.is_whole else None)
+        return cls(table, whole, entity, fitted.right, fitted.model, pairs)
+
+    def resolve(self, labels: Sequence[Label], policy: Policy, history: History, truth: Truth | None) -> Outcome:
+        """Clusters are not quite as precise as the pairs that set their cut-off, so a minimum may need a higher aim."""
+        rows, reliability, wanted = self.index.rows, self.model.reliability, policy.min_precision
+        members = Members(rows.contents(self.index.schema), rows.record, self.index.blocker.ranks, self.entity)
+        verdicts, policy = (
+            _verdicts(labels, self.with_examples, self.index),
+            policy._replace(judge=judge_of(truth, reliability)),
+        )
+        for _ in range(_TRIES):
+            with muted(), collected(alone=True) as notices:
+                ids, links = find_clusters(self.pairs, verdicts, policy, members, history)
+                quality = truth.of_clusters(ids, links) if truth else estimated(links, reliability)
+            if not (
+                wanted and policy.min_precision and quality and quality.precision and quality.precision.value < wanted
+            ):
+                break
+            policy = policy._replace(min_precision=(2 + policy.min_precision) / 3)
+        for found in notices:
+            report(found)
+        about = (self.table, self.table), (rows, rows), self.index.schema, self.pairs
+        return Outcome(*about, verdicts, links, quality, truth, reliability, cluster=ids)
 
 
-def find_duplicates(
-    matcher: TableMatcher, cutoffs: Cutoffs, min_precision: float | None, old_ids: Mapping[int, int], next_id: int = 1
-) -> Duplicates:
-    """`old_ids` has the cluster ids that some rows got in earlier runs. Those rows keep them."""
-    candidates = matcher.candidates()
-    pairs, mark = candidates.pairs, candidates.reasons.mark
-    probability = np.where(mark == UNMARKED, decisions.held_back(candidates.probability, candidates.held), mark)
-    node = _nodes(matcher, candidates, old_ids)
-    clusters = Agglomeration(int(node.max()) + 1, _edges(node, candidates, probability))
-
-    first_with_id: dict[int, int] = {}
-    for row, old in old_ids.items():
-        clusters.join(int(node[row]), first_with_id.setdefault(old, int(node[row])))
-    clusters.label([(first, old) for old, first in first_with_id.items()])
-    for a, b in zip(node[pairs.left[mark == 1]].tolist(), node[pairs.right[mark == 1]].tolist(), strict=True):
-        clusters.join(a, b)
-    if min_precision is not None:
-        cutoffs = decisions.cutoffs_for(min_precision, probability[mark == UNMARKED], cutoffs)
-    threshold = _linkage_threshold(decisions.as_probability(cutoffs.match))
-    clusters.merge(max(threshold, 1e-9), frozen=clusters.torn(threshold) if old_ids else set())
-
-    roots = clusters.roots()[node]
-    ids = np.zeros(int(node.max()) + 1, dtype=int)
-    for root in np.unique(roots).tolist():
-        label = clusters.label_of(root)
-        ids[root], next_id = (label, next_id) if label else (next_id, next_id + 1)
-    merged = {old: int(ids[clusters.root(first)]) for old, first in first_with_id.items()}
-    cluster = ids[roots]
-    ranking, entries = _nearest(candidates, probability.round(4), cluster, cutoffs, matcher.linker.ranks[0])
-    merged = {old: new for old, new in merged.items() if old != new}
-    outcome = Outcome(ranking, mark[entries], cutoffs, probability[entries].round(4), candidates.reasons, entries)
-    return Duplicates(cluster, merged, outcome)
+def _verdicts(labels: Sequence[Label], table: Table, index: Index) -> Verdicts:
+    return Labels.place([label for label in labels if not label.entity], table, index).on(table, index.rows, index)
 
 
-def _linkage_threshold(cutoff: float) -> float:
-    return float(np.interp(cutoff, (0, decisions.MATCH_PROBABILITY, 1), (0, _LINKAGE, 1)))
-
-
-def _nodes(matcher: TableMatcher, candidates: Candidates, old_ids: Mapping[int, int]) -> np.ndarray:
-    """Rows that are equal in all that is compared are one node, unless marks or earlier ids tell them apart."""
-    side, pairs, mark = matcher.sides[0], candidates.pairs, candidates.reasons.mark
-    rows = np.arange(len(side.record))
-    alone = (side.record == ABSENT) | np.isin(rows, pairs.left[(mark == 0) & candidates.reasons.same_text])
-    old = np.zeros(len(rows), dtype=int)
-    old[list(old_ids)] = list(old_ids.values())
-    values = [np.bincount(*comparison.sort_keys(0), len(rows)) for comparison in matcher.values]
-    keys = np.array([np.where(alone, matcher.linker.ranks[0], -1), old, *values, side.record, side.record == ABSENT])
-    order = np.lexsort(keys)
-    node = np.empty(len(rows), dtype=int)
-    node[order] = np.append(0, (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0).cumsum())
-    return node
-
-
-def _edges(node: np.ndarray, candidates: Candidates, probability: np.ndarray) -> Edges:
-    """The mean of each pair of nodes, over its rows and its two directions."""
-    a, b = np.sort([node[candidates.pairs.left], node[candidates.pairs.right]], axis=0)
-    apart, width = a != b, int(node.max()) + 1
-    codes, edge = np.unique(a[apart] * width + b[apart], return_inverse=True)
-    mean = group_sum(edge, probability[apart], len(codes)) / np.bincount(edge, minlength=len(codes))
-    forbids = (
-        (candidates.reasons.mark == 0)
-        | candidates.contradicted
-        | (candidates.held & (candidates.probability > _CONFLICT_FORBIDS))
-    )
-    forbidden = group_max(edge, forbids[apart], len(codes)) > 0
-    # Nodes with no likely duplicate stay alone, so the clustering need not hold their pairs.
-    likely = group_max(np.append(*np.divmod(codes, width)), np.tile(mean, 2), width) > 0.05
-    first, second = np.divmod(codes, width)
-    kept = (likely[first] & likely[second]) | forbidden
-    return Edges(first[kept], second[kept], mean[kept].round(9), forbidden[kept])
-
-
-def _nearest(
-    candidates: Candidates, probability: np.ndarray, cluster: np.ndarray, cutoffs: Cutoffs, ranks: np.ndarray
-) -> tuple[Ranking, np.ndarray]:
-    left, right, mark = candidates.pairs.left, candidates.pairs.right, candidates.reasons.mark
-    score, inside = decisions.as_score(probability), cluster[left] == cluster[right]
-    codes = cluster[left] * (cluster.max() + 1) + cluster[right]
-    doubtful = ~inside & (score >= cutoffs.review) & ~np.isin(codes, codes[mark == 0])
-    decision = np.select([doubtful, inside], [REVIEW, MATCH], NONE)
-    order = np.lexsort((ranks[right], -probability, np.select([doubtful, inside], [0, 1], 2), left))
-    entries = order[opens_group(left[order]) | (mark[order] != UNMARKED)]
-    return Ranking(left[entries], right[entries], score[entries], decision[entries]), entries
+def _with_examples(table: Table, examples: Sequence[Label]) -> tuple[Table, np.ndarray]:
+    """An example that is not in the table still teaches, and it can join two rows that resemble it."""
+    finder, entity, numbers = RowFinder(table), np.zeros(len(table.rows), dtype=int), dict[str, int]()
+    others = {}
+    for label in sorted(examples, key=lambda label: label.entity):
+        rows = finder.among(finder.with_cells(label.left), label.left, ())
+        entity[rows] = numbers.setdefault(label.entity, len(numbers) + 1)
+        if not rows:
+            others[label.left.key] = label
+    if not others:
+        return table, entity
+    added = Columns(table.distinct_header()).table([label.left for label in others.values()], ())
+    lines = [*table.lines, *(LineOfFile.of(added.path, line) for line in added.lines)]
+    whole = replace(table, rows=[*table.rows, *added.rows], lines=lines)
+    return whole, np.append(entity, [numbers[label.entity] for label in others.values()])

@@ -1,92 +1,97 @@
-"""The texts of a table's rows, without the words that the user asked to ignore, and the cells that must be equal."""
+"""A table's rows as the matcher reads them: each row's block, its record, and its values."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from assin_sts.matching.keys import comparable_cells
-from assin_sts.runtime.notices import notice, warn
-from assin_sts.tables import Table
-from assin_sts.tables.table import column_key
-from assin_sts.text.normalisation import MAX_CHARACTERS, fold, normalise
+import numpy as np
 
-# Columns that number a table's own rows, or that this program added.
-OWN_NUMBERS = {"id", "uuid", "cluster", "index", "indice", "linha", "row", "seq", "n", "no", "", "unnamed:0"}
-_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?!\w|-\d)")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+from assin_sts.features.records.records import TextColumn
+from assin_sts.matching.cleaning import read_texts
+from assin_sts.matching.comparisons.base import Values
+from assin_sts.matching.keys import comparable_cells
+from assin_sts.matching.schema import Schema
+from assin_sts.matching.tokens import Texts
+from assin_sts.runtime.notices import notice
+from assin_sts.tables import Table
+from assin_sts.text.normalisation import fold
+
+ABSENT = -1  # the block of a row that can match nothing, and the record of a row with no text
+Blocks = dict[tuple[str, ...], int]
+_SUMMARY_LINE = re.compile(
+    r"""(?:s\ ?a\ ?l\ ?d\ ?o|sdo|(?:sub)?total)
+    (?:[\W\d]+(?:total|anterior|atual|final|inicial|geral|parcial|disponivel|bloqueado|dia|mes|periodo|conta|corrente
+      |creditos?|debitos?|entradas|saidas|lancamentos|d[aeo]s?|em|n[ao]|c))*[\W\d]*""",
+    re.VERBOSE,
+)
 
 
 class KeyedText(NamedTuple):
-    key: tuple[str, ...]  # the cells that must be equal
+    block: int
     text: str
 
 
-@dataclass(frozen=True)
-class RowTexts:
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows have one block if their cells that must be equal are equal. They have one record if their texts are too."""
+
     texts: list[str]  # each row's cells joined; empty for a row that has nothing to match on
-    keys: list[tuple[str, ...]]  # rows match only if these are equal
-    columns: list[list[str]]  # the same cells, for each column
+    block: np.ndarray
+    record: np.ndarray
+    records: Texts  # sorted, so that nothing depends on the order of the rows
+    is_summary: np.ndarray  # a statement's line that is a balance or a total
+    idle: np.ndarray  # True if a cell that must be equal is empty
+    values: list[Values]
+
+    @classmethod
+    def read(cls, table: Table, schema: Schema, side: int, blocks: Blocks | None = None) -> tuple["Rows", Blocks]:
+        """The right table gives the blocks their numbers."""
+        columns = schema.text_columns(side)
+        texts, cells = read_texts(table, [column for column, _, _ in columns], schema.ignored)
+        equal = (comparable_cells(table, pair[side]) for pair in schema.equal)
+        keys = list(zip(*equal, strict=True)) or [()] * len(texts)
+        if blocks is None:
+            blocks = {key: number for number, key in enumerate(sorted(key for key in set(keys) if all(key)))}
+        block = np.array([blocks.get(key, ABSENT) for key in keys], dtype=int)
+        is_summary = np.zeros(len(texts), dtype=bool)
+        if any(field.kind == "amount" for field in (*schema.values, *schema.possible)):
+            is_summary[:] = [text[:1] in "sStT" and bool(_SUMMARY_LINE.fullmatch(fold(text))) for text in texts]
+            block[is_summary] = ABSENT
+        contents = list(zip(*cells, block.tolist(), strict=True))
+        distinct = sorted({one for one, text in zip(contents, texts, strict=True) if text and one[-1] != ABSENT})
+        numbers = dict(zip(distinct, range(len(distinct)), strict=True))
+        records = Texts(
+            [TextColumn([one[n] for one in distinct], field, kind) for n, (_, field, kind) in enumerate(columns)],
+            np.array([one[-1] for one in distinct], dtype=int),
+        )
+        record = np.array([numbers.get(content, ABSENT) for content in contents], dtype=int)
+        idle = np.array([not all(key) for key in keys], dtype=bool)
+        return cls(texts, block, record, records, is_summary, idle, []), blocks
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def with_values(self, table: Table, schema: Schema) -> "Rows":
+        return replace(self, values=[comparison.read(table, 0) for comparison in schema.comparisons])
+
+    def contents(self, schema: Schema) -> list[np.ndarray]:
+        """Keys, the most important last, in which two rows are equal if they are equal in all that is compared."""
+        values = [one.content(found, len(self)) for one, found in zip(schema.comparisons, self.values, strict=True)]
+        return [*values, self.record, self.block]
 
     def groups(self) -> dict[KeyedText, list[int]]:
-        """The rows that can match, by their key and text."""
+        """The rows that can match, by their block and text."""
         groups: dict[KeyedText, list[int]] = {}
-        for row, (key, text) in enumerate(zip(self.keys, self.texts, strict=True)):
-            if text and all(key):
-                groups.setdefault(KeyedText(key, text), []).append(row)
+        for row, (block, text) in enumerate(zip(self.block.tolist(), self.texts, strict=True)):
+            if text and block != ABSENT:
+                groups.setdefault(KeyedText(block, text), []).append(row)
         return groups
 
-
-def read_rows(table: Table, columns: Sequence[int], equal: Sequence[int], ignored: Sequence[str]) -> RowTexts:
-    rows, cells = len(table.rows), [list(map(normalise, table.cells(column))) for column in columns]
-    joined = cells[0] if len(cells) == 1 else [" ".join(filter(None, row)) for row in zip(*cells, strict=True)]
-    if long := [row for row, text in enumerate(joined) if len(text) > MAX_CHARACTERS]:
-        warn("long_texts_skipped", place=table.where(long[0]), rows=len(long), limit=MAX_CHARACTERS)
-        for row in long:
-            for column in (*cells, joined):
-                column[row] = ""
-    texts = clean_texts(joined, ignored) if cells else [""] * rows
-    cells = [texts] if len(cells) == 1 else [clean_texts(column, ignored) for column in cells]
-    keys = list(zip(*(comparable_cells(table, column) for column in equal), strict=True)) or [()] * rows
-    return RowTexts(texts, keys, cells)
-
-
-def report_idle_rows(table: Table, rows: RowTexts, has_values: bool = False) -> None:
-    """With `has_values`, a row with no text can still match by its other columns."""
-    if idle := sum(not (text or has_values) or not all(key) for text, key in zip(rows.texts, rows.keys, strict=True)):
-        notice("rows_without_text_or_key" if rows.keys[0] else "rows_without_text", path=table.path, rows=idle)
-
-
-def is_text_column(name: str, cells: Sequence[str]) -> bool:
-    """Most of its cells have a word. Two tables rarely share their row numbers and internal codes."""
-    filled = list(filter(_LETTER_OR_DIGIT.search, cells))
-    return 2 * sum(map(bool, map(_WORD.search, filled))) > len(filled) and column_key(name) not in (
-        "id",
-        "uuid",
-        "cluster",
-    )
-
-
-def clean_texts(texts: list[str], ignored: Sequence[str]) -> list[str]:
-    phrases = sorted((key for phrase in ignored if (key := _bare_words(phrase))), key=len, reverse=True)
-    kept = [_without(text, phrases) for text in texts] if phrases else texts
-    return [text if _LETTER_OR_DIGIT.search(text) else "" for text in kept]
-
-
-def _bare_words(text: str) -> list[str]:
-    """Without capitals, accents and marks. The surname Sá keeps its accent, or it would be the legal form."""
-    words = [re.sub(r"[\W_]", "", token) for token in normalise(text).lower().split()]
-    after_de = [False, *(word == "de" for word in words)]
-    return [
-        "sá" if word == "sá" or (word == "sa" and de) else fold(word) for word, de in zip(words, after_de, strict=False)
-    ]
-
-
-def _without(text: str, phrases: list[list[str]]) -> str:
-    """`ltda` also removes `LTDA.`, and `sa` removes `S/A`."""
-    tokens, bare, kept, place = text.split(), _bare_words(text), [], 0
-    while place < len(tokens):
-        size = next((len(phrase) for phrase in phrases if bare[place : place + len(phrase)] == phrase), 0)
-        kept += [] if size else [tokens[place]]
-        place += size or 1
-    return " ".join(kept).strip(" ,-")
+    def report_idle(self, table: Table, schema: Schema) -> None:
+        """If values are compared, a row with no text can still match by them."""
+        if idle := sum(
+            not (text or schema.values) or no_key for text, no_key in zip(self.texts, self.idle, strict=True)
+        ):
+            notice("rows_without_text_or_key" if schema.equal else "rows_without_text", path=table.path, rows=int(idle))
+        if self.is_summary.any():
+            notice("summary_lines", path=table.path, rows=int(self.is_summary.sum()))

@@ -61,12 +61,12 @@ class Wording:
                 name, _, value = field[2:].partition(" ")
                 parts.append(self.option(Option(name.replace("-", "_"), value)))
             elif field:
-                parts.append(self._value(message.values[field], specification or ""))
+                parts.append(self.value(message.values[field], specification or ""))
         return "".join(parts)
 
-    def _value(self, value: Any, specification: str) -> str:
+    def value(self, value: Any, specification: str) -> str:
         if "|" in specification:
-            return specification.split("|")[value != 1].replace("#", self._value(value, ","))
+            return specification.split("|")[value != 1].replace("#", self.value(value, ","))
         if isinstance(value, Message):
             return self.say(value)
         if isinstance(value, Option):
@@ -74,7 +74,7 @@ class Wording:
         if isinstance(value, PurePath):
             return self.path(value)
         if isinstance(value, list):
-            return ", ".join(self._value(item, specification) for item in value)
+            return ", ".join(self.value(item, specification) for item in value)
         if isinstance(value, int | float) and self.language == "pt":
             return format(value, specification).translate(str.maketrans(",.", ".,"))
         return format(value, specification)

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
@@ -19,6 +19,10 @@ def cores() -> int:
 
 def in_threads(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
     """Give the results in order. It suits work in NumPy, which lets other threads run. Few tasks are started ahead."""
+    if isinstance(tasks, Sized) and len(tasks) < 2:
+        stop_if_cancelled()
+        yield from map(work, tasks)
+        return
     with ThreadPoolExecutor(cores()) as pool:
         futures = (pool.submit(work, task) for task in tasks)
         window = deque(islice(futures, cores()))

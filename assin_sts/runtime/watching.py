@@ -58,7 +58,11 @@ class SilentBar:
         stop_if_cancelled()
         self._done += done
         if watch := _watch.get():
-            watch.step, watch.share = self._label, self._done / self._total if self._total else None
+            # Other work follows a step that is done, so a full bar would mislead.
+            watch.step, watch.share = (
+                self._label,
+                self._done / self._total if self._done < (self._total or 0) and self._total else None,
+            )
 
 
 def is_watched() -> bool:

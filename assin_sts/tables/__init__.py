@@ -5,8 +5,8 @@ from pathlib import Path
 
 from assin_sts.errors import AssinError
 from assin_sts.runtime.atomic import check_writable, free_path, staged
-from assin_sts.tables import delimited, json_lines, parquet, workbook, workbook_writer
-from assin_sts.tables.reviewed import marks_in
+from assin_sts.tables import delimited, json_lines, ofx, parquet, workbook, workbook_writer
+from assin_sts.tables.reviewed import labels_in
 from assin_sts.tables.source import opened
 from assin_sts.tables.spool import spooled
 from assin_sts.tables.table import Cell, ReadOptions, Table, as_cells, for_spreadsheet
@@ -47,6 +47,8 @@ def read_chunks(path: Path, options: ReadOptions | None = None, expected: Collec
             reader = workbook.read
         elif start.startswith(b"PAR1"):
             reader = parquet.read
+        elif ofx.is_ofx(source):
+            reader = ofx.read
         elif source.file.suffix.lower() in (".jsonl", ".ndjson", ".json") or (
             not source.file.suffix and start[:2] == b'{"'
         ):
@@ -57,13 +59,13 @@ def read_chunks(path: Path, options: ReadOptions | None = None, expected: Collec
 
 
 def check_output(
-    path: Path, inputs: Iterable[Path | None] = (), also: Collection[str] = (), over_marks: bool = False
+    path: Path, inputs: Iterable[Path | None] = (), also: Collection[str] = (), over_labels: bool = False
 ) -> None:
     """Refuse an output path before the work starts. `also` holds other extensions that are allowed."""
     _check_name(path, inputs, also)
     check_writable(path)
-    if not over_marks and (marks := marks_in(path)):
-        raise AssinError("output_has_marks", path=path, marks=marks)
+    if not over_labels and (labels := labels_in(path)):
+        raise AssinError("output_has_labels", path=path, labels=labels)
 
 
 def _check_name(path: Path, inputs: Iterable[Path | None] = (), also: Collection[str] = ()) -> None:

@@ -1,4 +1,4 @@
-"""The `reviewed` column, in which a person marks the output of `match` or `dedupe`."""
+"""The `reviewed` column, in which a person labels the output of `match` or `dedupe`."""
 
 import re
 from pathlib import Path
@@ -9,6 +9,16 @@ from assin_sts.tables.table import Table
 from assin_sts.text.normalisation import fold
 
 REVIEWED_HEADER = ("left_row", "right_row", "text_a", "text_b", "nearest_row", "reviewed")
+# The first names that each kind of output adds, and the names that may follow them.
+_ADDED = [
+    (("left_row", "right_row"), "rank score decision reviewed text_a text_b probability reason settled".split()),
+    (
+        ("cluster", "probability", "reason"),
+        "decision own_row nearest_row nearest_text reviewed standard source_file".split(),
+    ),
+    (("cluster", "rows"), []),
+    (("right_row",), ["billed", "settled", "balance"]),
+]
 _HEADER_BYTES = 1 << 20
 VERDICTS = {
     **dict.fromkeys(["1", "1.0", "1,0", "yes", "y", "sim", "s", "true", "verdadeiro", "match"], True),
@@ -30,7 +40,18 @@ def last_named(table: Table, name: str) -> int | None:
     return places[-1] if places else None
 
 
-def count_marks(table: Table) -> int:
+def added_columns(table: Table) -> set[int]:
+    """The columns that an earlier run of `match` or `dedupe` added to this table."""
+    names = [re.sub(r"_\d+$", "", title.strip()) for title in table.header]
+    places: set[int] = set()
+    for signature, others in _ADDED:
+        starts = [place for place in range(len(names)) if tuple(names[place : place + len(signature)]) == signature]
+        ours = [place for place, name in enumerate(names) if name in (*signature, *others)]
+        places.update(place for place in ours if starts and place >= starts[0])
+    return places if len(places) < len(names) else set()
+
+
+def count_labels(table: Table) -> int:
     if "left_row" in table.header and "reviewed" in table.header:
         column: int | None = table.header.index("reviewed")
     else:
@@ -38,23 +59,23 @@ def count_marks(table: Table) -> int:
     return 0 if column is None else sum(bool(cell.strip()) for cell in table.cells(column))
 
 
-def marks_in(path: Path) -> int:
-    """The number of marks in a file. A file that is missing, or is no table, has none."""
+def labels_in(path: Path) -> int:
+    """The number of labels in a file. A file that is missing, or is no table, has none."""
     from assin_sts.tables import read_chunks
 
     if path.suffix.lower() in (".csv", ".tsv") and path.is_file():
         with path.open("rb") as file:  # a large file is not read to its end if its header has no such column
             if b"reviewed" not in file.read(_HEADER_BYTES).replace(b"\0", b""):
                 return 0
-    marks = 0
+    labels = 0
     try:
         with muted(), collected(alone=True):
             for chunk in read_chunks(path, expected=REVIEWED_HEADER) if path.is_file() else ():
                 if last_named(chunk, "reviewed") is None:
                     break
-                marks += count_marks(chunk)
+                labels += count_labels(chunk)
     except AssinError:
-        # A reviewed file that an edit has damaged still holds its marks.
+        # A reviewed file that an edit has damaged still holds its labels.
         with path.open("rb") as file:
-            return max(marks, b"reviewed" in file.readline(1 << 16))
-    return marks
+            return max(labels, b"reviewed" in file.readline(1 << 16))
+    return labels

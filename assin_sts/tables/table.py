@@ -60,6 +60,18 @@ def value_of(cell: Cell) -> Any:
     return cell.value if isinstance(cell, Typed) else cell
 
 
+class LineOfFile(int):
+    """A row's number in its own file, in a table that was made of several files."""
+
+    path: Path | None
+
+    @classmethod
+    def of(cls, path: Path | None, number: int) -> "LineOfFile":
+        line = cls(number)
+        line.path = path
+        return line
+
+
 @dataclass(frozen=True)
 class Dialect:
     """How a text file was saved, so that the output opens in the same program."""
@@ -105,11 +117,17 @@ class Table:
         starts = range(0, max(len(self.rows), 1), size)
         return [replace(self, rows=self.rows[i : i + size], lines=self.lines[i : i + size]) for i in starts]
 
+    def take(self, rows: Sequence[int]) -> "Table":
+        return replace(
+            self, rows=[self.rows[i] for i in rows], lines=[self.lines[i] for i in rows] if self.lines else []
+        )
+
     def where(self, row: int, column: int | None = None) -> Message:
         """A row's place, or a cell's, for a message."""
+        path = line.path if isinstance(line := self.lines[row], LineOfFile) else self.path
         if column is None:
-            return Message("place", path=self.path, row=self.lines[row])
-        return Message("place_in_column", path=self.path, row=self.lines[row], column=self.header[column])
+            return Message("place", path=path, row=line)
+        return Message("place_in_column", path=path, row=line, column=self.header[column])
 
     def cells(self, column: int) -> list[str]:
         return ["" if row[column] is None else str(row[column]) for row in self.rows]

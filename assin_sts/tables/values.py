@@ -20,14 +20,24 @@ def is_missing(cell: str) -> bool:
     return _NO_VALUE.fullmatch(cell.strip()) is not None
 
 
+def is_filler(code: str) -> bool:
+    """Digits that people type because a form demands them, such as 111.111.111-11 or 123456789."""
+    digits = re.sub(r"[\W_]", "", code)
+    return digits.isdigit() and len(digits) >= 7 and (len(set(digits)) == 1 or digits in "01234567890123456789")
+
+
 def _is_stored_number(cell: Cell) -> bool:
     return isinstance(cell, Typed) and cell.is_number
 
 
-def amount_reader(table: Table, cells: Iterable[Cell]) -> Callable[[str], Decimal | None]:
-    """The column's other cells decide what `1.500` is, then the file, and then Portuguese usage."""
+def decimal_mark(table: Table, cells: Iterable[Cell], usual: str = ",") -> str:
     typed = {cell for cell in cells if isinstance(cell, str) and not _is_stored_number(cell)}
-    decimal = column_decimal_mark(typed) or (table.dialect.decimal if table.dialect.decimal_is_known else ",")
+    return column_decimal_mark(typed) or (table.dialect.decimal if table.dialect.decimal_is_known else usual)
+
+
+def amount_reader(table: Table, cells: Iterable[Cell], usual: str = ",") -> Callable[[str], Decimal | None]:
+    """The column's other cells decide what `1.500` is, then the file, and then Portuguese usage."""
+    decimal = decimal_mark(table, cells, usual)
     return lambda cell: read_amount(cell, "." if _is_stored_number(cell) else decimal)
 
 

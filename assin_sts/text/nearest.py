@@ -26,14 +26,18 @@ _MIN_INDEXED = 10_000
 _QUERIES = 10_000  # that one thread searches for at a time
 
 
-def spelling_rows(texts: Sequence[str]) -> Any:
-    """Character TF-IDF, as sparse unit rows. Capitals, accents and the way that units are written have no effect."""
+def spelling_rows(texts: Sequence[str], counted: np.ndarray | slice = slice(None)) -> Any:
+    """Character TF-IDF, as sparse unit rows. Capitals, accents and the way that units are written have no effect.
+
+    The `counted` texts give the frequencies.
+    """
     from scipy.sparse import csr_matrix
 
     read = Sequences.of(respell(text).split() for text in [*texts, "padding"])  # so that there is always a column
     counts = csr_matrix(read.counts() @ Sequences.of(map(_grams, read.vocabulary)).counts())
     counts.sort_indices()
-    idf = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+    known = counts[counted]
+    idf = 1 + np.log((1 + known.shape[0]) / (1 + np.bincount(known.indices, minlength=counts.shape[1])))
     counts.data = (1 + np.log(counts.data)) * idf.astype(np.float32)[counts.indices]
     counts.data /= np.repeat(np.sqrt(counts.power(2) @ np.ones(counts.shape[1], np.float32)), np.diff(counts.indptr))
     return counts[:-1]
@@ -44,27 +48,33 @@ def _grams(word: str) -> list[str]:
     return [padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)]
 
 
-def nearest_sparse(queries: Any, items: Any, top: int, exact: bool = True, budget: int = _POSTINGS) -> np.ndarray:
-    """Items that share nothing with the query are left out. An approximate search uses only the rarest columns."""
+def nearest_sparse(queries: Any, items: Any, top: int, exact: bool = True) -> np.ndarray:
+    from scipy.sparse import csr_matrix
+
+    return nearest_in_postings(queries, csr_matrix(items.T), top, None if exact else _POSTINGS)
+
+
+def nearest_in_postings(queries: Any, postings: Any, top: int, budget: int | None) -> np.ndarray:
+    """Items that share nothing with the query are left out. With a budget, only the rarest columns are used."""
     from scipy.sparse import csr_matrix
     from sparse_dot_topn import sp_matmul_topn
 
-    postings, nearest = csr_matrix(items.T), np.full((queries.shape[0], top), -1)
-    for start in range(0, len(nearest), 10_000):
+    nearest = np.full((queries.shape[0], top), -1)
+    for start in range(0, len(nearest) if postings.nnz else 0, 10_000):
         stop_if_cancelled()
         block = csr_matrix(queries[start : start + 10_000])
-        block = block if exact else _rarest(block, np.diff(postings.indptr), budget)
+        block = block if budget is None else _rarest(block, postings.indptr, budget)
         found = sp_matmul_topn(block, postings, top_n=top, sort=True, n_threads=cores() if len(nearest) > 500 else None)
         nearest[start : start + 10_000][np.arange(top) < np.diff(found.indptr)[:, None]] = found.indices[: found.nnz]
     return nearest
 
 
-def _rarest(queries: Any, frequencies: np.ndarray, budget: int) -> Any:
+def _rarest(queries: Any, starts: np.ndarray, budget: int) -> Any:
     """Keep each query's rarest columns, until the items that have them reach the budget."""
     queries = queries.copy()
-    queries.data[frequencies[queries.indices] == 0] = 0  # no item has these columns
+    queries.data[starts[queries.indices] == starts[queries.indices + 1]] = 0  # no item has these columns
     queries.eliminate_zeros()
-    costs = frequencies[queries.indices].astype(np.int64)
+    costs = (starts[queries.indices + 1] - starts[queries.indices]).astype(np.int64)
     query_starts = np.repeat(queries.indptr[:-1], np.diff(queries.indptr)).astype(np.int64)
     rarest_first = np.argsort(query_starts << 32 | costs, kind="stable")
     running_cost = np.append(0, costs[rarest_first].cumsum())
@@ -82,11 +92,16 @@ def nearest_by_spelling(queries: Sequence[str], items: Sequence[str], top: int) 
     return [near[near >= 0].tolist() for near in nearest_sparse(rows[: len(queries)], rows[len(queries) :], top)]
 
 
-def nearest_dense(queries: np.ndarray, items: np.ndarray, top: int, exact: bool = True) -> np.ndarray:
-    """Search by dot product."""
+def nearest_dense(
+    queries: np.ndarray, items: np.ndarray, top: int, exact: bool = True, steady: bool = False
+) -> np.ndarray:
+    """Search by dot product. If `steady`, unit vectors are rounded so that no sum depends on the number of queries."""
     if not exact and len(items) >= _MIN_INDEXED:
         return _nearest_indexed(queries, items, top)
-    top, step, found = min(top, len(items)), max(1, _BLOCK // len(items)), []
+    if steady:  # whole numbers of this size add up exactly in float32
+        queries, items = np.round(queries * 2048), np.round(items * 2048)
+    top, step = min(top, len(items)), max(1, _BLOCK // len(items))
+    found = [np.empty((0, top), dtype=int)]
     for start in range(0, len(queries), step):
         products = queries[start : start + step] @ items.T
         if top == 1:

@@ -11,48 +11,42 @@ from fastapi import APIRouter, HTTPException, Request, Response, UploadFile
 from fastapi.responses import FileResponse
 
 from assin_sts.errors import AssinError
-from assin_sts.jobs import score as score_job
-from assin_sts.jobs.match import MatchResult
-from assin_sts.jobs.outputs import match_output
+from assin_sts.matching.output.report import report_page
 from assin_sts.messages import Message, Wording
 from assin_sts.models.handle import ModelHandle
 from assin_sts.runtime.watching import Watch
 from assin_sts.tables import write_table
 from assin_sts.tables.table import for_spreadsheet
-from assin_sts.web.preview import described, preview
+from assin_sts.web import cards
+from assin_sts.web.preview import preview
 from assin_sts.web.review import Review
-from assin_sts.web.schemas import PageMarks, PageOptions, Pair
+from assin_sts.web.schemas import PageAction, PageName, PageOptions, Pair
 from assin_sts.web.wording import page_wording
 from assin_sts.web.work import while_wanted
-from assin_sts.web.workspace import Workspace
+from assin_sts.web.workspace import Workspace, job_name
 from assin_sts.web.workspaces import Workspaces
+from assin_sts.workflows import score as score_job
+from assin_sts.workflows.match import MatchResult
+from assin_sts.workflows.outputs import match_output
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
-Group = Literal["review", "match", "none", "marked"]
+Group = Literal["ask", "review", "match", "none", "labelled", "contradicted", "changed", "all"]
+Format = Literal["xlsx", "csv", "parquet", "jsonl", "html"]
 
 
 def _language(request: Request) -> str:
     return "pt" if request.query_params.get("language") == "pt" else "en"
 
 
-def _summary(review: Review, wording: Wording) -> dict[str, Any]:
-    return {
-        "token": review.token,
-        "tally": review.tally(),
-        "precision": review.outcome.estimated_precision,
-        "plot": review.plot(),
-        "headers": [review.tables[0].header, review.tables[-1].header],
-        "compared": described(review.result.compared),
-        "notices": [found.worded(wording) for found in review.notices],
-    }
-
-
-def _download(workspace: Workspace, file_format: str, merged: bool, language: str) -> Response:
-    review = workspace.current()
-    result = (review if review.changes == workspace.job.changes() else workspace.run()).result
-    if isinstance(result, MatchResult):
-        table = match_output(result, f".{file_format}", language)
+def _download(review: Review, file_format: str, merged: bool, language: str) -> Response:
+    if file_format == "html":
+        return Response(
+            report_page(review.outcome, language).encode(errors="backslashreplace"),
+            media_type="application/octet-stream",
+        )
+    if isinstance(result := review.result, MatchResult):
+        table = match_output(result.outcome, f".{file_format}", language)
     else:
         table = result.merged() if merged else result.source.with_columns(result.columns(language))
     with TemporaryDirectory() as folder:
@@ -72,7 +66,7 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
             wording = page_wording(_language(request), {})
             try:
                 workspace = workspaces.get(job) if job else None
-                wording = page_wording(_language(request), workspace.file_names() if workspace else {})
+                wording = page_wording(_language(request), workspace.uploads.names() if workspace else {})
                 result, status = work(workspace, wording), 200
             except AssinError as error:
                 result, status = {"detail": wording.say(error.message)}, 422
@@ -117,19 +111,33 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     async def state(request: Request, job: str) -> Response:
         def work(workspace: Workspace, _: Wording) -> dict[str, Any]:
             about = {"kind": workspace.kind, "usesMatcher": workspace.uses_matcher, "ran": workspace.job.setting("ran")}
-            return about | {"options": workspace.job.options()}
+            return about | {"options": workspace.options(), "name": job_name(workspace.job)}
 
         return await answer(request, job, work)
 
+    @router.put("/page/jobs/{job}/name")
+    async def rename(request: Request, job: str, body: PageName) -> Response:
+        return await answer(request, job, lambda workspace, _: workspace.job.keep_settings(name=body.name.strip()))
+
     @router.put("/page/jobs/{job}/tables/{side}")
-    async def upload(request: Request, job: str, side: Literal["left", "right"], file: UploadFile) -> Response:
-        return await answer(
-            request, job, lambda workspace, _: workspace.save_table(side, file.filename or "", file.file)
-        )
+    async def upload(
+        request: Request, job: str, side: Literal["left", "right", "examples"], file: UploadFile, add: bool = False
+    ) -> Response:
+        def work(workspace: Workspace, _: Wording) -> None:
+            workspace.uploads.save(side, file.filename or "", file.file, workspace.options(), add)
+
+        return await answer(request, job, work)
+
+    @router.delete("/page/jobs/{job}/tables/examples")
+    async def forget_examples(request: Request, job: str) -> Response:
+        return await answer(request, job, lambda workspace, _: workspace.forget_examples())
 
     @router.post("/page/jobs/{job}/preview")
     async def show_tables(request: Request, job: str, options: PageOptions) -> Response:
-        return await answer(request, job, lambda workspace, wording: preview(workspace, options.given(), wording))
+        def work(workspace: Workspace, wording: Wording) -> dict[str, Any]:
+            return preview(workspace.uploads, workspace.sides, workspace.uses_matcher, options.given(), wording)
+
+        return await answer(request, job, work)
 
     watches: dict[str, Watch] = {}
 
@@ -138,7 +146,7 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
         """With no options, give the last result."""
 
         def work(workspace: Workspace, wording: Wording) -> dict[str, Any]:
-            return _summary(workspace.run_with(options.given()) if options else workspace.current(), wording)
+            return (workspace.run_with(options.given()) if options else workspace.current()).summary(wording)
 
         try:
             return await answer(
@@ -151,26 +159,41 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     async def progress(job: str, tab: str = "") -> dict[str, Any]:
         return asdict(watches.get(job + tab) or Watch())
 
+    async def about_result(request: Request, job: str, token: str, work: Callable[[Review, str], Any]) -> Response:
+        return await answer(request, job, lambda workspace, wording: work(workspace.current(token), wording.language))
+
     @router.get("/page/jobs/{job}/rows")
-    async def rows(request: Request, job: str, token: str, group: Group) -> Response:
-        return await answer(request, job, lambda workspace, _: workspace.current(token).rows(group))
+    async def rows(request: Request, job: str, token: str, group: Group, search: str = "", order: str = "") -> Response:
+        return await about_result(request, job, token, lambda review, _: review.rows(group, search, order))
+
+    @router.post("/page/jobs/{job}/lines")
+    async def lines(request: Request, job: str, token: str, rows: list[int]) -> Response:
+        return await about_result(
+            request, job, token, lambda review, _: [cards.line(review, row) for row in rows[:200]]
+        )
 
     @router.get("/page/jobs/{job}/rows/{row}")
     async def card(request: Request, job: str, token: str, row: int) -> Response:
-        return await answer(
-            request, job, lambda workspace, wording: workspace.current(token).card(row, wording.language)
+        return await about_result(request, job, token, lambda review, language: cards.card(review, row, language))
+
+    @router.get("/page/jobs/{job}/find")
+    async def find(request: Request, job: str, token: str, search: str) -> Response:
+        return await about_result(
+            request, job, token, lambda review, language: cards.found_rows(review, search, language)
         )
 
-    @router.post("/page/jobs/{job}/marks")
-    async def mark(request: Request, job: str, marks: PageMarks) -> Response:
-        return await answer(request, job, lambda workspace, _: workspace.mark(marks.token, marks.changes).tally())
+    @router.post("/page/jobs/{job}/labels")
+    async def label(request: Request, job: str, action: PageAction) -> Response:
+        def work(workspace: Workspace, wording: Wording) -> dict[str, Any]:
+            review, changes = workspace.act(action)
+            return {"summary": review.summary(wording), "changes": changes}
+
+        return await answer(request, job, work)
 
     @router.get("/page/jobs/{job}/download")
-    async def download(
-        request: Request, job: str, format: Literal["xlsx", "csv", "parquet", "jsonl"], merged: bool = False
-    ) -> Response:
-        return await answer(
-            request, job, lambda workspace, wording: _download(workspace, format, merged, wording.language)
+    async def download(request: Request, job: str, token: str, format: Format, merged: bool = False) -> Response:
+        return await about_result(
+            request, job, token, lambda review, language: _download(review, format, merged, language)
         )
 
     return router

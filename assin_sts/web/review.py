@@ -1,109 +1,128 @@
-"""A result as the page shows it: rows beside their candidates, in the order in which to review them."""
+"""A result as the page shows it: its counts, and its rows in groups, to search and to sort."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from assin_sts.errors import AssinError
-from assin_sts.jobs.dedupe import DedupeResult
-from assin_sts.jobs.match import MatchResult
-from assin_sts.matching import decisions
-from assin_sts.matching.queue import review_queue
-from assin_sts.matching.ranking import DECISIONS, MATCH, NONE, REVIEW
-from assin_sts.matching.reasons import UNMARKED
-from assin_sts.runtime.arrays import group_any, group_max
-from assin_sts.runtime.notices import Notice
-from assin_sts.tables import Table
+from assin_sts.matching.output.outcome import Outcome
+from assin_sts.matching.resolution.cutoffs import as_probability
+from assin_sts.matching.resolution.links import DECISIONS, MATCH
+from assin_sts.matching.review.queue import review_queue
+from assin_sts.messages import Wording
+from assin_sts.runtime.arrays import distinct, group_max
+from assin_sts.runtime.notices import Notice, collected
+from assin_sts.text.normalisation import fold
+from assin_sts.web.preview import described
+from assin_sts.web.shown import ShownTable
+from assin_sts.workflows.dedupe import DedupeResult
+from assin_sts.workflows.match import MatchResult
 
+GROUPS = ("ask", "review", "match", "none", "labelled", "contradicted", "changed", "all")
 _BINS = 20
+# The page shows these facts in its own way, or they change with each label.
+_NOT_SHOWN = {
+    "match_tally",
+    "dedupe_tally",
+    "dedupe_review",
+    "comparing",
+    "columns_chosen",
+    "job_options_used",
+    "labels_used",
+}
+_NOT_SHOWN |= {"estimated_precision", "measured_on_labels", "labels_contradict", "settled_totals"}
 
 
+@dataclass
 class Review:
-    def __init__(
-        self, result: MatchResult | DedupeResult, tables: list[Table], token: str, changes: int, notices: list[Notice]
-    ) -> None:
-        """`changes` is the job's count of marks when the run began."""
-        assert result.outcome
-        self.result, self.outcome, self.tables = result, result.outcome, tables
-        self.token, self.changes, self.notices = token, changes, notices
-        self._ranking, self._size = self.outcome.ranking, len(tables[0].rows)
-        self._starts = np.searchsorted(self._ranking.left, np.arange(self._size + 1))
-        self._mark = self.outcome.mark.copy()
-        self._since: list[tuple[int, Sequence[tuple[int, int, bool | None]]]] = []
+    result: MatchResult | DedupeResult
+    token: str
+    changes: int  # the job's count of changes that the result includes
+    notices: list[Notice]
+    changed: list[int] | None = None  # the rows that the last run changed
+    tables: tuple[ShownTable, ...] = ()
 
-    def apply(self, marks: Sequence[tuple[int, int, bool | None]], changes: int) -> None:
-        self._since.append((changes, marks))
-        for left, right, same in marks:
-            for i, j in [(left, right), (right, left)][: 3 - len(self.tables)]:  # in one table, a pair has two entries
-                entries = self._entries(i)
-                self._mark[entries[self._ranking.right[entries] == j]] = UNMARKED if same is None else same
+    def __post_init__(self) -> None:
+        sides = self.outcome.tables[: 2 - self.outcome.schema.is_one_table]
+        self.tables = self.tables or tuple(map(ShownTable, sides))
 
-    def take_over(self, earlier: "Review") -> None:
-        for changes, marks in earlier._since:
-            if changes > self.changes:
-                self.apply(marks, changes)
+    @property
+    def outcome(self) -> Outcome:
+        assert self.result.outcome
+        return self.result.outcome
 
-    def _entries(self, row: int) -> np.ndarray:
-        return np.arange(self._starts[row], self._starts[row + 1])
+    def with_result(self, result: MatchResult | DedupeResult, changes: int) -> "Review":
+        return replace(self, result=result, changes=changes)
 
-    def _outcomes(self) -> np.ndarray:
-        """Each left row's decision, with the marks that were made since the run."""
-        left, decision = self._ranking.left, self._ranking.decision.copy()
-        decision[self.outcome.mark != UNMARKED] = REVIEW  # unless the mark still holds
-        decision[self._mark != UNMARKED] = np.where(self._mark == 1, MATCH, NONE)[self._mark != UNMARKED]
-        outcomes = group_max(left, decision, self._size)
-        is_open = group_any(left[decision == REVIEW], self._size) & (len(self.tables) == 1)
-        return np.where(is_open, REVIEW, outcomes)
+    @cached_property
+    def decisions(self) -> np.ndarray:
+        return self.outcome.row_decisions()
 
-    def tally(self) -> dict[str, int]:
-        counts = dict(zip(DECISIONS, np.bincount(self._outcomes(), minlength=3).tolist(), strict=True))
-        return counts | {"marked": len(self.rows("marked"))}
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Each left row's first entry among the links."""
+        return np.searchsorted(self.outcome.links.left, np.arange(len(self.decisions) + 1))
 
-    def rows(self, group: str) -> list[int]:
-        """The rows to review come in the order that teaches most, and the others in the file's order."""
-        if group == "marked":
-            return list(dict.fromkeys(self._ranking.left[self._mark != UNMARKED].tolist()))
-        chosen = self._outcomes() == DECISIONS.index(group)
-        first = self._ranking.left[review_queue(self.outcome)] if group == "review" else np.empty(0, dtype=int)
-        return list(dict.fromkeys([*first[chosen[first]].tolist(), *np.flatnonzero(chosen).tolist()]))
+    @cached_property
+    def _best_scores(self) -> np.ndarray:
+        return group_max(self.outcome.links.left, self.outcome.links.entries.score, len(self.decisions))
 
-    def plot(self) -> dict[str, Any] | None:
+    @cached_property
+    def _groups(self) -> dict[str, np.ndarray]:
+        outcome, size = self.outcome, len(self.decisions)
+        labelled = distinct(outcome.verdicts.left[~outcome.verdicts.is_example])
+        return {
+            "ask": outcome.links.left[review_queue(outcome.links, outcome.schema.is_one_table)],
+            **{name: np.flatnonzero(self.decisions == decision) for decision, name in enumerate(DECISIONS)},
+            "labelled": labelled[labelled < size],
+            "contradicted": outcome.contradicted(),
+            "all": np.arange(size),
+        }
+
+    def rows(self, group: str, search: str = "", order: str = "") -> list[int]:
+        """With no `order`, the questions come in the order that teaches most, and other rows in the file's."""
+        rows = np.array(self.changed or [], dtype=int) if group == "changed" else self._groups[group]
+        rows = rows[np.isin(rows, self.tables[0].containing(search))] if search.strip() else rows
+        texts, cluster = self.outcome.rows[0].texts, self.outcome.cluster
+        keys = {"row": np.arange(len(self.decisions)), "score": self._best_scores, "group": cluster}
+        if (key := order.removeprefix("-")) == "text":
+            rows = np.array(sorted(rows.tolist(), key=lambda row: fold(texts[row])), dtype=int)
+        elif (values := keys.get(key)) is not None:
+            rows = rows[np.argsort(values[rows], kind="stable")]
+        return (rows[::-1] if order.startswith("-") else rows).tolist()
+
+    def differences_from(self, earlier: "Review") -> list[int]:
+        """The rows whose decision, partners or cluster is another one."""
+
+        def answers(review: Review) -> np.ndarray:
+            links, cluster = review.outcome.links, review.outcome.cluster
+            partners = np.bincount(
+                links.left, np.sqrt(links.right + 2) * (links.decision == MATCH), len(review.decisions)
+            )
+            return np.array([review.decisions, partners if cluster is None else cluster])
+
+        return np.flatnonzero(~np.isclose(answers(self), answers(earlier), rtol=0, atol=1e-9).all(axis=0)).tolist()
+
+    def summary(self, wording: Wording) -> dict[str, Any]:
+        outcome = self.outcome
+        with collected(alone=True) as figures:
+            outcome.report()
+        return {
+            "token": self.token,
+            "tally": {group: len(self.rows(group)) for group in GROUPS},
+            "wasRunAgain": self.changed is not None,
+            "figures": [found.worded(wording) for found in figures],
+            "plot": self._plot(),
+            "headers": [table.header for table in outcome.tables],
+            "compared": described(outcome.schema.compared),
+            "notices": [found.worded(wording) for found in self.notices if found.message.code not in _NOT_SHOWN],
+        }
+
+    def _plot(self) -> dict[str, Any] | None:
         """How many rows have their first candidate at each probability."""
-        if self.outcome.probability is None:
+        if not (links := self.outcome.links).has_probability:
             return None
-        best = group_max(self._ranking.left, self.outcome.probability, self._size)
-        cutoffs = {name: decisions.as_probability(score) for name, score in self.outcome.cutoffs._asdict().items()}
+        best = group_max(links.left, links.probability, len(self.decisions))
+        cutoffs = {name: as_probability(score) for name, score in links.cutoffs._asdict().items()}
         return {"counts": np.histogram(best, _BINS, (0, 1))[0].tolist(), **cutoffs}
-
-    def card(self, row: int, language: str) -> dict[str, Any]:
-        if not 0 <= row < self._size:
-            raise AssinError("page_is_stale")
-        entries, outcome = self._entries(row), self.outcome
-        candidates = [
-            {
-                **_shown_row(self.tables[-1], int(self._ranking.right[entry])),
-                "score": float(self._ranking.score[entry]),
-                "probability": None if outcome.probability is None else float(outcome.probability[entry]),
-                "decision": DECISIONS[self._ranking.decision[entry]],
-                "reason": reason,
-                "differing": self._differing(row, int(self._ranking.right[entry])),
-                "mark": None if self._mark[entry] == UNMARKED else bool(self._mark[entry]),
-            }
-            for entry, reason in zip(entries, outcome.reasons(language, entries), strict=True)
-        ]
-        return {**_shown_row(self.tables[0], row), "candidates": candidates}
-
-    def _differing(self, left: int, right: int) -> list[int]:
-        """The right table's columns of amounts, dates and identifiers that are not equal in the two rows."""
-        values = self.outcome.evidence.values if self.outcome.evidence else ()
-        unequal = (one for one in values if one.level(np.array([left]), np.array([right]))[0] > 0)
-        return [column for comparison in unequal for column in comparison.columns.right]
-
-
-def _shown_row(table: Table, row: int) -> dict[str, Any]:
-    return {
-        "row": row,
-        "line": table.lines[row],
-        "cells": ["" if cell is None else str(cell) for cell in table.rows[row]],
-    }

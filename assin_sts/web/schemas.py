@@ -54,7 +54,7 @@ class Tables(Request):
     """Each table is a list of texts, or of objects. The options are those of `assin-sts match`."""
 
     left: TableRows
-    right: TableRows
+    right: TableRows | None = None  # None asks the service's saved matcher
     left_columns: list[str] = []
     right_columns: list[str] = []
     require_equal: list[str] = []
@@ -66,6 +66,7 @@ class Tables(Request):
     compare: list[str] = []
     min_precision: float | None = None
     exact: bool = False
+    settle: bool = False
 
 
 class Matches(BaseModel):
@@ -84,6 +85,7 @@ class PageOptions(Request):
     ignore_words: list[str] | str | None = None
     top: int | None = Field(None, ge=1, le=MAX_TOP)
     one_to_one: bool | None = None
+    settle: bool | None = None
     match_at: float | None = None
     review_at: float | None = None
     min_precision: float | None = None
@@ -94,16 +96,26 @@ class PageOptions(Request):
     separator: str | None = Field(None, pattern=r'^[^"\r\n]$')
     decimal: Literal[".", ","] | None = None
     no_header: bool | None = None
+    right_encoding: str | None = None
+    right_separator: str | None = Field(None, pattern=r'^[^"\r\n]$')
+    right_no_header: bool | None = None
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
 
 
-class PageMarks(Request):
-    """Each change has a left row, a right row, and a verdict, or null to take a mark back."""
+class PageAction(Request):
+    """What a person said about a row. `others` are right rows, or other rows of its group."""
 
     token: str
-    changes: list[tuple[int, int, bool | None]] = Field(max_length=MAX_TOP + 1)
+    action: Literal["same", "different", "clear", "no_partner", "take_out", "dissolve", "undo"]
+    row: int = 0
+    others: list[int] = Field([], max_length=1000)
+    changes: tuple[int, int] = (0, 0)  # to undo, as an earlier answer gave them
+
+
+class PageName(Request):
+    name: str = Field(max_length=100)
 
 
 class Health(BaseModel):

@@ -6,10 +6,10 @@ from contextlib import suppress
 import uvicorn
 
 from assin_sts.errors import AssinError
-from assin_sts.jobs.score import ScoreOptions, score_texts
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.web.guard import is_loopback
 from assin_sts.web.service import ServiceOptions, create_app
+from assin_sts.workflows.score import ScoreOptions, score_texts
 
 
 def run(options: ServiceOptions, host: str, port: int) -> None:
@@ -19,6 +19,11 @@ def run(options: ServiceOptions, host: str, port: int) -> None:
         if options.matching_model:
             raise
         warn("serving_without_encoder", cause=error.message)
+    if options.fitted:  # what a first request would prepare
+        options.fitted.matcher.score(
+            options.fitted.matcher.sample.take([0][: len(options.fitted.matcher.sample.rows)]),
+            options.fitted.options.settings,
+        )
     app = create_app(options, is_loopback(host))
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

@@ -1,7 +1,9 @@
 """The routes for programs."""
 
+import heapq
 import json
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,7 @@ from fastapi.responses import JSONResponse
 
 from assin_sts import __version__
 from assin_sts.errors import AssinError
-from assin_sts.jobs import match as match_job
-from assin_sts.jobs import score as score_job
+from assin_sts.matching.matcher import Matcher
 from assin_sts.messages import Wording
 from assin_sts.models import explanation
 from assin_sts.models.handle import ModelHandle
@@ -23,9 +24,11 @@ from assin_sts.tables.table import as_cell
 from assin_sts.web.guard import Guard
 from assin_sts.web.limits import check_answer_size
 from assin_sts.web.page import page_routes
-from assin_sts.web.schemas import Batch, Entailment, Health, Matches, Pair, Score, Scores, Tables, Verdict
+from assin_sts.web.schemas import MAX_TOP, Batch, Entailment, Health, Matches, Pair, Score, Scores, Tables, Verdict
 from assin_sts.web.work import while_wanted
 from assin_sts.web.workspaces import Workspaces
+from assin_sts.workflows import match as match_job
+from assin_sts.workflows import score as score_job
 
 _WORDING = Wording(lambda option: f'"{option.name}"')  # an option is a key of the request
 
@@ -55,6 +58,7 @@ class ServiceOptions:
     matching_model: ModelHandle | None  # None is the matcher
     job: Path | None
     max_answer: int  # MB
+    fitted: match_job.Fitted | None = None  # for requests with no right table
 
 
 def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
@@ -98,10 +102,25 @@ def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
     return app
 
 
+@cache
+def _longest_rows(matcher: Matcher) -> list[dict[str, Any]]:
+    rows = heapq.nlargest(MAX_TOP, matcher.right.rows, key=lambda row: len(str(row)))
+    return [dict(zip(matcher.right.distinct_header(), row, strict=True)) for row in rows]
+
+
 def _match(body: Tables, service: ServiceOptions) -> Response:
-    check_answer_size(body.left, body.right, body.top, service.max_answer)
-    options = match_job.MatchOptions(service.matching_model, **body.model_dump(exclude={"left", "right"}))
-    result = match_job.match(_table("left", body.left), _table("right", body.right), options)
+    given, left = body.model_dump(exclude={"left", "right"}, exclude_unset=True), _table("left", body.left)
+    if body.right:
+        check_answer_size(body.left, body.right, body.top, service.max_answer)
+        result = match_job.match(
+            left, _table("right", body.right), match_job.MatchOptions(service.matching_model, **given)
+        )
+    elif service.fitted:
+        top = given.get("top") or service.fitted.options.top or body.top
+        check_answer_size(body.left, _longest_rows(service.fitted.matcher)[:top], top, service.max_answer)
+        result = match_job.match(left, service.fitted, match_job.MatchOptions(**given))
+    else:
+        raise AssinError("right_table_missing")
     answer = {"rows": json_objects(result.table), "notices": [found.worded(_WORDING) for found in result.notices]}
     # The answer is ASCII, because a cell can hold a lone surrogate, which must come back unchanged.
     return Response(json.dumps(answer), media_type="application/json")

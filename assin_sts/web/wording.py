@@ -15,6 +15,9 @@ _OPTIONS = {
     "separator": "option_separator",
     "header": "option_header",
     "no_header": "option_header",
+    "settle": "option_settle",
+    "one_to_one": "option_one_to_one",
+    "truth": "option_truth",
     "exact": "option_exact",
     "min_precision": "option_min_precision",
 }

@@ -9,10 +9,10 @@ from threading import Lock
 from typing import Any
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.job_folder import DATABASE, JobFolder
+from assin_sts.matching.review.job_folder import DATABASE, JobFolder
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import jobs_home
-from assin_sts.web.workspace import Workspace
+from assin_sts.web.workspace import Workspace, job_name
 
 SHARED = "shared"
 _IN_MEMORY = 4  # jobs whose last result is kept; any other is run again when it is opened
@@ -62,8 +62,7 @@ class Workspaces:
         for name in [SHARED] * bool(self._shared) + [path.parent.name for path in own]:
             with suppress(AssinError):  # one damaged job must not hide the others
                 job = JobFolder(folder := self._folder(name))
-                files = [about["name"] for about in job.setting("files", {}).values()]
-                about = {"name": " × ".join(files) or folder.name, "changed": (folder / DATABASE).stat().st_mtime}
+                about = {"name": job_name(job), "changed": (folder / DATABASE).stat().st_mtime}
                 if (kind := job.setting("kind")) or name == SHARED:
                     jobs.append({"id": name, "kind": kind, **about})
         return jobs

@@ -1,12 +1,14 @@
 """Proper names, which are recognised by their capitals."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
 from assin_sts.features.base import FeatureGroup
-from assin_sts.text.normalisation import fold, is_content, rarity, split_words
+from assin_sts.features.records import lexicon
+from assin_sts.text.normalisation import fold, is_content, lemmatise, rarity, split_words
 from assin_sts.text.pairs import Pairs
 from assin_sts.text.quantities import CACHED_TEXTS
 
@@ -22,8 +24,16 @@ def _as_name(word: str, opens_sentence: bool) -> str | None:
     return fold(word) if sure and word[1:].isalpha() and is_content(word.lower()) else None
 
 
+def _as_shown_name(word: str, opens_sentence: bool) -> str | None:
+    """For explanations, since saved models depend on `_as_name`. `Maria` is frequent, and `Cancelaram` is rare."""
+    if opens_sentence and fold(word) in lexicon.GIVEN_NAMES:
+        return fold(word)
+    is_inflected = opens_sentence and word[1:].islower() and lemmatise(word.lower()) != word.lower()
+    return None if is_inflected else _as_name(word, opens_sentence)
+
+
 @lru_cache(maxsize=CACHED_TEXTS)
-def _names(text: str) -> dict[str, str]:
+def _names(text: str, as_name: Callable[[str, bool], str | None] = _as_name) -> dict[str, str]:
     """Each name of a text in its folded form, with the form in which it is written."""
     if text.isupper():
         return {}
@@ -31,13 +41,13 @@ def _names(text: str) -> dict[str, str]:
         name: word
         for sentence in _SENTENCE_END.split(text)
         for place, word in enumerate(split_words(sentence))
-        if word[0].isupper() and (name := _as_name(word, place == 0))
+        if word[0].isupper() and (name := as_name(word, place == 0))
     }
 
 
-def _lone_names(text: str, other: str) -> list[str]:
-    theirs = _names(other)
-    lone = {name: written for name, written in _names(text).items() if name not in theirs}
+def _lone_names(text: str, other: str, *as_name: Callable[[str, bool], str | None]) -> list[str]:
+    theirs = _names(other, *as_name)
+    lone = {name: written for name, written in _names(text, *as_name).items() if name not in theirs}
     folded = fold(other) if lone else ""
     return [written for name, written in lone.items() if name not in folded or name not in split_words(folded)]
 
@@ -57,5 +67,8 @@ class Names(FeatureGroup):
         return rows
 
     def differences(self, text_a: str, text_b: str) -> list[tuple[str, str, str]]:
-        lone = " ".join(_lone_names(text_a, text_b)), " ".join(_lone_names(text_b, text_a))
+        lone = (
+            " ".join(_lone_names(text_a, text_b, _as_shown_name)),
+            " ".join(_lone_names(text_b, text_a, _as_shown_name)),
+        )
         return [("name", *lone)] if any(lone) else []

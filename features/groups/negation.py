@@ -50,7 +50,7 @@ _OPPOSITES = """
     big/small large/small black/white open/close indoors/outdoors inside/outside up/down sitting/standing
     happy/sad empty/full old/young day/night quickly/slowly
 """
-_COUPLES = [pair.split("/") for pair in _OPPOSITES.split()]
+COUPLES = [pair.split("/") for pair in _OPPOSITES.split()]
 _PREFIXES = ("des", "in", "im", "ir", "i", "anti")
 # These look like a prefix and a word, but are not its opposite.
 _FALSE_PREFIXED = (
@@ -107,7 +107,7 @@ def _read(text: str) -> _Reading:
     return _Reading(negators, frozenset(negated), lemmas)
 
 
-_LISTED = {word: [x for pair in _COUPLES if word in pair for x in pair if x != word] for word in chain(*_COUPLES)}
+_LISTED = {word: [x for pair in COUPLES if word in pair for x in pair if x != word] for word in chain(*COUPLES)}
 
 
 @lru_cache(maxsize=1 << 18)
@@ -116,6 +116,10 @@ def _opposites(form: str) -> tuple[str, ...]:
     negates = not form.startswith(_FALSE_PREFIXED) or form.startswith(("impossi", "desconh", "desconf", "descone"))
     bare = [form[len(p) :] for p in _PREFIXES if negates and form.startswith(p) and len(form) - len(p) >= 4]
     return *_LISTED.get(form, ()), *bare
+
+
+def antonyms(a: str, b: str) -> list[tuple[str, str]]:
+    return _antonyms(_read(a), _read(b))
 
 
 def _antonyms(a: _Reading, b: _Reading) -> list[tuple[str, str]]:

@@ -23,6 +23,10 @@ class _Reading(NamedTuple):
     def written(self, fact: Quantity) -> str:
         return self.folded[fact.start : fact.end]
 
+    def shown(self, fact: Quantity, text: str) -> str:
+        """With its accents, as in `março`."""
+        return text[fact.start : fact.end].lower() if len(text) == len(self.folded) else self.written(fact)
+
     def counted(self, fact: Quantity) -> str:
         """The start of the next word: enough to join `um filho` to `dois filhos`."""
         return self.folded[fact.end : fact.end + 4]
@@ -136,9 +140,9 @@ class Numbers(FeatureGroup):
         found, paired_a, paired_b = [], set(), set()
         for x, y in conflicts:
             if x not in paired_a and y not in paired_b:
-                found.append((_difference(x, y), a.written(x), b.written(y)))
+                found.append((_difference(x, y), a.shown(x, text_a), b.shown(y, text_b)))
                 paired_a.add(x)
                 paired_b.add(y)
-        found += [(_difference(x), a.written(x), "") for x in only_a if x not in paired_a]
-        found += [(_difference(y), "", b.written(y)) for y in only_b if y not in paired_b]
+        found += [(_difference(x), a.shown(x, text_a), "") for x in only_a if x not in paired_a]
+        found += [(_difference(y), "", b.shown(y, text_b)) for y in only_b if y not in paired_b]
         return list(dict.fromkeys(found))

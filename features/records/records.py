@@ -1,6 +1,6 @@
 """Many records' tokens as arrays. A record is one row's cells of text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -15,6 +15,7 @@ from assin_sts.runtime.notices import progress
 
 _NEW_CELL = "\t"
 _CHUNK = 20_000
+Tokeniser = Callable[[str, str], list[str]]  # from a cell and the kind of its column
 
 
 class TextColumn(NamedTuple):
@@ -56,19 +57,25 @@ class Records:
 
 def read_records(*tables: Sequence[TextColumn]) -> tuple[Vocabulary, list[Records]]:
     """Tokenise the tables, with one vocabulary for all of them."""
+    words, records = read_words(tables, tokens_of)
+    return Vocabulary(words), records
+
+
+def read_words(tables: Sequence[Sequence[TextColumn]], tokenise: Tokeniser) -> tuple[list[str], list[Records]]:
     numbers = {_NEW_CELL: -2, BREAK: -1}
-    records = [_read_table(columns, numbers) for columns in tables]
-    return Vocabulary(list(numbers)[2:]), records
+    records = [_read_table(columns, numbers, tokenise) for columns in tables]
+    return list(numbers)[2:], records
 
 
-def _read_table(columns: Sequence[TextColumn], numbers: dict[str, int]) -> Records:
+def _read_table(columns: Sequence[TextColumn], numbers: dict[str, int], tokenise: Tokeniser) -> Records:
     rows, kinds, parts = len(columns[0].cells), [column.kind for column in columns], [np.empty(0, np.int32)]
-    for start in progress(range(0, rows, _CHUNK), "Reading", unit=" chunks"):
+    starts = range(0, rows, _CHUNK)
+    for start in progress(starts, "Reading", unit=" chunks") if rows > _CHUNK else starts:
         tokens: list[str] = []
         for cells in zip(*(column.cells[start : start + _CHUNK] for column in columns), strict=True):
             for cell, kind in zip(cells, kinds, strict=True):
                 tokens.append(_NEW_CELL)
-                tokens += tokens_of(cell, kind)
+                tokens += tokenise(cell, kind)
         new = [token for token in dict.fromkeys(tokens) if token not in numbers]
         numbers.update(zip(new, count(len(numbers) - 2)))
         parts.append(np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens)))
@@ -76,5 +83,5 @@ def _read_table(columns: Sequence[TextColumn], numbers: dict[str, int]) -> Recor
     kept = np.flatnonzero(stream >= 0)
     row, column = np.divmod((stream == numbers[_NEW_CELL]).cumsum(dtype=np.int32)[kept] - 1, len(columns))
     fields = np.array([one.field for one in columns], dtype=np.int16)
-    starts = np.searchsorted(row, np.arange(rows + 1))
-    return Records(starts, stream[kept], column.astype(np.int16), fields[column], stream[kept - 1] < 0)
+    bounds = np.searchsorted(row, np.arange(rows + 1))
+    return Records(bounds, stream[kept], column.astype(np.int16), fields[column], stream[kept - 1] < 0)

@@ -26,7 +26,8 @@ class Spans(NamedTuple):
 class SpanFinder:
     """A word's hash is a polynomial in its letters, so the hash of two glued words follows from their own hashes."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, with_numerals: bool = True) -> None:
+        """A numeral such as `ii` equals a number, so it lets one record's words change another record's spans."""
         self._vocabulary = vocabulary
         self._hash = np.zeros(len(vocabulary), dtype=np.uint64)
         self._shift = np.ones(len(vocabulary), dtype=np.uint64)
@@ -34,7 +35,8 @@ class SpanFinder:
         for codes in letters.view(np.uint32).reshape(len(letters), -1).T[:, : len(vocabulary)]:
             step = np.where(codes > 0, _BASE, 1).astype(np.uint64)
             self._hash, self._shift = self._hash * step + codes, self._shift * step
-        targets = np.flatnonzero(vocabulary.is_spelled & (vocabulary.kind != Kind.STOP))
+        allowed = (vocabulary.kind != Kind.STOP) & (with_numerals | (vocabulary.kind != Kind.NUMBER))
+        targets = np.flatnonzero(vocabulary.is_spelled & allowed)
         self._targets = targets[np.argsort(self._hash[targets])]
         self._target_hashes = self._hash[self._targets]
         self._filter = np.zeros(1 << 22, dtype=bool)  # rules out most runs before the slower search

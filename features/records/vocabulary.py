@@ -50,7 +50,7 @@ def _letter_sets(words: list[str], lengths: np.ndarray) -> np.ndarray:
 class Vocabulary:
     """Each attribute but `index` has a value for each word. Arrays of keys are equal where the words are alike."""
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], synonyms: Collection[tuple[str, str]] = lexicon.SYNONYMS) -> None:
         self.words = np.array(words, dtype=object)
         self.index = {word: place for place, word in enumerate(words)}
         numbers = list(map(as_number, words))
@@ -59,7 +59,9 @@ class Vocabulary:
         self.is_content = self.kind < Kind.STOP
         self.length = np.array(list(map(len, words)), dtype=np.int16)
         self.is_spelled = np.array([word.isalpha() for word in words], dtype=bool)
-        self.key = numbered(number.key if number else word for word, number in zip(words, numbers, strict=True))
+        self.numbers, self.sound_texts = numbers, sounds
+        self.key_texts = [number.key if number else word for word, number in zip(words, numbers, strict=True)]
+        self.key = numbered(self.key_texts)
         self.figure = numbered(number.figure if number else None for number in numbers)
         self.dimension = numbered(["", *(number.dimension if number else "" for number in numbers)])[1:]  # 0 is none
         self.sound = numbered(sounds)
@@ -74,8 +76,8 @@ class Vocabulary:
         self.families = np.array([lexicon.FAMILIES.get(word, 0) for word in words], dtype=np.int64)
         self.families[self.among(lexicon.GIVEN_NAMES | lexicon.SURNAMES)] |= NAME_FAMILY
         self.family_form = numbered(lexicon.FAMILY_FORMS.get(word, word) for word in words)
-        self.synonyms = self._pair_codes(lexicon.SYNONYMS)
-        self.has_synonym = self.among({word for pair in lexicon.SYNONYMS for word in pair})
+        self.synonyms = self._pair_codes(synonyms)
+        self.has_synonym = np.isin(np.arange(len(words)), self.synonyms // max(len(words), 1))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -83,9 +85,9 @@ class Vocabulary:
     def among(self, words: Collection[str]) -> np.ndarray:
         """For each word, whether it is one of `words`."""
         found = np.zeros(len(self), dtype=bool)
-        found[[self.index[word] for word in words if word in self.index]] = True
+        found[[self.index[word] for word in self.index.keys() & words]] = True
         return found
 
-    def _pair_codes(self, pairs: list[tuple[str, str]]) -> np.ndarray:
+    def _pair_codes(self, pairs: Collection[tuple[str, str]]) -> np.ndarray:
         known = [(self.index[a], self.index[b]) for a, b in pairs if a in self.index and b in self.index]
         return np.array([code for a, b in known for code in (a * len(self) + b, b * len(self) + a)], dtype=np.int64)

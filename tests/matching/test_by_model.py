@@ -10,8 +10,8 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from assin_sts.embeddings.sources import open_provider
-from assin_sts.matching.by_model.coverage import coverages, weighted_pairs
-from assin_sts.matching.by_model.match import Candidate, _assign
+from assin_sts.matching.resolution.by_score import _assign, _Candidate
+from assin_sts.matching.scoring.coverage import coverages, weighted_pairs
 from assin_sts.text.nearest import nearest_by_spelling, nearest_dense, spelling_rows
 from tests.builders import TINY_ENCODER
 
@@ -95,7 +95,9 @@ def test_one_to_one(run):
 def test_assignment_equals_brute_force():
     for seed in range(20):
         scores = np.random.default_rng(seed).uniform(3, 5, (4, 4)).round(2)
-        owners = _assign([[Candidate(j, score, False) for j, score in enumerate(row)] for row in scores], 3.5)
+        owners = _assign(
+            {i: [_Candidate(0, j, score, False) for j, score in enumerate(row)] for i, row in enumerate(scores)}, 3.5
+        )
         best = max(sum(max(scores[i, j] - 3.5, 0) for i, j in enumerate(order)) for order in permutations(range(4)))
         assert sum(scores[i, j] - 3.5 for j, i in owners.items()) == pytest.approx(best)
 

@@ -6,7 +6,7 @@ import pytest
 from assin_sts.errors import AssinError
 from assin_sts.matching.columns import describe
 from assin_sts.matching.comparisons import KINDS
-from assin_sts.matching.comparisons.base import MISSING, ColumnPair, ValueComparison
+from assin_sts.matching.comparisons.base import MISSING, Field, ValueComparison
 from assin_sts.messages import sentences
 from assin_sts.tables import Table
 
@@ -15,6 +15,7 @@ CELLS = {
     "text": ("produto", "Sabão em pó", "SABAO EM PO", "Vinagre"),
     "name": ("cliente", "Maria Lopes", "MARIA LOPES", "Pedro Assis"),
     "address": ("local", "Rua das Flores 12", "R. das Flores, 12", "Avenida Central 900"),
+    "description": ("detalhes", "Tampa de vidro e cabo longo", "CABO LONGO, TAMPA DE VIDRO", "Motor bivolt silencioso"),
     "amount": ("valor", "R$ 1.250,40", "(1250,40)", "88,10"),
     "date": ("quando", "03/02/2025", "2025-02-03", "19/11/2025"),
     "id": ("doc", "012.345.678-90", "1234567890", "529.982.247-25"),
@@ -27,26 +28,29 @@ def column(name, *cells):
 
 
 def compared(kind, left, right, tolerance=""):
-    name = CELLS[kind][0]
-    comparison = KINDS[kind](ColumnPair((0,), (0,), kind, tolerance), column(name, left), column(name, *right))
-    return comparison, np.zeros(len(right), dtype=int), np.arange(len(right))
+    """The comparison, and how the left cell agrees with each right one."""
+    tables = column(CELLS[kind][0], left), column(CELLS[kind][0], *right)
+    comparison = KINDS[kind](KINDS[kind].fitted(Field((0,), (0,), kind, tolerance), *tables))
+    own, others = (comparison.read(table, side) for side, table in enumerate(tables))
+    rows = np.arange(len(right))
+    return comparison, comparison.compare(own, comparison.prepared(others, rows), 0 * rows, rows)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_column_is_recognised_and_a_bad_tolerance_refused(kind):
     name, cell, _, other = CELLS[kind]
-    assert describe(column(name, cell, other), 0).kind == kind
+    assert describe(column(name, cell, other), 0).kind == kind.replace("description", "text")
+    assert sentences("pt")[KINDS[kind].label] != sentences("en")[KINDS[kind].label]
     with pytest.raises(AssinError, match="tolerance"):
-        compared(kind, cell, [cell], "muito")
+        KINDS[kind](Field((0,), (0,), kind, "muito"))
 
 
 @pytest.mark.parametrize("kind", VALUE_KINDS)
 def test_equal_different_and_missing_values(kind):
-    comparison, left, right = compared(kind, CELLS[kind][1], [*CELLS[kind][2:], "", "n/d"])
-    levels = comparison.level(left, right)
-    assert levels.tolist() == [0, len(comparison.levels) - 1, MISSING, MISSING]
-    chances = comparison.chance(left[:2], right[:2], levels[:2])
-    assert 0 < chances[0] < chances[1] <= 1
+    comparison, agreement = compared(kind, CELLS[kind][1], [*CELLS[kind][2:], "", "-"])
+    assert agreement.level[[0, 2, 3]].tolist() == [0, MISSING, MISSING]
+    assert comparison.differs(agreement.level).tolist() == [False, True, False, False]
+    assert not agreement.u_probability[0] >= agreement.u_probability[1]  # NaN says that it is learned
     assert all(sentences("pt")[level.code] != sentences("en")[level.code] for level in comparison.levels)
     assert CELLS[kind][0] in str(comparison.say(0, 0))
 
@@ -58,10 +62,15 @@ def test_equal_different_and_missing_values(kind):
         ("amount", "5,00", "100,00", "-95,00", "94,99"),
         ("date", "5d", "28/02/2025", "05/03/2025", "06/03/2025"),
         ("id", "", "***.345.678-**", "012.345.678-90", "529.982.247-25"),
-        ("id", "", "PIX 012.345.678-90 ANA", "012.345.678-90", "529.982.247-25"),
+        ("id", "", "PIX 390.533.447-05 ANA", "390.533.447-05", "529.982.247-25"),
     ],
 )
 def test_tolerances_masks_and_identifiers_inside_a_text(kind, tolerance, cell, inside, outside):
-    comparison, left, right = compared(kind, cell, [inside, outside], tolerance)
-    near, far = comparison.level(left, right)
-    assert 0 <= near < far == len(comparison.levels) - 1
+    comparison, agreement = compared(kind, cell, [inside, outside], tolerance)
+    assert MISSING not in agreement.level
+    assert comparison.differs(agreement.level).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("dummy", ["111.111.111-11", "000.000.000-00", "123456789", "SEM CPF"])
+def test_a_placeholder_is_no_identifier(dummy):
+    assert compared("id", dummy, [dummy, "529.982.247-25", "390.533.447-05"])[1].level.tolist() == [MISSING] * 3

@@ -8,13 +8,13 @@ import pytest
 
 import assin_sts
 from assin_sts.data import FOLDER
-from assin_sts.matching.clusters import Agglomeration, Edges
-from assin_sts.matching.decisions import one_to_one
-from assin_sts.matching.rebuild.generated import generated_table
-from assin_sts.matching.texts import pair_features, rating, search
-from assin_sts.matching.texts.network import ListNetwork, probabilities
-from assin_sts.training.listwise import Lists, fit_network
+from assin_sts.matching import fitting, model
+from assin_sts.matching.resolution.linkage import Agglomeration, Edges
+from assin_sts.matching.resolution.partners import exclusive
+from assin_sts.matching.scoring import pair_features
+from benchmarks.generated import customer_lists
 from benchmarks.texts import write
+from recipes.matcher.generated import generated_table
 
 PAYMENTS, REGISTRY = (FOLDER / f"{name}.csv" for name in ("payments", "registry"))
 SAME = [
@@ -33,6 +33,10 @@ DIFFERENT = [
     ("Escola Pio XI", "Escola Pio XII"),
     ("Quadra 7 Lote 21", "Quadra 21 Lote 7"),
     ("Frete de Natal para Belém", "Frete de Belém para Natal"),
+    ("Joelho de PVC 3/4 pol", "Joelho de PVC 4 pol"),
+    ("Colírio Lumen +1,25", "Colírio Lumen -1,25"),
+    ("Rua Ipê Roxo 318B", "Rua Ipê Roxo 318"),
+    ("Suco Pomar caixa 200 ml", "Suco Pomar caixa 6x200 ml"),
 ]
 
 
@@ -107,7 +111,13 @@ def test_a_higher_precision_gives_fewer_matches(firms):
 
 def test_the_approximate_search_and_dask_find_the_same(cli, cluster, firms, tmp_path, monkeypatch):
     exact = partners(assin_sts.match(*firms))
-    for module, name, value in ((search, "LARGE", 10), (rating, "_SAMPLE", 500), (pair_features, "_CHUNK", 500)):
+    for module, name, value in (
+        (fitting, "LARGE", 10),
+        (fitting, "_ALL_PAIRS", 500),
+        (fitting, "_SAMPLE_PAIRS", 1000),
+        (pair_features, "_CHUNK", 500),
+        (model, "_BATCH", 40),
+    ):
         monkeypatch.setattr(module, name, value)
     assert len(partners(assin_sts.match(*firms)).items() & exact.items()) > 0.9 * len(exact)
     command = ["match", *(write(tmp_path / f"{n}.csv", ["nome"], zip(side)) for n, side in enumerate(firms))]
@@ -123,7 +133,7 @@ def test_questions_match_by_their_meaning():
 
 def test_one_to_one_equals_a_sum_over_all_assignments():
     # Two left rows want one right row, at odds of 9 and 1. The assignments weigh 1 (no pair), 9 and 1.
-    np.testing.assert_allclose(one_to_one(np.array([0, 1]), np.array([0, 0]), np.array([0.9, 0.5])), [9 / 11, 1 / 11])
+    np.testing.assert_allclose(exclusive(np.array([0, 1]), np.array([0, 0]), np.array([0.9, 0.5])), [9 / 11, 1 / 11])
     left = ["Padaria Sol Nascente", "Padaria Sol Nascente Ltda ME"]
     assert partners(assin_sts.match(left, left[:1], one_to_one=True)) == {1: 1}
 
@@ -141,18 +151,70 @@ def test_a_large_cluster_and_its_merged_row():
     rows.loc[9, "obs"] = "matriz"
     merged = assin_sts.dedupe(rows, columns="nome", merged=True)
     assert merged[["nome", "obs", "rows"]].values.tolist() == [
-        ["Padaria São José", "matriz", 3001],
+        ["PADARIA SAO JOSE", "matriz", 3001],
         ["Bar Azul", "", 1],
     ]
 
 
-def test_numpy_runs_the_network_that_tensorflow_trained():
-    """The partner is the candidate with the greatest first feature, if that is positive."""
-    features, lists = np.random.default_rng(0).normal(size=(3000, 3)).astype(np.float32), np.arange(3000) // 3
-    is_partner = (features[:, 0] == features[:, 0].reshape(-1, 3).max(axis=1)[lists]) & (features[:, 0] > 0)
-    examples = Lists(features, is_partner, np.arange(0, 3001, 3), np.full(1000, 1e-3), np.ones(1000, dtype=bool))
-    chance = probabilities(ListNetwork(fit_network(examples, 300, 0)).rate(features, lists).partner, lists)
-    assert np.mean((chance > 0.5) == is_partner) > 0.93
+def test_a_merged_row_has_real_values_and_one_whole_address():
+    rows = pd.DataFrame(
+        [
+            ["Irene Baptista Fraga", "529.982.247-25", "Avenida Governador Valadares, 1200", "Ubá", "99999-9999"],
+            ["Irene Baptista Fraga", "529.982.247-25", "Rua Um, 7", "Poços de Caldas", "não tem"],
+            ["IRENE B. FRAGA DE ALMEIDA", "529.982.247-25", "Rua Um, 7", "", "não tem"],
+            *(
+                [f"Cliente {letter * 5}", "", "Rua Dois, 9", "Ubá", f"(32) 98456-12{n}0"]
+                for n, letter in enumerate("bdfgk")
+            ),
+        ],
+        columns=["nome", "cpf", "endereco", "cidade", "telefone"],
+    )
+    merged = assin_sts.dedupe(rows, merged=True).iloc[0]
+    assert list(merged)[:5] == ["Irene Baptista Fraga", "529.982.247-25", "Rua Um, 7", "Poços de Caldas", ""]
+    assert list(assin_sts.dedupe(rows).standard[:3]) == ["Irene Baptista Fraga"] * 3
+
+
+def test_several_files_are_one_table(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("Nome;Cidade\nVidraçaria Cristal Azul;Jaú\nBar do Porto;Itu\n")
+    (tmp_path / "b.csv").write_text("cidade,nome,obs\nJau,VIDRACARIA CRISTAL AZUL,\n")
+    said = cli("dedupe", tmp_path / "a.csv", tmp_path / "b.csv", "--out", tmp_path / "out.parquet").stderr
+    found = pd.read_parquet(tmp_path / "out.parquet")
+    assert "source_file" not in said
+    assert list(found)[-2:] == ["standard", "source_file"]
+    assert list(found.source_file) == ["a.csv", "a.csv", "b.csv"]
+    assert found.cluster[0] == found.cluster[2] != found.cluster[1]
+    again = cli("dedupe", tmp_path / "out.parquet").stderr
+    assert "Comparing Nome as text, Cidade as text (" in again
+
+
+def test_relatives_who_share_a_telephone_and_an_address_stay_apart():
+    tables = customer_lists(0, 150)
+    frames = (pd.DataFrame(table.rows, columns=table.header) for table in tables[:2])
+    found = {(i - 1, j - 1) for i, j in partners(assin_sts.match(*frames)).items()}
+    assert len(found & tables.links) >= 0.98 * len(found)
+    assert len(found & tables.links) >= 0.85 * len(tables.links)
+
+
+def test_a_long_description_does_not_count_against_an_equal_code():
+    names = [f"Fogão {brand} {code}" for brand, code in (("Lume", "FX-410B"), ("Lume", "FX-520B"), ("Brasa", "QT7730"))]
+    text = (
+        "com acendimento automático, mesa de inox, forno autolimpante, grades de ferro, luz interna e pés altos, modelo"
+    )
+    left = pd.DataFrame({"nome": names, "descricao": [f"{text} {n}" for n in range(3)]})
+    right = pd.DataFrame({"nome": [name.replace("-", "") + " branco" for name in names[::-1]]})
+    assert partners(assin_sts.match(left, right)) == {1: 3, 2: 2, 3: 1}
+
+
+def test_a_weekly_payment_is_no_duplicate():
+    days = ["02/06/2026", "09/06/2026", "16/06/2026", "23/06/2026", "23/06/2026"]
+    found = assin_sts.dedupe(pd.DataFrame({"data": days, "historico": "PIX JARDINEIRO BENTO", "valor": "-120,00"}))
+    assert found.cluster.nunique() == 4
+    assert found.cluster[3] == found.cluster[4]
+
+
+def test_many_equal_partners_are_a_tie():
+    found = assin_sts.match(["Ótica Mirante"], ["Ótica Mirante"] * 30 + ["Bar Azul"])
+    assert set(found.decision) == {"review"}
 
 
 @pytest.mark.parametrize(

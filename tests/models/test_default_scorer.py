@@ -14,7 +14,7 @@ from assin_sts.evaluation.baselines import baseline_scores
 from assin_sts.evaluation.metrics import pearson
 from assin_sts.models.folder import DEFAULT_SCORER, load_model
 from assin_sts.text.normalisation import fold, normalise
-from assin_sts.training.shipped.everyday import CONTRADICTION, NEAR_COPY, UNRELATED, everyday_pairs
+from recipes.scorers.everyday import CONTRADICTION, NEAR_COPY, UNRELATED, everyday_pairs
 from tests.builders import pairs_of
 
 encoder = pytest.mark.needs("minilm")

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import assin_sts
 from assin_sts.corpora.datasets import load_dataset
 from assin_sts.models.folder import load_model
 from assin_sts.text.normalisation import normalise
@@ -82,3 +83,16 @@ def test_an_explanation_adds_up(cli, folder, model):
     if "encoder" not in model.network.needs:  # whose test weights are random
         assert {"word_a": "comprou", "word_b": "comprou", "similarity": 1} in why["aligned"]
         assert "xptoz" in why["unknown_words"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (("O jogo foi adiado", "Adiaram o jogo"), []),
+        (("Paulo vendeu o carro", "Ana vendeu o carro"), [("name", "Paulo", "Ana")]),
+        (("Vence em março", "Vence em abril"), [("date", "março", "abril")]),
+    ],
+)
+def test_an_explanation_tells_names_from_verbs_and_keeps_accents(texts, expected):
+    differences = assin_sts.explain(*texts, model="fast").differences
+    assert [(one.kind, one.text_a, one.text_b) for one in differences] == expected

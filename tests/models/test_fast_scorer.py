@@ -13,8 +13,8 @@ from assin_sts.corpora.datasets import load_dataset
 from assin_sts.evaluation.metrics import pearson
 from assin_sts.models.folder import SHIPPED, load_model
 from assin_sts.text.normalisation import normalise
-from assin_sts.training.shipped.corpus import beyond_corpora
-from assin_sts.training.shipped.near_copies import OTHER_MEANING, near_copies
+from recipes.scorers.corpus import beyond_corpora
+from recipes.scorers.near_copies import OTHER_MEANING, near_copies
 from tests.builders import pairs_of
 
 FAST = assin_sts.load("fast")

@@ -40,6 +40,7 @@ def tabs(browser):
 
     def open_tab(address):
         page = context.new_page()
+        page.on("dialog", lambda dialog: dialog.accept("Lojas de maio"))
         page.goto(address)
         return page
 
@@ -114,7 +115,7 @@ def test_a_new_shared_job_gets_the_tables_and_an_older_job_keeps_its_own(tabs, m
     assert names[:2] == ["outros.csv", "nomes.csv × lojas.csv"]
 
 
-def test_no_mark_is_lost(tabs, cli, tmp_path):
+def test_no_label_is_lost(tabs, cli, tmp_path):
     job = ["--job", tmp_path / "job"]
     with service_process(*job) as (_, address):
         match_branches(page := tabs(address))
@@ -155,7 +156,7 @@ def test_columns_are_changed_by_clicking_on_a_phone(tabs, matcher):
     page.get_by_role("button", name="Cruzar", exact=True).click()
     page.get_by_role("button", name="Com par: 1").click()
     expect(page.locator(".candidate")).to_have_count(1)
-    expect(page.locator(".candidate")).to_contain_text("linha 6")
+    expect(page.locator(".candidate")).to_contain_text("linha 5")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
@@ -166,11 +167,11 @@ def test_a_bad_table_is_named_in_portuguese_and_can_be_mended(tabs, matcher, tmp
     expect(page.locator(".file .error")).to_contain_text("ruim.csv, linha 4")
     assert "--" not in page.inner_text(".file .error")
     path.write_bytes((FOLDER / "registry.csv").read_bytes() + b"TRANSPORTADORA ROTA DO SOL;;Cruzeiro;3.402,10;\n")
-    page.locator("input[type=file]").set_input_files(path)
+    page.locator(".drop input").set_input_files(path)
     page.get_by_role("button", name="Agrupar").click()
     expect_tally(page, "Com duplicado: 2")
     page.get_by_label("uma linha por grupo").check()
-    assert downloaded(page, tmp_path).active.max_row == 1 + 14
+    assert downloaded(page, tmp_path).active.max_row == 1 + 16
 
 
 def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_path):
@@ -188,3 +189,134 @@ def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_pa
         assert requests.get(f"{address}/page/jobs/{page.url.rpartition('/')[2]}").json()["ran"] is False
         server.send_signal(signal.SIGINT)
         assert server.wait(timeout=60) == 0
+
+
+def final_sheet(page, folder):
+    """Each left row's partner and decision, in the sheet of final results."""
+    sheet = downloaded(page, folder)["Final"]
+    assert [cell.value for cell in sheet[1]][:3] == ["linha da primeira", "linha da segunda", "decisão"]
+    return [(row[1].value, row[2].value) for row in list(sheet.rows)[1:]]
+
+
+def click(page, name, **options):
+    page.get_by_role("button", name=name, **options).first.click()
+
+
+def test_any_row_can_be_found_chosen_refused_and_cleared(tabs, matcher, tmp_path):
+    page = tabs(f"{matcher}/#match/new")
+    drop(page, 0, "notas.csv", "nome;valor\nDISTRIB SOL NASCENTE 2 L;1500.5\nTelecom Nova;80\nBar Azul;12\n")
+    firms = ["Distribuidora Sol Nascente 3 L", "Bar Azul", *(f"Telecom Nova {n}" for n in "ABCD"), "XYZ S/A"]
+    drop(page, 1, "cadastro.csv", "firma\n" + "\n".join(firms))
+    click(page, "Cruzar", exact=True)
+    click(page, "Todas")
+    expect(page.locator(".own")).to_contain_text("1.500,50")
+    assert "".join(page.locator(".own mark").all_inner_texts()) == "2 L"
+    page.get_by_label("Palavras ou número").fill("telecom")
+    click(page, "Filtrar")
+    expect(page.locator(".own")).to_contain_text("linha 2")
+    page.get_by_label("Outra linha").fill("xyz sa")
+    click(page, "Procurar")
+    click(page, "Escolher", exact=True)
+    expect_tally(page, "Marcadas: 1")
+    page.get_by_label("Palavras ou número").fill("")
+    page.get_by_label("Ordem").select_option(label="Texto")
+    expect(page.locator(".own")).to_contain_text("Bar Azul")
+    page.get_by_role("button", name="Não há par").dblclick()
+    expect(page.locator(".own")).to_contain_text("DISTRIB")
+    assert final_sheet(page, tmp_path)[1:] == [(7, "com par"), (None, "sem par")]
+    expect_tally(page, "Marcadas: 2")
+    page.reload()
+    click(page, "Marcadas")
+    page.locator("#lines").get_by_role("button", name="3").click()
+    expect(page.locator(".own")).to_contain_text("marcada como sem par")
+    click(page, "Limpar marca")
+    expect_tally(page, "Marcadas: 1")
+    assert final_sheet(page, tmp_path)[2] == (2, "com par")
+    click(page, "English")
+    expect(page.locator(".own")).to_contain_text("row 3 · Matched")
+    expect(page.locator(".reason").first).to_have_text("The same words")
+
+
+def test_groups_are_split_and_joined(tabs, matcher, tmp_path):
+    def clusters():
+        return [row[1].value for row in list(downloaded(page, tmp_path).active.rows)[1:]]
+
+    page = tabs(f"{matcher}/#dedupe/new")
+    drop(page, 0, "a.csv", "nome\nRita Paiva Lemos\nRITA PAIVA LEMOS\nRita Paiva Lemos\n")
+    page.get_by_label("Acrescentar").set_input_files(write(tmp_path / "b.csv", ["nome"], [["Dona Ritinha"]]))
+    expect(page.locator(".drop")).to_contain_text("a.csv + b.csv")
+    click(page, "Agrupar")
+    expect(page.locator("#group")).to_contain_text("linhas: 3")
+    first = clusters()
+    page.get_by_role("button", name="Tirar do grupo").nth(1).click()
+    expect(page.locator("#group")).to_contain_text("linhas: 2")
+    assert clusters() == [first[0], 3, first[0], first[3]]
+    click(page, "Desfazer")
+    expect(page.locator("#group")).to_contain_text("linhas: 3")
+    assert clusters() == first
+    page.get_by_label("Juntar com").fill("ritinha")
+    click(page, "Procurar")
+    click(page, "Juntar ao grupo")
+    expect(page.locator("#group")).to_contain_text("linhas: 4")
+    assert len(set(clusters())) == 1
+    click(page, "Separar todas")
+    expect_tally(page, "Únicas: 4")
+    assert len(set(clusters())) == 4
+
+
+def test_the_download_is_the_screen_until_the_user_matches_again(tabs, tmp_path):
+    with service_process(*(job := ["--job", tmp_path / "job"])) as (_, address):
+        page = tabs(address)
+        drop(page, 0, "a.csv", "nome\nCOAPLAN GRAOS\nCoaplan Grãos Ltda\n")
+        drop(page, 1, "b.csv", "firma\nCooperativa do Planalto\n")
+        click(page, "Cruzar", exact=True)
+        click(page, "Todas")
+        click(page, "Sim", exact=True)
+        expect_tally(page, "Com par: 1")
+        assert final_sheet(page, tmp_path)[1][0] is None
+    with service_process(*job, port=address.rpartition(":")[2]):
+        page.reload()
+        expect_tally(page, "Com par: 1")
+        click(page, "Recalcular")
+        expect_tally(page, "Mudaram: 1")
+        expect(page.locator(".own")).to_contain_text("Coaplan Grãos Ltda")
+        assert final_sheet(page, tmp_path) == [(1, "com par")] * 2
+
+
+def test_a_table_is_not_lost_and_past_answers_are_taken(tabs, matcher, tmp_path):
+    match_branches(page := tabs(f"{matcher}/#match/new"))
+    page.get_by_text("Tabelas e colunas").click()
+    page.locator(".drop").last.evaluate(DROP, ["lojas.pdf", "%PDF-1.4\0\0\1\2"])
+    expect(page.locator("#error")).to_contain_text("A tabela anterior foi mantida")
+    expect(page.locator("#error")).to_contain_text("lojas.pdf")
+    answers = write(tmp_path / "de-para.csv", ["loja", "cidade, uf"], [["Bar Azul", "Itu"]])
+    page.get_by_label("Usar respostas").set_input_files(answers)
+    expect(page.locator("#examples")).to_contain_text("de-para.csv")
+    click(page, "Dar um nome")
+    expect(page.locator("#job")).to_contain_text("Lojas de maio")
+    page.get_by_role("button", name="Cruzar", exact=True).dblclick()
+    expect_tally(page, "Para revisar: 1")
+    assert final_sheet(page, tmp_path)[2] == (5, "com par")
+    with page.expect_download() as download:
+        click(page, "Relatório")
+    assert download.value.suggested_filename == "Lojas de maio - relatório.html"
+    assert "nomes.csv, lojas.csv" in download.value.path().read_text(encoding="utf-8")
+
+
+def test_labels_that_contradict_each_other_and_a_renamed_column(tabs, matcher):
+    page = tabs(f"{matcher}/#match/new")
+    drop(page, 0, "a.csv", "nome;valor\nBar Azul;10,00\nBar Azul Ltda;10,00\n")
+    drop(page, 1, "b.csv", "firma;total\nBar Azul;10,00\n")
+    page.get_by_label("Tolerância").fill("7%")
+    page.get_by_text("Mais opções").click()
+    page.get_by_label("Usar cada linha").check()
+    click(page, "Cruzar", exact=True)
+    click(page, "Todas")
+    for labelled in (1, 2):
+        click(page, "É o mesmo")
+        expect_tally(page, f"Marcadas: {labelled}")
+    expect_tally(page, "Marcas contraditórias: 2")
+    page.get_by_text("Tabelas e colunas").click()
+    drop(page, 0, "junho.csv", "pagador;valor\nBar Azul;10,00\n")
+    expect(page.locator(".rule")).to_have_count(2)
+    expect(page.get_by_label("Tolerância")).to_have_value("7%")

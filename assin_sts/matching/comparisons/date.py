@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import numpy as np
 
-from assin_sts.matching.comparisons.base import ColumnPair, Level, share_of
+from assin_sts.matching.comparisons.base import Field, Level, Values, share_of
 from assin_sts.matching.comparisons.distance import DistanceComparison
 from assin_sts.tables import Table
 from assin_sts.tables.values import read_column
+from assin_sts.text.cells import UnsafeCell
 from assin_sts.text.cells.dates import NO_YEAR, looks_like_date, names_a_birth, read_date
 
 _TOLERANCE = re.compile(r"(\d{1,5}) ?(?:d|dias?|days?)?")
@@ -24,22 +26,26 @@ def _read(cell: str, is_past: bool) -> datetime | None:
 
 
 class DateComparison(DistanceComparison):
-    kind = "date"
+    kind, label = "date", "kind_date"
     tolerances = "5d"
 
-    def __init__(self, columns: ColumnPair, left: Table, right: Table) -> None:
-        self.is_birth = names_a_birth(left.header[columns.left[0]]) or names_a_birth(right.header[columns.right[0]])
-        super().__init__(columns, left, right)
+    def __init__(self, field: Field) -> None:
+        super().__init__(field)
+        self.is_birth = self.tells_namesakes_apart = bool(field.settings.get("birth"))
         self._windows: tuple[int, ...]
-        if window := _TOLERANCE.fullmatch(columns.tolerance):
-            self._windows, priors = (0, int(window[1])), [0.5, 0.47, 0.03]
+        if window := _TOLERANCE.fullmatch(field.tolerance):
+            self._windows, shares = (0, int(window[1])), [0.5, 0.47, 0.03]
         elif self.is_birth:  # a near date of birth is another person's
-            self._windows, priors = (0, 0), [0.95, 0.001, 0.05]
+            self._windows, shares = (0, 0), [0.95, 0.001, 0.05]
+        elif field.settings.get(
+            "of_transactions"
+        ):  # one that is entered twice keeps its day, or is posted after a weekend
+            self._windows, shares = _WINDOWS[:2], [0.9, 0.09, 0.01]
         else:
-            self._windows, priors = _WINDOWS, [0.4, 0.27, 0.16, 0.1, 0.07]
-        codes = ["date_equal", *["date_near"] * (len(priors) - 2), "date_differs"]
-        self.levels = list(map(Level, codes, priors))
-        self._give_years()
+            self._windows, shares = _WINDOWS, [0.4, 0.27, 0.16, 0.1, 0.07]
+        near = map(Level, ["date_equal", *["date_near"] * (len(shares) - 2)], shares)
+        vetoes = bool(field.tolerance or field.settings.get("of_transactions"))
+        self.levels = [*near, Level("date_differs", shares[-1], differs=True, vetoes=vetoes)]
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
@@ -49,31 +55,34 @@ class DateComparison(DistanceComparison):
     def takes(cls, tolerance: str) -> bool:
         return bool(_TOLERANCE.fullmatch(tolerance))
 
-    @property
-    def tells_namesakes_apart(self) -> bool:
-        return self.is_birth
+    @classmethod
+    def fitted(cls, field: Field, left: Table, right: Table) -> Field:
+        sides = (left, field.left[0]), (right, field.right[0])
+        is_birth = any(names_a_birth(table.header[column]) for table, column in sides)
+        cells = sorted({cell for table, column in sides for cell in table.cells(column)})
+        days = []
+        for cell in cells[:: len(cells) // 200 + 1]:
+            with suppress(UnsafeCell):
+                days += [date.toordinal()] if (date := _read(cell, is_birth)) and date.year != NO_YEAR else []
+        middle = str(int(np.median(days))) if days else ""
+        return super().fitted(field, left, right).with_settings(birth="yes" * is_birth, middle=middle)
 
-    def read(self, table: Table, column: int) -> np.ndarray:
-        dates = read_column(table, column, lambda cell: _read(cell, self.is_birth))
-        return np.array([date.toordinal() if date else np.nan for date in dates], float)
+    def read(self, table: Table, side: int) -> Values:
+        dates = read_column(table, self.field.columns(side)[0], lambda cell: _read(cell, self.is_birth))
+        return {"value": np.array([self._day(date) if date else np.nan for date in dates], float)}
 
-    def _give_years(self) -> None:
+    def _day(self, date: datetime) -> int:
         """A date with no year gets the one that puts it nearest to the median of the full dates."""
-        end = datetime(NO_YEAR + 1, 1, 1).toordinal()
-        every = np.concatenate(self.values)
-        if not (every < end).any() or not (every >= end).any():
-            return
-        middle = datetime.fromordinal(int(np.median(every[every >= end])))
-        for values in self.values:
-            for row in np.flatnonzero(values < end):
-                date = datetime.fromordinal(int(values[row]))
-                days = [datetime(middle.year + i, date.month, 1).toordinal() + date.day - 1 for i in (-1, 0, 1)]
-                values[row] = min(days, key=lambda day: abs(day - middle.toordinal()))
+        if date.year != NO_YEAR or not self.field.settings["middle"]:
+            return date.toordinal()
+        middle = datetime.fromordinal(int(self.field.settings["middle"]))
+        days = [datetime(middle.year + i, date.month, 1).toordinal() + date.day - 1 for i in (-1, 0, 1)]
+        return min(days, key=lambda day: abs(day - middle.toordinal()))
 
     def limits(self, values: np.ndarray) -> np.ndarray:
         return np.broadcast_to(self._windows, (len(values), len(self._windows)))
 
-    def usual_chances(self, values: np.ndarray) -> np.ndarray:
+    def usual_u_probabilities(self, values: np.ndarray) -> np.ndarray:
         days = 20_000 if self.is_birth else 365
         within = np.minimum((2 * np.array(self._windows) + 1) / days, 0.9)
         return np.broadcast_to(np.diff(within, prepend=0, append=1).clip(1e-4), (len(values), len(self.levels)))

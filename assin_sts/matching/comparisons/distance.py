@@ -1,58 +1,46 @@
 """What amounts and dates share: values on a line, with levels of agreement by their distance."""
 
 from abc import abstractmethod
-from functools import cached_property
 
 import numpy as np
 
-from assin_sts.matching.comparisons.base import MISSING, ColumnPair, ValueComparison
-from assin_sts.tables import Table
+from assin_sts.matching.comparisons.base import MISSING, Agreement, ValueComparison, Values
 
-_PRIOR_ROWS = 20  # the usual chance of a level counts as much as this many right rows
+_PRIOR_ROWS = 20  # the usual u-probability of a level counts as much as this many right rows
 
 
 class DistanceComparison(ValueComparison):
-    def __init__(self, columns: ColumnPair, left: Table, right: Table) -> None:
-        super().__init__(columns, left, right)
-        first = self.read(left, columns.left[0])
-        self.values = (
-            first,
-            first if left is right and columns.left == columns.right else self.read(right, columns.right[0]),
-        )
-
-    @abstractmethod
-    def read(self, table: Table, column: int) -> np.ndarray:
-        """NaN for a cell with no value."""
+    """`read` gives `value`, with NaN for a cell that has none."""
 
     @abstractmethod
     def limits(self, values: np.ndarray) -> np.ndarray:
-        """For each left value, the greatest distance of each level but the last."""
+        """For each left value, the greatest distance of each level at which the values do not differ."""
 
     @abstractmethod
-    def usual_chances(self, values: np.ndarray) -> np.ndarray:
-        """For each left value, the chance of each level in a table that we know nothing about."""
+    def usual_u_probabilities(self, values: np.ndarray) -> np.ndarray:
+        """For each left value and level, in a table that we know nothing about."""
 
-    def sort_keys(self, side: int) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.flatnonzero(~np.isnan(self.values[side]))
-        return rows, self.values[side][rows]
+    def prepared(self, values: Values, entities: np.ndarray) -> Values:
+        return values | {"sorted": np.sort(self.sort_keys(values)[1])}
 
-    def details(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return np.asarray(np.abs(self.values[0][left] - self.values[1][right]))
+    def sort_keys(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.flatnonzero(~np.isnan(values["value"]))
+        return rows, values["value"][rows]
 
-    def level(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        gaps = self.details(left, right)
-        return np.where(np.isnan(gaps), MISSING, (gaps[:, None] > self.limits(self.values[0][left])).sum(axis=1))
-
-    @cached_property
-    def _counts(self) -> np.ndarray:
-        """For each left row, the number of right rows at each level."""
-        ordered, values = np.sort(self.sort_keys(1)[1]), np.nan_to_num(self.values[0])[:, None]
-        limits = self.limits(values[:, 0])
-        within = np.searchsorted(ordered, values + limits, side="right") - np.searchsorted(ordered, values - limits)
-        return np.diff(within, prepend=0, append=len(ordered), axis=1)
-
-    def chance(self, left: np.ndarray, right: np.ndarray, level: np.ndarray) -> np.ndarray:
-        own_row = self.tables[0] is self.tables[1]
-        others = (self._counts[left, level] - 1 - own_row * (level == 0)).clip(0)
-        usual = self.usual_chances(np.nan_to_num(self.values[0]))[left, level]
-        return np.asarray((others + _PRIOR_ROWS * usual) / (self._counts[0].sum() + _PRIOR_ROWS))
+    def compare(self, left: Values, right: Values, i: np.ndarray, j: np.ndarray) -> Agreement:
+        gaps, own, ordered = (
+            np.abs(left["value"][i] - right["value"][j]),
+            np.nan_to_num(left["value"][i]),
+            right["sorted"],
+        )
+        limits, pairs = self.limits(own), np.arange(len(i))
+        level = (gaps[:, None] > limits).sum(axis=1)
+        distinct, places = np.unique(own, return_inverse=True)
+        reach = self.limits(distinct)
+        within = np.searchsorted(ordered, distinct[:, None] + reach, "right") - np.searchsorted(
+            ordered, distinct[:, None] - reach
+        )
+        counts = np.diff(within, prepend=0, append=len(ordered), axis=1)[places, level]
+        others = (counts - 1 - self.field.is_one_table * (level == 0)).clip(0)
+        u = (others + _PRIOR_ROWS * self.usual_u_probabilities(own)[pairs, level]) / (len(ordered) + _PRIOR_ROWS)
+        return Agreement(np.where(np.isnan(gaps), MISSING, level), u, gaps, u)

@@ -3,15 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from assin_sts.matching.comparisons.base import MISSING, ColumnPair, Level, ValueComparison, share_of
+from assin_sts.matching.comparisons.base import (
+    MISSING,
+    Agreement,
+    Field,
+    Level,
+    Role,
+    ValueComparison,
+    Values,
+    share_of,
+)
+from assin_sts.matching.hashes import Totals, combined, hashes
 from assin_sts.runtime.arrays import group_max, ranges
 from assin_sts.tables import Table
-from assin_sts.tables.values import is_missing, read_column
+from assin_sts.tables.values import is_filler, is_missing, read_column
 from assin_sts.text.cells.identifiers import MASK, Identifier, find_identifiers, read_identifier
 from assin_sts.text.normalisation import fold
 
@@ -19,12 +29,11 @@ _NAMES = {
     "document": re.compile(r"cpf|cnpj|\bnif\b|nipc"),
     "email": re.compile(r"e.?mail"),
     "phone": re.compile(r"fone|celular|\btel\b|\bcel\b|telemovel|whats|phone"),
-    "cep": re.compile(r"\bcep\b|postal"),
+    "cep": re.compile(r"\bcep\b|postal|\bzip"),
     "invoice": re.compile(r"\bnfs?.?e?\b|\bnota\b|fatura|factura|duplicata|pedido|invoice"),
     "code": re.compile(r"\bdoc|\bcod|\bean|gtin|\bsku\b|isbn|matricula|\bref|\bnum|placa|chave|contrato|titulo|\brg\b"),
 }
-# The share of true pairs whose values differ, and the chance that two other rows share a value, before the tables are
-# seen.
+# The share of true pairs whose values differ, and the u-probability of an equal value, before the tables are seen.
 _PRIORS = {
     "document": (0.01, 1e-6),
     "email": (0.25, 1e-5),
@@ -32,7 +41,11 @@ _PRIORS = {
     "cep": (0.2, 0.01),
     "code": (0.05, 1e-3),
 }
+# The share of rows that have the same value as a relative or a neighbour, before the tables are seen.
+_SHARED_CONTACTS = {"email": 0.03, "phone": 0.08, "cep": 0.3}
 _PRIOR_ROWS = 20
+_SPELLINGS = 3  # rows with one document may start in this many ways, and still be one person's
+_KINDS = {"": 0, "cpf": 1, "cnpj": 2}  # 0 is a number in a text, which may be anything, and so never disagrees
 _SAME, _PARTLY, _DIFFERENT = range(3)
 _CNPJ_ROOT = 8  # characters that all the branches of a firm share
 
@@ -54,73 +67,70 @@ def column_family(name: str, cells: Sequence[str]) -> str | None:
     return named or ("code" if is_long else None)
 
 
-class _Held(NamedTuple):
-    """A table's identifiers, sorted by row. Texts are numbered, so that equal ones have one number."""
-
-    starts: np.ndarray
-    value: np.ndarray
-    part: np.ndarray  # the digits that a masked CPF shows, or a CNPJ's root
-    is_masked: np.ndarray
-    kind: np.ndarray  # 0 for a number in a text, which may be anything, and so never disagrees
+def _family_of(table: Table, column: int) -> tuple[str, bool]:
+    """The family, which is empty for a column of text; and whether its values have digits."""
+    cells = sorted({cell for cell in table.cells(column) if not is_missing(cell)})
+    sample, name = cells[:: len(cells) // 200 + 1], re.sub(r"[\W_]", " ", fold(table.header[column]))
+    has_no_words = share_of(sample, lambda cell: " " not in cell.strip()) > 0.7
+    family = column_family(name, sample) or ("code" if has_no_words else "")
+    return family, family != "email" and share_of(sample, re.compile(r"\d").search) >= 0.5
 
 
 class IdentifierComparison(ValueComparison):
-    kind = "id"
-    identifies = True
+    """`read` gives each row's identifiers, as hashes, from `starts[row]` to `starts[row + 1]`."""
 
-    def __init__(self, columns: ColumnPair, left: Table, right: Table) -> None:
-        super().__init__(columns, left, right)
-        sides = [(left, columns.left), (right, columns.right)]
-        families = [self._family_of(table, column) for table, numbers in sides for column in numbers]
-        self.family = next(filter(None, families), "")
-        if named := next((t.header[c] for t, numbers in sides for c in numbers if self._family_of(t, c)), None):
-            self.name = named
+    kind, label = "id", "kind_id"
+
+    def __init__(self, field: Field) -> None:
+        super().__init__(field)
+        self.family = field.settings.get("family", "")
+        self.tells_namesakes_apart = is_document = self.family in ("document", "")
+        self.role = Role.CONTACT if self.family in _SHARED_CONTACTS else Role.IDENTITY
+        self.can_veto = self.role is Role.IDENTITY  # people move, and change their telephones
         differs, self._usual = _PRIORS.get(self.family or "document", _PRIORS["code"])
-        self.levels = [Level("id_equal", 0.8 * (1 - differs)), Level("id_partly", 0.2), Level("id_differs", differs)]
-        self._numbers: dict[object, int] = {"": 0}
-        found = [self._read(table, numbers) for table, numbers in sides]
-        texts = {text for rows in found for row in rows for one in row for text in (one.value, _part(one), one.kind)}
-        self._numbers |= {text: number for number, text in enumerate(sorted(texts - {""}), start=1)}
-        self._held = list(map(self._arrays, found))
-
-    @staticmethod
-    def _family_of(table: Table, column: int) -> str | None:
-        cells = sorted({cell for cell in table.cells(column) if not is_missing(cell)})
-        sample = cells[:: len(cells) // 200 + 1]
-        name = re.sub(r"[\W_]", " ", fold(table.header[column]))
-        has_no_words = share_of(sample, lambda cell: " " not in cell.strip()) > 0.7
-        return column_family(name, sample) or ("code" if has_no_words else None)
+        last = Level("id_differs", differs, differs=True, vetoes=is_document)
+        self.levels = [Level("id_equal", 0.8 * (1 - differs)), Level("id_partly", 0.2), last]
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
         return column_family(name, cells) is not None
 
-    @property
-    def is_strict(self) -> bool:
-        return self.family in ("document", "")
+    @classmethod
+    def fitted(cls, field: Field, left: Table, right: Table) -> Field:
+        field = super().fitted(field, left, right)
+        for side, table in reversed(list(enumerate((left, right)))):
+            for column in reversed(field.columns(side)):
+                family, has_digits = _family_of(table, column)
+                if family:
+                    holds = {f"{side} {column}": "digits" if has_digits else "letters"}
+                    field = replace(field, name=table.header[column]).with_settings(family=family, **holds)
+        return field
 
-    @property
-    def tells_namesakes_apart(self) -> bool:
-        return self.is_strict
-
-    @property
-    def can_contradict(self) -> bool:
-        """People move, and change their telephones."""
-        return self.family in ("invoice", "code")
-
-    def _read(self, table: Table, columns: Sequence[int]) -> list[list[Identifier]]:
+    def read(self, table: Table, side: int) -> Values:
         rows: list[list[Identifier]] = [[] for _ in table.rows]
-        for column in columns:
-            if self._family_of(table, column):
+        for column in self.field.columns(side):
+            if holds := self.field.settings.get(f"{side} {column}"):
                 found = read_column(table, column, partial(read_identifier, family=self.family))
-                read = [[self._of_column(one)] if one else [] for one in found]
+                # Among codes with digits, words such as SEM GTIN stand for "unknown".
+                known = [one if one and not (holds == "digits" and one.value.isalpha()) else None for one in found]
+                read = [[self._of_column(one)] if one else [] for one in known]
             else:
                 in_text = {cell: self._of_text(cell) for cell in set(table.cells(column))}
                 read = list(map(in_text.__getitem__, table.cells(column)))
             for row, identifiers in zip(rows, read, strict=True):
-                row += identifiers
-        # A value such as 000.000.000-00 stands for "unknown".
-        return [[one for one in row if one.value.strip("0") and MASK not in _part(one)] for row in rows]
+                row += [one for one in identifiers if self._is_real(one)]
+        flat = [one for row in rows for one in row]
+        return {
+            "starts": np.cumsum([0, *map(len, rows)]),
+            "value": hashes(one.value for one in flat),
+            "part": hashes(map(_part, flat)),  # the digits that a masked CPF shows, or a CNPJ's root
+            "is_masked": np.array([MASK in one.value for one in flat], dtype=bool),
+            "kind": np.array([_KINDS.get(one.kind, len(_KINDS)) for one in flat], dtype=int),
+        }
+
+    def _is_real(self, one: Identifier) -> bool:
+        is_dummy = is_filler(one.value) or (one.kind == "phone" and len(set(one.value[3:])) == 1)
+        return bool(one.value.strip("0")) and MASK not in _part(one) and not is_dummy
 
     def _of_column(self, one: Identifier) -> Identifier:
         if self.family != "document":
@@ -133,52 +143,47 @@ class IdentifierComparison(ValueComparison):
         possible = [one for one in found if self.family and one.kind in ("code", "invoice") and one not in sure]
         return [*sure, *(Identifier("", one.value) for one in possible)][:5]
 
-    def _arrays(self, rows: list[list[Identifier]]) -> _Held:
-        flat, numbers = [one for row in rows for one in row], self._numbers
-        return _Held(
-            np.cumsum([0, *map(len, rows)]),
-            np.array([numbers[one.value] for one in flat], dtype=int),
-            np.array([numbers[_part(one)] for one in flat], dtype=int),
-            np.array([MASK in one.value for one in flat], dtype=bool),
-            np.array([numbers[one.kind] for one in flat], dtype=int),
+    def prepared(self, values: Values, entities: np.ndarray) -> Values:
+        """A value says less the more entities have it."""
+        owners, holders = np.repeat(entities, np.diff(values["starts"])), {}
+        for name in ("value", "part"):
+            once = np.unique(combined(values[name], owners), return_index=True)[1]
+            holders[f"{name}_holders"] = Totals.of(values[name][once], np.ones(len(once)))[values[name]]
+        shared = (holders["value_holders"] > 1 + self.field.is_one_table).sum()
+        share = (shared + _PRIOR_ROWS * _SHARED_CONTACTS.get(self.family, 0)) / (len(owners) + _PRIOR_ROWS)
+        return values | holders | {"shared": np.array([share])}
+
+    def sort_keys(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
+        rows, has_part = (
+            np.repeat(np.arange(len(values["starts"]) - 1), np.diff(values["starts"])),
+            values["part"] != values["value"],
         )
+        rows, keys = np.append(rows, rows[has_part]), np.append(values["value"], values["part"][has_part])
+        order = np.argsort(rows, kind="stable")
+        return rows[order], (keys[order] >> 16).astype(float)
 
-    def sort_keys(self, side: int) -> tuple[np.ndarray, np.ndarray]:
-        held = self._held[side]
-        rows = np.repeat(np.arange(len(held.starts) - 1), np.diff(held.starts))
-        has_part = held.part != held.value
-        return np.append(rows, rows[has_part]), np.append(held.value, held.part[has_part]).astype(float)
+    def compare(self, left: Values, right: Values, i: np.ndarray, j: np.ndarray) -> Agreement:
+        """Every identifier of the left row is compared with every one of the right row, and the best level holds."""
+        counts_a, counts_b = (side["starts"][rows + 1] - side["starts"][rows] for side, rows in ((left, i), (right, j)))
+        pairs = np.repeat(np.arange(len(i)), counts_a)
+        a = np.repeat(ranges(left["starts"][i], counts_a), counts_b[pairs])
+        b, pairs = ranges(right["starts"][j[pairs]], counts_b[pairs]), np.repeat(pairs, counts_b[pairs])
+        masked, kind = left["is_masked"][a] | right["is_masked"][b], left["kind"][a]
+        tests = [
+            (left["value"][a] == right["value"][b]) & ~masked,
+            (left["part"][a] == right["part"][b]) & (masked | (kind == _KINDS["cnpj"])),
+            (kind == right["kind"][b]) & (kind > 0),
+        ]
+        levels = np.select(tests, [_SAME, _PARTLY, _DIFFERENT], len(self.levels))
+        level = -group_max(pairs, -levels, len(i), -len(self.levels))
 
-    def _compare(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Every identifier of each left row against every one of its right row: the pair, the level, the right one."""
-        a, b = self._held
-        counts_a, counts_b = np.diff(a.starts)[left], np.diff(b.starts)[right]
-        pairs = np.repeat(np.arange(len(left)), counts_a)
-        i = np.repeat(ranges(a.starts[left], counts_a), counts_b[pairs])
-        j, pairs = ranges(b.starts[right[pairs]], counts_b[pairs]), np.repeat(pairs, counts_b[pairs])
-        masked, one_kind = a.is_masked[i] | b.is_masked[j], (a.kind[i] == b.kind[j]) & (a.kind[i] > 0)
-        is_cnpj = a.kind[i] == self._numbers.get("cnpj", -1)
-        tests = [(a.value[i] == b.value[j]) & ~masked, (a.part[i] == b.part[j]) & (masked | is_cnpj), one_kind]
-        return pairs, np.select(tests, [_SAME, _PARTLY, _DIFFERENT], len(self.levels)), j
-
-    def level(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        pairs, levels, _ = self._compare(left, right)
-        best = -group_max(pairs, -levels, len(left), -len(self.levels))
-        return np.where(best == len(self.levels), MISSING, best)
-
-    def chance(self, left: np.ndarray, right: np.ndarray, level: np.ndarray) -> np.ndarray:
-        pairs, levels, j = self._compare(left, right)
-        held, size = self._held[1], len(self._numbers)
-        copies = np.where(
-            levels == _SAME,
-            np.bincount(held.value, minlength=size)[held.value[j]],
-            np.bincount(held.part, minlength=size)[held.part[j]],
-        )
-        others = (group_max(pairs, copies * (levels < _DIFFERENT), len(left)) - 1).clip(0)
-        # Other rows with one CPF are the same person's, so they do not make that CPF a coincidence.
-        others = others * (1e-3 if self.is_strict else 1)
+        holders = np.where(levels == _SAME, right["value_holders"][b], right["part_holders"][b]) * (levels < _DIFFERENT)
+        others = (group_max(pairs, holders, len(i)) - 1 - self.field.is_one_table).clip(0)
+        others = np.where(self.tells_namesakes_apart & (others < _SPELLINGS), 1e-3 * others, others)
         usual = np.where(level == _SAME, self._usual, max(self._usual, 1e-4))
-        return np.where(level == _DIFFERENT, 1, (others + _PRIOR_ROWS * usual) / (len(held.value) + _PRIOR_ROWS))
+        u = np.where(level >= _DIFFERENT, 1, (others + _PRIOR_ROWS * usual) / (len(right["value"]) + _PRIOR_ROWS))
+        related = np.maximum(u, (others + right["shared"][0]) / (others + 1)) if self.role is Role.CONTACT else u
+        return Agreement(np.where(level == len(self.levels), MISSING, level), u, np.zeros(len(i)), related)
 
 
 def _part(identifier: Identifier) -> str:

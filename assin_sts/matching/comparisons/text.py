@@ -1,5 +1,6 @@
-"""Columns of text. The network in `matching/texts` proposes their candidates and weighs all of them together."""
+"""Columns of text. The network in `matching/scoring` weighs all of them together."""
 
+import re
 from collections.abc import Sequence
 
 from assin_sts.features.records import lexicon
@@ -8,7 +9,7 @@ from assin_sts.matching.comparisons.base import Comparison, share_of
 
 
 class TextComparison(Comparison):
-    kind = "text"
+    kind, label = "text", "kind_text"
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
@@ -18,7 +19,7 @@ class TextComparison(Comparison):
 class NameComparison(TextComparison):
     """People's names, in which `Mª` is Maria and `Fº` is Filho."""
 
-    kind = "name"
+    kind, label = "name", "kind_name"
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
@@ -28,8 +29,9 @@ class NameComparison(TextComparison):
 class AddressComparison(TextComparison):
     """Addresses, in which `R.` is Rua and `Lt` is Lote."""
 
-    kind = "address"
+    kind, label = "address", "kind_address"
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
-        return share_of(cells, lambda cell: not lexicon.STREET_TYPES.isdisjoint(tokens_of(cell, cls.kind)[:1])) > 0.5
+        streets = share_of(cells, lambda cell: not lexicon.STREET_TYPES.isdisjoint(tokens_of(cell, cls.kind)[:1]))
+        return streets > 0.5 or bool(re.search(r"endereco|logradouro|morada|\baddr(ess)?\b|^rua$|street", name))

@@ -1,52 +1,49 @@
-// A row beside all its candidates, with the differences marked.
-import { element } from "./dom.js";
+// A row beside all its candidates, with the differences highlighted; and the group that it belongs to.
+import { button, element, line, table } from "./dom.js";
 import { figure, percent, say } from "./words.js";
 
-const TEXT_KINDS = ["text", "name", "address"];
-const WORD = /(\p{L}+|\p{N}+)/u;
-const folded = (word) => word.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const wordsOf = (cells) => cells.flatMap((cell) => cell.split(WORD).filter((_, place) => place % 2)).map(folded);
+export const chance = (pair) => (pair.probability === null ? say("scoreOf", figure(pair.score)) : percent(pair.probability));
+export const rowName = (row) => say("rowNumber", figure(row + 1, 0));
 
-// A word is marked unless the other row has it, or a longer or shorter form of it.
-function withMarks(cell, others) {
-  const related = (a, b) => a === b || (!/\d/.test(a) && Math.min(a.length, b.length) > 2 && (a.startsWith(b) || b.startsWith(a)));
-  return cell.split(WORD).map((piece, place) =>
-    place % 2 && !others.some((other) => related(folded(piece), other)) ? element("mark", {}, piece) : piece);
-}
-
-function cellList(header, cells, textColumns, others, differing, compared) {
+// Each cell is a list of pieces: a text, and whether it is highlighted.
+function cellList(header, cells, compared) {
   return element("dl", {}, ...header.flatMap((name, column) => {
-    const cell = cells[column];
-    const shown = textColumns.has(column) ? withMarks(cell, others) : differing.includes(column) ? [element("mark", {}, cell)] : [cell];
-    return [element("dt", {}, name), element("dd", { className: compared.has(column) ? "compared" : "" }, ...shown)];
+    const pieces = cells[column].map(([text, differs]) => (differs ? element("mark", {}, text) : text));
+    const className = compared.has(column) ? "compared" : "other";
+    return [element("dt", { className }, name), element("dd", { className }, ...pieces)];
   }));
 }
 
 export function drawCard(card, summary, selected, { select, judge }) {
-  const columns = (side, rules) => new Set(rules.map((rule) => rule[side]));
-  const textRules = summary.compared.filter((rule) => TEXT_KINDS.includes(rule.kind));
-  const [leftTexts, rightTexts] = [columns("left", textRules), columns("right", textRules)];
-  const words = (row, chosen) => wordsOf([...chosen].map((column) => row.cells[column]));
-  const current = card.candidates[selected];
-
+  const compared = (side) => new Set(summary.compared.map((rule) => rule[side]));
   const candidates = card.candidates.map((candidate, place) => {
-    const verdict = (same) => element("button", {
-      type: "button",
-      className: "plain",
-      ariaPressed: `${candidate.mark === same}`,
-      onclick: (event) => { event.stopPropagation(); judge(place, same); },
-    }, say(same ? "yes" : "no"));
-    const chance = candidate.probability === null ? say("scoreOf", figure(candidate.score)) : percent(candidate.probability);
+    const verdict = (same) => button(say(same ? "yes" : "no"), () => judge(place, same), { ariaPressed: `${candidate.label === same}` });
     return element("article", { className: "candidate", ariaCurrent: `${place === selected}`, onclick: () => select(place) },
       element("div", { className: "inline top" },
-        element("b", {}, chance), element("span", { className: "quiet" }, say("rowNumber", candidate.line)), verdict(true), verdict(false)),
-      cellList(summary.headers[1], candidate.cells, rightTexts, words(card, leftTexts), candidate.differing, columns("right", summary.compared)),
+        element("b", {}, chance(candidate)), element("span", { className: "quiet" }, rowName(candidate.row)), verdict(true), verdict(false)),
+      cellList(summary.headers[1], candidate.cells, compared("right")),
       element("div", { className: "quiet reason" }, candidate.reason));
   });
-  const others = current ? words(current, rightTexts) : words(card, leftTexts);
+  const state = card.hasNoPartner ? say("saidNoPartner") : say(`${card.group ? "dedupe" : "match"}_${card.decision}`);
   return element("div", { className: "pairing" },
     element("article", { className: "own" },
-      element("div", { className: "quiet top" }, say("rowNumber", card.line)),
-      cellList(summary.headers[0], card.cells, leftTexts, others, [], columns("left", summary.compared))),
+      element("div", { className: "quiet top" }, `${rowName(card.row)} · ${state}`),
+      cellList(summary.headers[0], card.candidates[selected]?.own ?? card.cells, compared("left"))),
     element("div", {}, ...(candidates.length ? candidates : [say("noCandidate")])));
+}
+
+export function drawGroup({ group }, header, act) {
+  const title = element("h3", {}, say("group", group.id, figure(group.size, 0)));
+  if (group.size === 1) return [title];
+  const boxes = group.members.map((member) => element("input", { type: "checkbox", ariaLabel: rowName(member.row) }));
+  const members = group.members.map((member, place) =>
+    line([[boxes[place], ` ${member.row + 1}`], ...member.cells, button(say("takeOut"), () => act("take_out", [member.row]))]));
+  const merged = Object.assign(line([say("mergedRow"), ...group.merged, ""]), { className: "merged" });
+  const ticked = () => group.members.filter((_, place) => boxes[place].checked).map((member) => member.row);
+  return [
+    title,
+    element("div", { className: "scroll" }, table([line([say("row"), ...header, ""], "th"), ...members, merged])),
+    element("div", { className: "inline" },
+      button(say("splitOff"), () => ticked().length && act("take_out", ticked())), button(say("dissolve"), () => act("dissolve", []))),
+  ];
 }

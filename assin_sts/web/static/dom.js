@@ -14,6 +14,14 @@ export function shape(tag, attributes, ...children) {
   return node;
 }
 
+// The second click of a double click does nothing: by then, the button may be about another row.
+export const once = (work) => (event) => {
+  event.stopPropagation();
+  if (event.detail < 2) work();
+};
+
+export const button = (label, work, more = {}) => element("button", { type: "button", className: "plain", onclick: once(work), ...more }, label);
+
 export const line = (cells, tag = "td") => element("tr", {}, ...cells.map((cell) => element(tag, {}, ...[cell].flat())));
 export const table = (rows) => element("table", {}, ...rows);
 

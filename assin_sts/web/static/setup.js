@@ -1,12 +1,15 @@
 // A job's tables and options: what was dropped, and which columns are compared.
-import { $, choice, element, line, table } from "./dom.js";
+import { $, button, choice, element, line, table } from "./dom.js";
 import { ask, attempt, send, withProgress } from "./service.js";
 import { figure, say } from "./words.js";
 
 const MAX_UPLOAD = 64 << 20;
-const KINDS = ["text", "name", "address", "amount", "date", "id"];
-const TOLERANCES = { amount: "3%", date: "5d" };
 const COLUMN_OPTIONS = ["compare", "left_columns", "right_columns", "columns", "require_equal"];
+const READING = {
+  no_header: ["firstRow", () => [["false", say("isHeader")], ["true", say("isData")]]],
+  encoding: ["encoding", () => [["utf-8", "UTF-8"], ["utf-16", "UTF-16"], ["cp1252", "Windows-1252"], ["mac_roman", "Mac Roman"], ["cp850", "MS-DOS 850"]]],
+  separator: ["separator", () => [[";", ";"], [",", ","], ["|", "|"], ["\t", "Tab"]]],
+};
 const form = $("#options").elements;
 let job = null;
 let shown = { tables: {}, ready: false };
@@ -19,8 +22,7 @@ const header = (side) => shown.tables[job.kind === "match" ? side : "left"].head
 function fillForm(options) {
   form.ignore_words.value = [options.ignore_words ?? []].flat().join(", ");
   form.min_precision.value = options.min_precision ? +(100 * options.min_precision).toFixed(1) : "";
-  for (const name of ["no_header", "encoding", "separator"]) form[name].value = options[name] ?? "";
-  for (const name of ["one_to_one", "exact"]) form[name].checked = Boolean(options[name]);
+  for (const name of ["one_to_one", "settle", "exact"]) form[name].checked = Boolean(options[name]);
 }
 
 function columnOptions() {
@@ -44,9 +46,7 @@ export function chosenOptions() {
     ...options,
     ignore_words: form.ignore_words.value || null,
     min_precision: form.min_precision.value ? form.min_precision.value / 100 : null,
-    no_header: form.no_header.value ? form.no_header.value === "true" : null,
-    encoding: form.encoding.value || null,
-    separator: form.separator.value || null,
+    settle: (job.kind === "match" && form.settle.checked) || null,
     one_to_one: (job.kind === "match" && form.one_to_one.checked) || null,
     exact: form.exact.checked || null,
   };
@@ -70,10 +70,17 @@ async function refresh() {
     if (job.id) shown = await withProgress(job.id, (signal) => ask("POST", `jobs/${job.id}/preview`, { body: job.options, signal }));
   } finally {
     rules = [];
+    job.options = shown.options ?? job.options;
     if (shown.ready) showCompared(shown.compared);
     drawSetup();
   }
   edited = shown.stale_columns ?? false;
+}
+
+// In another language, with the same rules.
+export async function redrawSetup() {
+  if (job.id) ({ tables: shown.tables, kinds: shown.kinds } = await ask("POST", `jobs/${job.id}/preview`, { body: job.options }));
+  drawSetup();
 }
 
 export async function openSetup(opened) {
@@ -85,7 +92,9 @@ export async function openSetup(opened) {
 let uploads = Promise.resolve();
 
 // The file is read at once, so a later change on disk cannot break the request.
-async function upload(side, file) {
+async function upload(side, file, add = false) {
+  const old = shown.tables[side];
+  if (old && !old.error && !add && !confirm(say("confirmReplace", old.name, file.name))) return;
   if (file.size > MAX_UPLOAD) throw new Error(say("tooLarge"));
   const content = await file.arrayBuffer().catch(() => { throw new Error(say("unreadableFile", file.name)); });
   const body = new FormData();
@@ -94,40 +103,69 @@ async function upload(side, file) {
   const sent = (async () => {
     await earlier;
     await job.beforeUpload();
-    await send("PUT", `jobs/${job.id}/tables/${side}`, { body });
-    delete job.options[side === "left" ? "sheet" : "right_sheet"];
-    await refresh();
+    await send("PUT", `jobs/${job.id}/tables/${side}`, { body, query: { add } });
     await job.afterUpload();
+    await refresh();
   })();
   uploads = sent.catch(() => {});
   await sent;
 }
 
+function fileInput(take) {
+  const input = element("input", { type: "file", className: "unseen" });
+  input.onchange = async () => {
+    await take(input.files[0]);
+    input.value = ""; // so that the same file can be chosen again
+  };
+  return input;
+}
+
 function dropZone(side) {
   const take = attempt((file) => file && upload(side, file));
-  const input = element("input", { type: "file", className: "unseen", onchange: () => take(input.files[0]) });
   const title = say(job.kind === "match" ? side : "only");
-  const zone = element("label", { className: "drop" }, element("span", {}, title), element("b", {}, shown.tables[side]?.name ?? say("drop")), input);
+  const zone = element("label", { className: "drop" }, element("span", {}, title), element("b", {}, shown.tables[side]?.name ?? say("drop")), fileInput(take));
   zone.ondragover = (event) => { event.preventDefault(); zone.classList.add("over"); };
   zone.ondragleave = () => zone.classList.remove("over");
   zone.ondrop = (event) => { event.preventDefault(); take(event.dataTransfer.files[0]); };
   return zone;
 }
 
+const fileButton = (key, side, add) => element("label", { className: "link" }, say(key), fileInput(attempt((file) => file && upload(side, file, add))));
+
+function readingOption(side, name, label, choices, value) {
+  const key = side === "left" ? name : `right_${name}`;
+  const choose = attempt((chosen) => {
+    job.options[key] = chosen === "" ? null : name === "no_header" ? chosen === "true" : chosen;
+    return refresh();
+  });
+  return element("label", {}, element("span", {}, say(label)), choice(null, choices, value ?? job.options[key] ?? "", choose));
+}
+
 function tablePreview(side) {
   const about = shown.tables[side];
   if (!about) return [];
-  const chooseSheet = attempt((name) => {
-    job.options[side === "left" ? "sheet" : "right_sheet"] = name;
-    return refresh();
+  const options = about.sheets.length > 1 ? [readingOption(side, "sheet", "sheet", about.sheets.map((name) => [name, name]), about.sheet)] : [];
+  for (const [name, [label, choices]] of Object.entries(READING)) {
+    if (name === "no_header" || !about.sheets.length) options.push(readingOption(side, name, label, [["", say("detected")], ...choices()]));
+  }
+  const reading = element("div", { className: "reading" }, ...options);
+  if (about.error) return [element("p", { className: "error", role: "alert" }, about.error), reading];
+  const rows = [line([say("row"), ...about.header], "th"), ...about.rows.map((cells, row) => line([`${row + 1}`, ...cells]))];
+  const count = element("div", { className: "inline quiet" }, say("rowCount", figure(about.count, 0)), fileButton("addRows", side, true));
+  const notes = about.notices.map((note) => element("div", { className: "quiet" }, note));
+  return [element("div", { className: "scroll preview" }, table(rows)), count, ...notes, reading];
+}
+
+function drawExamples() {
+  const forget = attempt(async () => {
+    if (!confirm(say("confirmForget"))) return;
+    await ask("DELETE", `jobs/${job.id}/tables/examples`);
+    await job.afterUpload();
+    await refresh();
   });
-  const sheets = about.sheets.length > 1
-    ? [element("label", { className: "inline" }, element("span", {}, say("sheet")), choice(null, about.sheets.map((name) => [name, name]), about.sheet, chooseSheet))]
-    : [];
-  if (about.error) return [...sheets, element("p", { className: "error", role: "alert" }, about.error)];
-  const rows = [line([say("row"), ...about.header], "th"), ...about.rows.map((row) => line([`${row.line}`, ...row.cells]))];
-  const notes = [say("rowCount", figure(about.count, 0)), ...about.notices].map((note) => element("div", { className: "quiet" }, note));
-  return [...sheets, element("div", { className: "scroll preview" }, table(rows)), ...notes];
+  const chosen = shown.examples ? [element("b", {}, shown.examples), button(say("remove"), forget)] : [];
+  $("#examples").hidden = !shown.ready || !job.usesMatcher;
+  $("#examples").replaceChildren(fileButton("examples", "examples", false), ...chosen, element("span", { className: "quiet" }, say(`${job.kind}_examples`)));
 }
 
 function ruleEditor(rule) {
@@ -138,17 +176,18 @@ function ruleEditor(rule) {
     edited = true;
     if (name === "kind") drawColumns();
   };
-  const kinds = [...(job.usesMatcher ? KINDS : ["text"]), "equal"].map((kind) => [kind, say(`kind_${kind}`)]);
+  const kinds = [...shown.kinds.map((one) => [one.kind, one.label]), ["equal", say("kind_equal")]];
+  const example = shown.kinds.find((one) => one.kind === rule.kind)?.tolerance;
   const columns = sides().map((side) => choice(say(`${side}Column`), [...header(side).entries()], rule[side], change(side)));
   const oninput = (event) => change("tolerance")(event.target.value);
-  const tolerance = TOLERANCES[rule.kind]
-    ? element("input", { ariaLabel: say("tolerance"), placeholder: say("toleranceHint", TOLERANCES[rule.kind]), value: rule.tolerance, oninput })
+  const tolerance = example
+    ? element("input", { ariaLabel: say("tolerance"), placeholder: say("toleranceHint", example), value: rule.tolerance, oninput })
     : element("span", {});
   const onclick = () => {
     [rules, edited] = [rules.filter((other) => other !== rule), true];
     drawColumns();
   };
-  const remove = element("button", { type: "button", className: "plain", onclick }, say("remove"));
+  const remove = button(say("remove"), onclick);
   return element("div", { className: `rule ${job.kind}` }, ...columns, choice(say("kind"), kinds, rule.kind, change("kind")), tolerance, remove);
 }
 
@@ -163,19 +202,18 @@ function drawColumns() {
     edited = false;
     return refresh();
   });
-  const button = (onclick, key) => element("button", { type: "button", className: "plain", onclick }, say(key));
   $("#columns").replaceChildren(
     element("h3", {}, say("comparedColumns")),
     ...rules.map(ruleEditor),
-    element("div", { className: "inline" }, button(add, "addColumn"), button(reset, "chooseAgain")),
+    element("div", { className: "inline" }, button(say("addColumn"), add), button(say("chooseAgain"), reset)),
   );
 }
 
 function drawSetup() {
   $("#files").replaceChildren(...sides().map((side) => element("div", { className: "file" }, dropZone(side), ...tablePreview(side))));
   $("#one-to-one").hidden = job.kind !== "match";
+  $("#settle").hidden = job.kind !== "match" || !job.usesMatcher;
+  drawExamples();
   Object.assign($("#run"), { textContent: say(job.kind), disabled: !shown.ready });
   drawColumns();
 }
-
-for (const field of document.querySelectorAll("[data-reading]")) field.onchange = attempt(refresh);

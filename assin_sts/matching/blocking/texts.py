@@ -1,0 +1,145 @@
+"""Find each left record's candidates: the right records that are nearest by words, by spelling or by meaning."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from assin_sts.matching.blocking.text_index import TextIndex
+from assin_sts.matching.blocking.views import VIEWS, Source, cosines, shares, tf_idf
+from assin_sts.matching.hashes import Totals
+from assin_sts.matching.tokens import Texts, Tokens, Words
+from assin_sts.runtime.arrays import distinct, group_max, opens_group, ranges, rank_in_group
+from assin_sts.text.nearest import nearest_dense, nearest_in_postings
+
+LARGE = 10**8  # above this many possible pairs, the search is approximate
+DEPTH = 20  # candidates for each record, unless the tables are large
+_PAIR_BUDGET = 200_000  # with more left records than this allows, each gets fewer candidates
+_FEWEST, _MOST_RIVALS, _RIVAL_MARGIN = 3, 10, 0.06  # close competitors of the nearest are kept beyond the budget
+_POSTINGS = {"word_pairs": 1000, "spelling": 12_000}  # right records that an approximate search looks at
+_CLEAR_FIND = 0.7  # an approximate search by spelling is skipped for a record that is this near to one by words
+_BY_MEANING, _BY_ACRONYM = 4, 2  # candidates
+
+
+class Candidates(NamedTuple):
+    """Pairs of records, sorted by left record and then with the nearest first."""
+
+    left: np.ndarray
+    right: np.ndarray
+    by_spelling: np.ndarray  # the cosine of character trigrams
+    by_words: np.ndarray
+
+    def take(self, rows: np.ndarray | slice) -> "Candidates":
+        return Candidates(*(values[rows] for values in self))
+
+    @property
+    def nearness(self) -> np.ndarray:
+        return np.asarray((self.by_spelling + self.by_words) / 2)
+
+
+def depth_for(records: int) -> int:
+    return int(np.clip(_PAIR_BUDGET // max(records, 1), _FEWEST, DEPTH))
+
+
+class Queries:
+    """Left records that are looked up in an index. `own` has, for each one, a record that it must not find, or -1."""
+
+    def __init__(self, index: TextIndex, texts: Texts, own: np.ndarray | None = None) -> None:
+        self.texts, self.own = texts, own
+        are_its_own = own is not None and (own >= 0).all() and (index.texts.hashes[own] == texts.hashes).all()
+        self.tokens = index.tokens.take(own) if own is not None and are_its_own else Tokens.of(texts)
+        self.words = Words(self.tokens.words)
+        source = Source(texts.joined, self.tokens.records, self.words, len(index.views["words"].share), is_query=True)
+        self.counts = {name: VIEWS[name](source) for name in index.views}
+
+
+@dataclass(frozen=True, eq=False)
+class TextBlocker:
+    """It knows how frequent each term is on the left, so that the left table's boilerplate finds nothing."""
+
+    depth: int
+    share: dict[str, np.ndarray]  # for each view and column
+    rows_with: Totals  # by term
+    rows: int
+
+    @classmethod
+    def fit(cls, index: TextIndex, queries: Queries, depth: int) -> "TextBlocker":
+        share = {name: view.share for name, view in index.views.items()}
+        if queries.own is not None:
+            return cls(depth, share, index.rows_with, len(index))
+        share = {name: np.maximum(share[name], shares(counts) / 4) for name, counts in queries.counts.items()}
+        return cls(depth, share, queries.tokens.rows_with(queries.words), len(queries.texts))
+
+
+class Search:
+    """What a record finds depends on that record, the index and the blocker alone."""
+
+    def __init__(self, index: TextIndex, blocker: TextBlocker, queries: Queries) -> None:
+        self.index, self.blocker, self.queries = index, blocker, queries
+        self.vectors = {name: tf_idf(counts, blocker.share[name]) for name, counts in queries.counts.items()}
+        self._blocks, self._every = queries.texts.blocks, np.arange(len(queries.texts))
+
+    def measured(self, left: np.ndarray, right: np.ndarray) -> Candidates:
+        """Any pairs, each once, as candidates."""
+        return self._nearest_first(self._codes(left, right))
+
+    def find(self, depth: int = 0) -> Candidates:
+        """At least `depth` candidates for each record that has so many."""
+        depth = max(depth, self.blocker.depth)
+        near = self._exactly(depth) if self.index.is_exact else self._approximately(depth)
+        far = self._far_in_spelling() if self.index.is_exact and depth >= DEPTH else self._every[:0]
+        pairs = self._nearest_first(np.concatenate([self._in_small_blocks(depth), *near, far]))
+        ranks = rank_in_group(pairs.left)
+        gaps = group_max(pairs.left, pairs.nearness, len(self._every))[pairs.left] - pairs.nearness
+        kept = (ranks < depth) | ((ranks < _MOST_RIVALS) & (gaps < _RIVAL_MARGIN))
+        return pairs.take(kept | np.isin(self._codes(pairs.left, pairs.right), far, kind="sort"))
+
+    def _nearest_first(self, codes: np.ndarray) -> Candidates:
+        left, right = self._others(distinct(codes))
+        pairs = Candidates(left, right, self._cosines("spelling", left, right), self._cosines("words", left, right))
+        return pairs.take(np.lexsort((-pairs.nearness, left)))
+
+    def _others(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        left, right = np.divmod(codes, max(len(self.index), 1))
+        kept = slice(None) if self.queries.own is None else self.queries.own[left] != right
+        return left[kept], right[kept]
+
+    def _cosines(self, view: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return cosines(self.vectors[view], self.index.views[view].vectors, left, right)
+
+    def _codes(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return left.astype(np.int64) * len(self.index) + right
+
+    def _in_small_blocks(self, depth: int) -> np.ndarray:
+        order, starts = self.index.by_block
+        sizes = starts[self._blocks + 1] - starts[self._blocks]
+        sizes[sizes > depth] = 0
+        return self._codes(np.repeat(self._every, sizes), order[ranges(starts[self._blocks], sizes)])
+
+    def _exactly(self, depth: int) -> list[np.ndarray]:
+        each = max(depth * 3 // 4, _MOST_RIVALS) if depth <= DEPTH else depth
+        return [self._nearest(view, self._every, each) for view in ("words", "spelling")]
+
+    def _approximately(self, depth: int) -> list[np.ndarray]:
+        left, right = self._others(by_words := self._nearest("word_pairs", self._every, depth + 2))
+        first = opens_group(left)
+        best = group_max(left[first], self._cosines("words", left[first], right[first]), len(self._every))
+        return [by_words, self._nearest("spelling", np.flatnonzero(best < _CLEAR_FIND), depth + 2)]
+
+    def _nearest(self, view: str, rows: np.ndarray, depth: int) -> np.ndarray:
+        queries, postings = self.index.postings(view, self.vectors[view][rows], self._blocks[rows])
+        budget = None if self.index.is_exact else _POSTINGS[view]
+        near = nearest_in_postings(queries, postings, depth + (self.queries.own is not None), budget)
+        return self._codes(rows[:, None], near)[near >= 0]
+
+    def _far_in_spelling(self) -> np.ndarray:
+        """Candidates by acronym and by meaning. They are always kept, because they would rank last."""
+        index, words, records = self.index, self.queries.words, self.queries.tokens.records
+        found = self._nearest("acronyms", self._every, _BY_ACRONYM)
+        if index.meanings is None:
+            return found
+        weights = words.weights(index.rows_with[words.term], len(index))
+        meanings = words.meaning(records.word, weights[records.word], records.starts)
+        rows = np.flatnonzero(meanings.any(axis=1))
+        near = nearest_dense(meanings[rows], index.meanings, _BY_MEANING, steady=True)
+        return np.append(found, self._codes(rows[:, None], near)[self._blocks[rows, None] == index.texts.blocks[near]])

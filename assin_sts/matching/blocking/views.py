@@ -1,0 +1,140 @@
+"""Records as sparse vectors: by their words, their spelling, their pairs of words, and their acronyms.
+
+Features are hashed into columns, so a new row needs no dictionary.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from assin_sts.features.records.records import Records
+from assin_sts.features.records.vocabulary import Kind
+from assin_sts.matching.hashes import combined, hashes
+from assin_sts.matching.tokens import Words
+from assin_sts.runtime.cores import in_threads
+from assin_sts.text.normalisation import fold
+
+_STEM = 5  # letters
+_CHUNK = 50_000
+_BOILERPLATE = 0.4
+_ACRONYM_SIZES = range(3, 7)
+# For each ASCII character, a number from 1 to 36 if it is a letter or a digit. Other characters share 37 to 63.
+_SYMBOLS = np.array(["0123456789abcdefghijklmnopqrstuvwxyz".find(chr(code)) + 1 for code in range(128)])
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What the views read."""
+
+    texts: list[str]
+    records: Records
+    words: Words
+    width: int  # the number of columns, which is a power of 2
+    is_query: bool
+
+    def counts(self, rows: np.ndarray, keys: np.ndarray, values: np.ndarray | None = None) -> Any:
+        """A feature counts once in a record."""
+        codes = rows.astype(np.int64) * self.width + (keys & (self.width - 1))
+        order = np.argsort(codes, kind="stable")
+        first = order[np.diff(codes[order], prepend=-1) > 0]
+        starts = np.searchsorted(rows[first], np.arange(len(self.texts) + 1)).astype(np.int32)
+        data = np.ones(len(first), np.float32) if values is None else values[first].astype(np.float32)
+        return csr_array((data, (codes[first] % self.width).astype(np.int32), starts), (len(self.texts), self.width))
+
+
+def _words(source: Source) -> Any:
+    """Each word stands for its sound and for its first letters. A number stands for its quantity and its figure."""
+    vocabulary, records = source.words.vocabulary, source.records
+    exact = np.where(vocabulary.kind == Kind.WORD, hashes(vocabulary.sound_texts), source.words.term)
+    loose = hashes(
+        f" {number.figure if number else word[:_STEM] if word.isalpha() else word}"
+        for word, number in zip(vocabulary.words, vocabulary.numbers, strict=True)
+    )
+    weights = np.tile(np.where(vocabulary.is_content, 1, _BOILERPLATE)[records.word], 2)
+    return source.counts(np.tile(records.owner, 2), np.append(exact[records.word], loose[records.word]), weights)
+
+
+def _word_pairs(source: Source) -> Any:
+    """Content words that are next to each other, or have one word between them. Such pairs are nearly always rare."""
+    vocabulary, records, rows, keys = source.words.vocabulary, source.records, [], []
+    tokens = np.flatnonzero(vocabulary.is_content[records.word])
+    owners, sounds = records.owner[tokens], hashes(vocabulary.sound_texts)[records.word[tokens]]
+    for gap in (1, 2):
+        near = np.flatnonzero(owners[:-gap] == owners[gap:])
+        rows.append(owners[near])
+        keys.append(combined(sounds[near] + sounds[near + gap], 0))
+    return source.counts(np.concatenate(rows), np.concatenate(keys)) + _words(source)
+
+
+def _spelling(source: Source) -> Any:
+    """The character trigrams of each text's words, as they were typed, with capitals, accents and marks aside."""
+
+    def count(start: int) -> Any:
+        padded = [f" {fold(text)} " for text in source.texts[start : start + _CHUNK]]
+        points = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
+        symbols = np.where(points < 128, _SYMBOLS[points & 127], 37 + points % 27).astype(np.int32)
+        inside = np.flatnonzero(symbols[1:-1])  # a trigram whose middle is a space belongs to no word
+        codes = symbols[inside] << 12 | symbols[inside + 1] << 6 | symbols[inside + 2]
+        starts = np.searchsorted(inside, np.cumsum([0, *map(len, padded)])).astype(np.int32)
+        counts = csr_array((np.ones(len(codes), np.float32), codes, starts), shape=(len(padded), 1 << 18))
+        counts.sum_duplicates()
+        return counts
+
+    if len(source.texts) <= _CHUNK:
+        return count(0)
+    return vstack(list(in_threads(count, range(0, len(source.texts), _CHUNK))), format="csr")
+
+
+def _acronyms(source: Source) -> Any:
+    """A word of one side shares a column with the initials that start a segment of the other side."""
+    vocabulary, records = source.words.vocabulary, source.records
+    tokens = np.flatnonzero((vocabulary.is_spelled & (vocabulary.kind != Kind.STOP))[records.word])
+    segment, initials = records.opens_segment.cumsum()[tokens], vocabulary.first_letter[records.word[tokens]] & 127
+    short = [word if len(word) in _ACRONYM_SIZES else "" for word in vocabulary.words]
+    letters = np.array([int.from_bytes(word.encode("ascii", "ignore")) for word in short], np.int64)[records.word]
+    rows, keys = [records.owner[letters > 0]], [combined(letters[letters > 0], int(source.is_query))]
+    starts = np.flatnonzero(np.diff(segment, prepend=-1))
+    code = np.zeros(len(starts), np.int64)
+    for step in range(_ACRONYM_SIZES[-1]):
+        goes_on = np.append(segment, [-1] * _ACRONYM_SIZES[-1])[starts + step] == segment[starts]
+        starts, code = starts[goes_on], code[goes_on] << 8 | initials[starts[goes_on] + step]
+        if step + 1 in _ACRONYM_SIZES:
+            rows.append(records.owner[tokens[starts]])
+            keys.append(combined(code, int(not source.is_query)))
+    return source.counts(np.concatenate(rows), np.concatenate(keys))
+
+
+VIEWS: dict[str, Callable[[Source], Any]] = {
+    "words": _words,
+    "spelling": _spelling,
+    "word_pairs": _word_pairs,
+    "acronyms": _acronyms,
+}
+
+
+def shares(counts: Any) -> np.ndarray:
+    """For each column, the share of rows that have it."""
+    return ((np.bincount(counts.indices, minlength=counts.shape[1]) + 1) / (counts.shape[0] + 20)).astype(np.float32)
+
+
+def tf_idf(counts: Any, share: np.ndarray) -> Any:
+    """Unit rows."""
+    data = np.sqrt(counts.data) * (0.5 - np.log(share[counts.indices]))
+    data /= np.repeat(np.sqrt(row_sums(data**2, counts.indptr)), np.diff(counts.indptr))
+    return csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
+
+
+def row_sums(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    sums = np.add.reduceat(np.append(data, data.dtype.type(0)), starts[:-1]) if len(starts) > 1 else data[:0]
+    return np.asarray(sums * (np.diff(starts) > 0))
+
+
+def cosines(queries: Any, items: Any, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    def measure(start: int) -> np.ndarray:
+        product = queries[left[start : start + _CHUNK]].multiply(items[right[start : start + _CHUNK]])
+        return row_sums(product.data, product.indptr)
+
+    return np.concatenate([np.empty(0, np.float32), *in_threads(measure, range(0, len(left), _CHUNK))])

@@ -1,1 +1,0 @@
-"""Matching in which a sentence model decides, as it does with `--model`."""

@@ -1,0 +1,1 @@
+"""The tables, reasons and reports that a run writes."""

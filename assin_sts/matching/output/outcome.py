@@ -1,0 +1,64 @@
+"""A result with all that is needed to write it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from assin_sts.matching.output.reasons import reasons
+from assin_sts.matching.pairs import Pairs
+from assin_sts.matching.resolution.links import MATCH, NONE, REVIEW, Links
+from assin_sts.matching.resolution.settlement import Settlement
+from assin_sts.matching.review.placing import NO_PARTNER, Verdicts
+from assin_sts.matching.review.quality import Quality, Truth
+from assin_sts.matching.rows import Rows
+from assin_sts.matching.schema import Schema
+from assin_sts.matching.scoring.reliability import Reliability
+from assin_sts.runtime.arrays import distinct
+from assin_sts.runtime.notices import notice, warn
+from assin_sts.tables import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """To deduplicate, both tables are one."""
+
+    tables: tuple[Table, Table]
+    rows: tuple[Rows, Rows]
+    schema: Schema
+    pairs: Pairs  # all the candidates, as they were before any label decided them
+    verdicts: Verdicts
+    links: Links
+    quality: Quality | None
+    truth: Truth | None = None
+    reliability: Reliability | None = None
+    settlement: Settlement | None = None
+    cluster: np.ndarray | None = None
+    one_to_one: bool = False
+
+    def reasons(self, language: str = "en", places: np.ndarray | None = None) -> list[str]:
+        return reasons(self.links, self.schema.comparisons, language, places)
+
+    def row_decisions(self) -> np.ndarray:
+        """For each left row. In one table, a row that has a duplicate may still have another one to review."""
+        size = len(self.tables[0].rows)
+        if self.cluster is None:
+            return self.links.outcomes(size)
+        has_duplicate = np.bincount(self.cluster)[self.cluster] > 1
+        return np.select([self.links.outcomes(size, REVIEW) == REVIEW, has_duplicate], [REVIEW, MATCH], NONE)
+
+    def contradicted(self) -> np.ndarray:
+        """The left rows whose labels cannot all hold."""
+        left, right, same = self.verdicts[:3]
+        if self.cluster is not None:
+            apart = ~same & (right != NO_PARTNER) & (np.maximum(left, right) < len(self.cluster))
+            return distinct(left[apart][self.cluster[left[apart]] == self.cluster[right[apart]]])
+        same = same & self.one_to_one
+        return distinct(left[same][np.bincount(right[same])[right[same]] > 1])
+
+    def report(self) -> None:
+        if len(rows := self.contradicted()):
+            warn("labels_contradict", count=len(rows), rows=(rows[:6] + 1).tolist())
+        if self.settlement:
+            notice("settled_totals", **{code: cents / 100 for code, cents in self.settlement.ledger.totals().items()})
+        if self.quality:
+            self.quality.report()

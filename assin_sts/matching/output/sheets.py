@@ -1,0 +1,146 @@
+"""The sheets that follow the candidates in a workbook: each row's final partner, the rows with none, and a summary."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from numbers import Real
+from operator import itemgetter
+
+import numpy as np
+
+from assin_sts.matching.columns import describe
+from assin_sts.matching.output.candidates import OURS, input_names, settled_amounts
+from assin_sts.matching.output.outcome import Outcome
+from assin_sts.matching.resolution.links import MATCH
+from assin_sts.matching.resolution.settlement import Settlement
+from assin_sts.matching.review.placing import UNLABELLED
+from assin_sts.messages import sentences
+from assin_sts.tables import Cell, Table
+from assin_sts.tables.reviewed import added_columns
+from assin_sts.tables.table import Typed, free_name, typed, value_of
+from assin_sts.tables.values import amount_reader
+from assin_sts.text.cells import UnsafeCell
+from assin_sts.text.cells.dates import NO_YEAR, names_a_birth, read_date
+
+_MONEY = "#,##0.00"
+DECISION_NAMES = ("decision_none", "decision_review", "decision_match")
+_OWN_COLUMNS = ("column_left_row", "column_right_row", "column_decision")
+_LAST_COLUMNS = ("column_probability", "column_reason", "column_settled")
+
+
+def _as_date(cell: str, is_past: bool) -> Cell:
+    date = read_date(cell, is_past)
+    has_time = bool(date and (date.hour or date.minute))
+    return typed(cell, date, "dd/mm/yyyy" + " hh:mm" * has_time) if date and date.year != NO_YEAR else cell
+
+
+def converter(table: Table, column: int) -> Callable[[str], Cell] | None:
+    kind = describe(table, column).kind
+    if kind != "amount":
+        return partial(_as_date, is_past=names_a_birth(table.header[column])) if kind == "date" else None
+    read = amount_reader(table, (row[column] for row in table.rows))
+    return lambda cell: cell if (amount := read(cell)) is None else typed(cell, float(amount), _MONEY)
+
+
+def with_real_value(cell: Cell, convert: Callable[[str], Cell] | None) -> Cell:
+    try:
+        return convert(cell) if convert and isinstance(cell, str) and not isinstance(cell, Typed) else cell
+    except UnsafeCell:
+        return cell
+
+
+def with_real_values(table: Table) -> Table:
+    """Amounts and dates that were text become numbers and dates. A cell that cannot be read stays as it is."""
+    converters = [converter(table, column) for column in range(len(table.header))]
+    return replace(table, rows=[list(map(with_real_value, row, converters)) for row in table.rows])
+
+
+def with_one_decimal_mark(candidates: Table, left: Table, right: Table) -> Table:
+    """For a CSV file: the right table's plain amounts get the left table's decimal mark."""
+    mark, first = left.dialect.decimal, len(OURS) + len(left.header)
+    if right.dialect.decimal == mark or left.dialect.separator != ";":
+        return candidates
+    columns = [first + place for place in range(len(right.header)) if describe(right, place).kind == "amount"]
+    plain = re.compile(rf"(-?\d+){re.escape(right.dialect.decimal)}(\d+)")
+    rows = [list(row) for row in candidates.rows]
+    for row in rows:
+        for column in columns:
+            if isinstance(row[column], str) and (found := plain.fullmatch(str(row[column]))):
+                row[column] = mark.join(found.groups())
+    return replace(candidates, rows=rows)
+
+
+def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:
+    (left, right), links, words = map(with_real_values, outcome.tables), outcome.links, sentences(language)
+    decisions, matches = outcome.row_decisions(), np.flatnonzero(links.decision == MATCH)
+    own, names = [words[code] for code in _OWN_COLUMNS], input_names(left, right)
+    last: list[list[Cell]] = [[*links.probability[matches].tolist()], [*outcome.reasons(language, matches)]]
+    last[0] = last[0] if links.has_probability else [None] * len(matches)
+    if outcome.settlement:
+        last.append(
+            [one for one, decision in zip(settled_amounts(outcome), links.decision, strict=True) if decision == MATCH]
+        )
+    alone_left = np.flatnonzero(decisions != MATCH).tolist()
+    alone_right = np.setdiff1d(np.arange(len(right.rows)), links.right[matches]).tolist()
+    said = [words[DECISION_NAMES[decision]] for decision in decisions.tolist()]
+    final: list[list[Cell]] = [
+        [i + 1, j + 1, said[i], *left.rows[i], *right.rows[j], *rest]
+        for i, j, *rest in zip(links.left[matches].tolist(), links.right[matches].tolist(), *last, strict=True)
+    ]
+    final += [[i + 1, None, said[i], *left.rows[i], *[None] * (len(right.header) + len(last))] for i in alone_left]
+    header = [*own, *names, *(free_name(words[code], names) for code in _LAST_COLUMNS[: len(last)])]
+    summary = _summary(outcome, len(alone_right)) | (_totals(outcome.settlement) if outcome.settlement else {})
+    sheets = {
+        "sheet_final": Table(header, sorted(final, key=itemgetter(0))),
+        "sheet_left_alone": Table(
+            [own[0], own[2], *names[: len(left.header)]], [[i + 1, said[i], *left.rows[i]] for i in alone_left]
+        ),
+        "sheet_right_alone": Table(
+            [own[1], *names[len(left.header) :]], [[j + 1, *right.rows[j]] for j in alone_right]
+        ),
+        "sheet_summary": Table([words["sheet_summary"], ""], [[words[code], value] for code, value in summary.items()]),
+    }
+    sheets |= {"sheet_open_bills": _open_bills(right, outcome.settlement)} if outcome.settlement else {}
+    return {words[code]: sheet for code, sheet in sheets.items()}
+
+
+def _summary(outcome: Outcome, right_alone: int) -> dict[str, Cell]:
+    (left, right), quality = outcome.tables, outcome.quality
+    tally = outcome.links.tally(len(left.rows))
+    shares = {"summary_precision": quality and quality.precision}
+    if quality and quality.basis != "guess":
+        shares = {"summary_measured_precision": quality.precision, "summary_measured_recall": quality.recall}
+    return {
+        "summary_left_rows": len(left.rows),
+        "summary_matched": tally.matched,
+        "summary_review": tally.review,
+        "summary_unmatched": tally.unmatched,
+        "summary_right_rows": len(right.rows),
+        "summary_right_unmatched": right_alone,
+        "summary_labels": int((outcome.links.entries.label != UNLABELLED).sum()),
+        **{code: typed(f"{one.value:.1%}", one.value, "0.0%") if one else None for code, one in shares.items()},
+    }
+
+
+def _money(cents: int) -> Cell:
+    return typed(f"{cents / 100:.2f}", int(cents) / 100, _MONEY)
+
+
+def _totals(settlement: Settlement) -> dict[str, Cell]:
+    return {code: _money(cents) for code, cents in settlement.ledger.totals().items()}
+
+
+def _open_bills(right: Table, settlement: Settlement) -> Table:
+    """The amount's own column holds the balance, so the sheet can be next month's right table."""
+    ledger, earlier = settlement.ledger, added_columns(right)
+    kept, rows = [place for place in range(len(right.header)) if place not in earlier], []
+    for bill in np.flatnonzero(ledger.balance).tolist():
+        cells, billed, balance = list(right.rows[bill]), int(ledger.billed[bill]), int(ledger.balance[bill])
+        for place in settlement.amount_columns if balance != billed else ():
+            if isinstance(amount := value_of(cells[place]), Real | Decimal) and amount:
+                cells[place] = _money(-balance if amount < 0 else balance)
+        rows.append([*(cells[place] for place in kept), bill + 1, *map(_money, (billed, billed - balance, balance))])
+    header = [right.header[place] for place in kept]
+    return Table([*header, *(free_name(name, header) for name in ("right_row", "billed", "settled", "balance"))], rows)

@@ -1,1 +1,0 @@
-"""Rebuild the matcher that ships in the package, from real and from generated tables."""

@@ -1,0 +1,1 @@
+"""From probabilities to links. Nothing is decided anywhere else."""

@@ -1,0 +1,1 @@
+"""A matcher as a folder. docs/formats.md describes it."""

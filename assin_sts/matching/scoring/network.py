@@ -1,0 +1,45 @@
+"""The network that rates a list of candidates. `recipes/matcher/listwise.py` trains it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from assin_sts.runtime.arrays import group_max, group_sum, opens_group
+from assin_sts.runtime.weights import Weights
+
+
+class Rated(NamedTuple):
+    partner: np.ndarray  # log odds against "this row has no partner"; the candidates of a row compete
+    same: np.ndarray  # log odds that the two rows are the same thing; several candidates may be
+    hidden: np.ndarray  # the last layer, on which labels adjust the output
+
+
+@dataclass(frozen=True, eq=False)
+class ListNetwork:
+    """The first layer reads one candidate. The second also reads the greatest value of each unit over the rivals."""
+
+    inputs: list[str]
+    weights: Weights
+
+    def rate(self, columns: Mapping[str, np.ndarray], lists: np.ndarray) -> Rated:
+        """`lists` has each candidate's left row, and is sorted. In float64, the size of a batch changes no answer."""
+        w, opens = self.weights, opens_group(lists)
+        features = np.array([columns[name] for name in self.inputs], dtype=float).T
+        starts, owner = np.flatnonzero(opens), opens.cumsum() - 1
+        first = np.maximum(features @ w["first"] + w["first_bias"], 0)
+        pooled = np.maximum.reduceat(first, starts) if len(starts) else first
+        share = probabilities((first @ w["share"])[:, 0], owner)
+        second = first @ w["own"] + (pooled @ w["rivals"])[owner] + share[:, None] * w["lead"] + w["second_bias"]
+        hidden = np.maximum(second, 0)
+        output = hidden @ w["output"] + w["output_bias"]
+        return Rated(output[:, 0], output[:, 1], hidden)
+
+
+def probabilities(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
+    """A softmax over each list's candidates and one more choice, "no partner", whose log odds are 0."""
+    size = int(lists.max(initial=-1)) + 1
+    top = group_max(lists, log_odds, size)
+    odds = np.exp(log_odds - top[lists])
+    return np.asarray(odds / (group_sum(lists, odds, size) + np.exp(-top))[lists])

@@ -1,0 +1,280 @@
+"""What the network reads about each candidate, before anything is learned about the tables."""
+
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz.distance import Indel, LCSseq, Prefix
+from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.process import cpdist
+
+from assin_sts.features.base import ratios
+from assin_sts.features.records.alignment import Alignment, Side
+from assin_sts.features.records.contrasts import Contrast, contrast_table, find_contrasts
+from assin_sts.features.records.relations import Relation
+from assin_sts.features.records.vocabulary import Kind
+from assin_sts.matching.blocking.texts import Candidates
+from assin_sts.matching.scoring.tables import TextSide, TextTables
+from assin_sts.matching.tokens import SYMBOLS
+from assin_sts.runtime.arrays import group_max, group_sum, opens_group, rank_in_group
+
+Columns = dict[str, np.ndarray]
+_CHUNK = 16_384
+
+
+def log_count(counts: np.ndarray) -> np.ndarray:
+    return np.asarray(np.log1p(counts))
+
+
+class ComparedPairs:
+    """Some left records with all their candidates, aligned word by word. `a` is the left side."""
+
+    def __init__(self, tables: TextTables, candidates: Candidates) -> None:
+        self.tables, self.candidates, self.size = tables, candidates, len(candidates.left)
+        left, right = tables.left, tables.right
+        rows = candidates.left, np.searchsorted(tables.right_records, candidates.right)
+        self.alignment = Alignment(tables.vocabulary, (left.records, right.records), (left.spans, right.spans), rows)
+        self.a, self.b = self.alignment.a, self.alignment.b
+        self.lists = opens_group(candidates.left).cumsum() - 1  # each pair's left record, counted from 0
+        self.found = find_contrasts(self.alignment)
+        self.contrasts = contrast_table(self.found, self.size)
+
+    @cached_property
+    def identical(self) -> np.ndarray:
+        """Which pairs have the same words in the same order, with capitals, accents and punctuation aside."""
+        a, b, key = self.a, self.b, self.tables.vocabulary.key
+        same = np.diff(a.starts) == np.diff(b.starts)
+        differ = key[a.word[same[a.pair]]] != key[b.word[same[b.pair]]]
+        same[a.pair[same[a.pair]][differ]] = False
+        return np.asarray(same & (np.diff(a.starts) > 0))
+
+    @cached_property
+    def relation_masses(self) -> np.ndarray:
+        """For each pair and each relation, the weight of the words that it aligns."""
+        masses = [
+            group_sum(s.pair * len(Relation) + s.relation, self.tables.weight[s.word], self.size * len(Relation))
+            for s in (self.a, self.b)
+        ]
+        return (masses[0] + masses[1]).reshape(self.size, len(Relation))
+
+    @cached_property
+    def columns(self) -> Columns:
+        tables, alignment = self.tables, self.alignment
+        related_a, related_b = self._related_meanings()
+        sides = {"left": (self.a, self.b, tables.right, related_a), "right": (self.b, self.a, tables.left, related_b)}
+        columns: Columns = {}
+        for name, (side, other, other_table, related) in sides.items():
+            parts = self._coverage(side, related) | self._lone_words(side, other_table) | self._parts(side, other)
+            parts |= self._small_differences(side, other) | self._fields(side)
+            columns |= {f"{name}_{key}": values for key, values in parts.items()}
+        columns |= {f"by_{kind.name.lower()}": log_count(self.relation_masses[:, kind]) for kind in list(Relation)[2:]}
+        columns |= {f"contrast_{kind.name.lower()}": self.contrasts[:, kind] for kind in Contrast}
+        replaced = alignment.lone_in_one_slot
+        i, j = alignment.lone_a[replaced], alignment.lone_b[replaced]
+        weights = np.minimum(tables.weight_if_lone[self.a.word[i]], tables.weight_if_lone[self.b.word[j]])
+        columns["replaced_word"] = group_max(self.a.pair[i], weights, self.size)
+        short = np.maximum(tables.vocabulary.length[self.a.word[i]], tables.vocabulary.length[self.b.word[j]]) <= 4
+        columns["replaced_short_word"] = group_max(self.a.pair[i], weights * short, self.size)
+        # A slip seldom makes another word or name of the language.
+        known = tables.words.is_known[self.a.word[i]] & tables.words.is_known[self.b.word[j]]
+        columns["replaced_known_word"] = group_max(self.a.pair[i], weights * known, self.size)
+        columns |= {f"main_is_{kind}": np.full(self.size, tables.kinds[0] == kind) for kind in ("name", "address")}
+        return columns | self._whole_texts() | self._codes() | self._against_rivals()
+
+    def _coverage(self, side: Side, related: np.ndarray) -> Columns:
+        """How much of this side's text the other side accounts for."""
+        tables = self.tables
+        weight, letters = tables.weight[side.word] * side.counts, tables.vocabulary.length[side.word] * side.counts
+        total, shared = side.total(weight), weight * side.strength
+        content = np.flatnonzero(side.is_content & side.counts)
+        first, last = np.zeros(self.size), np.zeros(self.size)
+        first[side.pair[content[::-1]]], last[side.pair[content]] = side.strength[content[::-1]], side.strength[content]
+        in_order = (np.roll(side.partner, 1) + 1 == side.partner) & (side.partner > 0) & ~side.opens_record
+        return {
+            "coverage": ratios(side.total(shared), total),
+            "exact_coverage": ratios(side.total(weight * (side.relation == Relation.SAME)), total),
+            "letter_coverage": ratios(side.total(letters * side.strength), side.total(letters)),
+            "meaning_coverage": ratios(side.total(weight * related), total),
+            "shared_weight": log_count(side.total(shared)),
+            "rarest_shared": side.greatest(shared),
+            "rarest_shared_in_general": side.greatest(tables.words.general_rarity[side.word] * side.strength),
+            "shared_numbers": log_count(side.total((side.kind == Kind.NUMBER) * side.strength)),
+            "words": log_count(np.bincount(side.pair[content], minlength=self.size)),
+            "first_word": first,
+            "last_word": last,
+            "in_order": ratios(side.total(in_order), side.total(side.partner >= 0)),
+        }
+
+    def _lone_words(self, side: Side, other_table: TextSide) -> Columns:
+        """What this side has and the other lacks."""
+        tables, lone = self.tables, np.flatnonzero(side.is_lone)
+        pairs, words, kinds = side.pair[lone], side.word[lone], side.kind[lone]
+        weight, is_word = tables.weight_if_lone[words], kinds == Kind.WORD
+        shared = np.flatnonzero((side.partner >= 0) & side.is_content)
+        last_shared = group_max(side.pair[shared], shared, self.size, -1)[pairs]
+        first_shared = -group_max(side.pair[shared], -shared, self.size, -len(side.word))[pairs]
+        # A word that both tables use is a word of its own, and less likely a slip for another one.
+        inexact = np.flatnonzero(side.relation > Relation.GLUED)
+        established = other_table.rows_with[side.word[inexact]] > tables.is_self_join
+        doubt = (1 - side.strength[inexact]) * (established + tables.words.is_frequent[side.word[inexact]] / 2)
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return log_count(group_sum(pairs, values, self.size))
+
+        return {
+            "lone_weight": total(weight),
+            "lone_words": total(is_word),
+            "lone_numbers": total(kinds == Kind.NUMBER),
+            "lone_letters": total(kinds == Kind.LETTER),
+            "lone_before": total(weight * (lone < first_shared)),
+            "lone_between": total(weight * (lone > first_shared) * (lone < last_shared)),
+            "lone_in_other_table": total(weight * (other_table.rows_with[words] > tables.is_self_join)),
+            "rarest_lone": group_max(pairs, weight * is_word, self.size),
+            "rarest_lone_in_general": group_max(pairs, tables.words.general_rarity[words] * is_word, self.size),
+            "lone_name": total(tables.vocabulary.is_given_name[words] & is_word),
+            "lone_tells_apart": group_max(pairs, tables.tells_apart_rate[words], self.size),
+            "doubtful_relations": log_count(group_sum(side.pair[inexact], doubt, self.size)),
+        }
+
+    def _parts(self, side: Side, other: Side) -> Columns:
+        """The coverage of single segments and columns. One of them may be a whole name, and the rest a remark."""
+        weight = self.tables.weight[side.word] * side.counts
+        columns = {}
+        for name, opens in (("segment", side.opens_segment), ("column", side.opens_record | opens_group(side.column))):
+            part, pairs = opens.cumsum() - 1, side.pair[opens]
+            total = group_sum(part, weight, len(pairs))
+            shared = group_sum(part, weight * side.strength, len(pairs))
+            first = np.zeros(self.size)
+            first[pairs[::-1]] = ratios(shared, total)[::-1]
+            columns[f"first_{name}"] = first
+            columns[f"best_{name}"] = group_max(pairs, shared / (total + 0.2), self.size)
+            columns[f"worst_{name}"] = group_max(pairs, (total - shared) / (total + 0.2), self.size)
+        moved = np.flatnonzero(side.partner >= 0)
+        moved = moved[side.field[moved] != other.field[side.partner[moved]]]
+        return columns | {"in_other_field": log_count(group_sum(side.pair[moved], weight[moved], self.size))}
+
+    def _small_differences(self, side: Side, other: Side) -> Columns:
+        """Tokens that weigh little and can name another thing: a sign, the A of 172A, or the 12 of 12x350."""
+        vocabulary, words = self.tables.vocabulary, self.tables.words
+        aligned, is_number = side.partner >= 0, side.kind == Kind.NUMBER
+        after = np.roll(aligned, 1) & ~side.opens_segment
+        before = np.roll(aligned, -1) & ~side.closes_segment
+        length, inexact = vocabulary.length[side.word], side.relation > Relation.PLURAL
+        starts_text = rank_in_group(side.pair) < 2
+        partner_word = np.append(other.word, 0)[side.partner]
+        next_is_x = np.roll(vocabulary.among(["x"])[side.word], -1)
+        found = {
+            "lone_symbol": side.is_lone & vocabulary.among(SYMBOLS.values())[side.word],
+            "lone_suffix": side.is_lone & (length == 1) & ~is_number & after & np.roll(is_number, 1),
+            "lone_number_first": side.is_lone & is_number & starts_text & before,
+            "lone_factor": side.is_lone & is_number & next_is_x,
+            "lone_short_first": side.is_lone & side.opens_record & side.is_content & (length <= 3),
+            "short_inexact": inexact & (np.maximum(length, vocabulary.length[partner_word]) <= 4),
+            "short_respelled": (side.relation == Relation.SOUND) & (length <= 4) & ~words.is_known[side.word],
+            "known_words_inexact": inexact & words.is_known[side.word] & words.is_known[partner_word],
+            "known_words_mistyped": (side.relation >= Relation.TYPO)
+            & words.is_known[side.word]
+            & words.is_known[partner_word],
+            "first_two_swapped": side.opens_record & aligned & (np.roll(side.partner, -1) == side.partner - 1) & before,
+        }
+        return {name: np.bincount(side.pair[tokens], minlength=self.size) > 0 for name, tokens in found.items()}
+
+    def _fields(self, side: Side) -> Columns:
+        """The first field says what a row is. An address beside it is shared by relatives and by neighbours."""
+        tables, weight = self.tables, self.tables.weight[side.word] * side.counts
+        is_main, columns = side.field == 0, Columns()
+        for name, tokens in (("main", is_main), ("address", ~is_main & (tables.kinds == "address")[side.field])):
+            total, shared = side.total(weight * tokens), side.total(weight * side.strength * tokens)
+            columns |= {f"{name}_coverage": ratios(shared, total), f"{name}_missing": log_count(total - shared + 1e-6)}
+        numbers = side.is_lone & (side.kind == Kind.NUMBER) & ~is_main
+        return columns | {
+            "main_rarest_shared": side.greatest(weight * side.strength * is_main),
+            "lone_number_elsewhere": side.total(numbers) > 0,
+        }
+
+    def _codes(self) -> Columns:
+        """Whether each side's code is in the other text, however the two are cut into tokens."""
+        sides = (self.tables.left, self.a.rows), (self.tables.right, self.b.rows)
+        codes = [table.code[rows] for table, rows in sides]
+        has_code, columns = [code != "" for code in codes], Columns()
+        for name, code, some, (other, rows) in zip(("left", "right"), codes, has_code, sides[::-1], strict=True):
+            length, near = np.zeros((2, self.size))
+            if some.any():
+                length[some] = np.fromiter(map(len, code[some]), int)
+                near[some] = cpdist(code[some], other.typed[rows[some]], scorer=partial_ratio, score_cutoff=60) / 100
+            columns |= {
+                f"{name}_code_found": log_count(length * (near == 1)),
+                f"{name}_code_near": near * (near < 1),
+                f"{name}_code_missing": log_count(length * (near < 1)),
+            }
+        both, alike = has_code[0] & has_code[1], np.zeros(self.size)
+        if both.any():
+            alike[both] = cpdist(codes[0][both], codes[1][both], scorer=Indel.normalized_similarity)
+        return columns | {"codes_equal": alike == 1, "codes_alike": alike * (alike < 1)}
+
+    def _related_meanings(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each lone word of each side, its greatest cosine with a lone word of the other side."""
+        tables, a, b, i, j = self.tables, self.a, self.b, self.alignment.lone_a, self.alignment.lone_b
+        vector_row, vectors = tables.words.vectors
+        rows_a, rows_b = vector_row[a.word][i], vector_row[b.word][j]
+        known = np.flatnonzero((rows_a > 0) & (rows_b > 0))
+        cosines = np.zeros(len(known), dtype=np.float32)
+        for start in range(0, len(known), 2048):  # small enough for the processor's cache
+            part = known[start : start + 2048]
+            cosines[start : start + 2048] = np.vecdot(vectors[rows_a[part]], vectors[rows_b[part]])
+        return group_max(i[known], cosines, len(a.word)), group_max(j[known], cosines, len(b.word))
+
+    def _whole_texts(self) -> Columns:
+        tables, candidates = self.tables, self.candidates
+        texts = tables.left.compact[self.a.rows].tolist(), tables.right.compact[self.b.rows].tolist()
+        shorter, longer = np.sort([np.fromiter(map(len, side), int, self.size) for side in texts], axis=0)
+        in_order, prefix = (cpdist(*texts, scorer=one.similarity, dtype=np.int32) for one in (LCSseq, Prefix))
+        whole = [tables.words.meaning(s.word, tables.weight[s.word], s.starts) for s in (self.a, self.b)]
+        lone = [tables.words.meaning(s.word, tables.weight[s.word] * s.is_lone, s.starts) for s in (self.a, self.b)]
+        return {
+            "by_spelling": candidates.by_spelling,
+            "by_words": candidates.by_words,
+            "by_meaning": np.vecdot(*whole),
+            "lone_meanings": np.vecdot(*lone),
+            "left_lone_meaning": np.vecdot(lone[0], whole[1]),
+            "right_lone_meaning": np.vecdot(lone[1], whole[0]),
+            "letters_of_shorter": ratios(in_order, shorter),
+            "letters_of_longer": ratios(in_order, longer),
+            "edits": log_count(longer - in_order),
+            "common_start": ratios(prefix, shorter),
+            "shorter_length": log_count(shorter),
+            "identical": self.identical,
+            "self_join": np.full(self.size, tables.is_self_join),
+        }
+
+    def _against_rivals(self) -> Columns:
+        """Words that would settle the choice: the left's words that a rival has, and the right's that set it apart."""
+        tables, a, b = self.tables, self.a, self.b
+        place = np.flatnonzero(opens_group(self.lists))[self.lists]
+        token = a.starts[place][a.pair] + rank_in_group(a.pair)  # the same token in the row's first pair
+        best = group_max(token, a.strength, len(token))[token]
+        rivals = np.bincount(self.lists)[self.lists]
+        holders = group_sum(token, a.strength, len(token))[token] / rivals[a.pair]
+        weight = tables.weight[a.word] * a.counts
+        sets_apart = tables.tells_apart[b.place] * tables.weight[b.word]
+        return {
+            "margin": (self.candidates.nearness - best_other(self.lists, self.candidates.nearness)).clip(-0.4, 0.4),
+            "left_to_rivals": log_count(a.total(weight * (best - a.strength))),
+            "left_to_no_one": log_count(a.total(tables.weight_if_lone[a.word] * a.counts * (1 - best))),
+            "left_own": log_count(a.total(weight * a.strength * (1 - holders))),
+            "right_apart_lone": log_count(b.total(sets_apart * b.is_lone)),
+            "right_apart_shared": log_count(b.total(sets_apart * b.strength)),
+        }
+
+
+def best_other(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each value, the greatest other value of its group, or 0."""
+    size = int(groups.max(initial=0)) + 1
+    best = group_max(groups, values, size)[groups]
+    is_alone = (values == best) & (group_sum(groups, values == best, size)[groups] == 1)
+    return np.where(is_alone, group_max(groups[~is_alone], values[~is_alone], size)[groups], best)
+
+
+def chunks_of(candidates: Candidates) -> list[Candidates]:
+    """Parts of about equal size. A left record's candidates stay together."""
+    cuts = np.unique(np.searchsorted(candidates.left, candidates.left[::_CHUNK])).tolist() or [0]
+    return [candidates.take(slice(a, b)) for a, b in zip(cuts, [*cuts[1:], None], strict=False)]

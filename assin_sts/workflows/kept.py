@@ -1,0 +1,113 @@
+"""What a run of match or dedupe takes from earlier work: a job's options, and labels."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from assin_sts.errors import AssinError
+from assin_sts.matching.review.answers import AnswerFile
+from assin_sts.matching.review.job_folder import JobFolder
+from assin_sts.matching.review.labels import Label
+from assin_sts.matching.review.quality import Truth
+from assin_sts.matching.review.reviewed_files import read_labels
+from assin_sts.messages import Option
+from assin_sts.runtime.notices import notice
+from assin_sts.tables import ReadOptions, Table
+from assin_sts.workflows.columns import Names, listed
+
+if TYPE_CHECKING:  # the matcher starts sooner without it
+    from assin_sts.models.handle import ModelHandle
+
+# Giving one option of a group replaces the job's whole group.
+_GROUPS = [{"compare", "left_columns", "right_columns", "columns"}, {"match_at", "min_precision"}]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """What match and dedupe share. None means that the user did not give the option."""
+
+    KIND: ClassVar[str]
+    NAMED: ClassVar[tuple[str, str]]  # the options that name each side's text columns
+    MATCHER_ALONE: ClassVar[tuple[str, ...]]
+    KEPT: ClassVar[tuple[str, ...]] = (
+        "compare",
+        "require_equal",
+        "ignore_words",
+        "match_at",
+        "review_at",
+        "min_precision",
+        "exact",
+    )
+
+    model: "ModelHandle | None" = None  # None is the matcher
+    compare: Names | None = None
+    require_equal: Names | None = None
+    ignore_words: Names | None = None
+    match_at: float | None = None
+    review_at: float | None = None
+    min_precision: float | None = None
+    exact: bool | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    reviews: Sequence[Path | Table] = ()
+    examples: Sequence[Path | Table] = ()
+    truth: Path | Table | None = None
+    job: Path | None = None
+    learned_until: int | None = None  # a count of the job's changes; later labels decide their pairs and teach nothing
+    networks: str = ""  # a folder that the matcher's recipe wrote, in place of the shipped networks
+    replaces: Path | None = None  # an earlier output that this run's will overwrite; a job takes in its new labels
+
+    def __post_init__(self) -> None:
+        if self.min_precision is not None and not 0 < self.min_precision < 1:
+            raise AssinError("bad_precision", value=self.min_precision)
+        if self.min_precision is not None and self.match_at is not None and not self.model:
+            raise AssinError("precision_or_cutoff")
+        for name in self.MATCHER_ALONE if self.model else ():
+            if getattr(self, name):
+                raise AssinError("needs_the_matcher", option=Option(name))
+
+    def open_job(self) -> JobFolder | None:
+        return JobFolder(self.job, self.KIND) if self.job else None
+
+    def to_keep(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in self.KEPT} | asdict(self.reading)
+        given = {name: value for name, value in values.items() if value is not None}
+        return {name: v if isinstance(v, str | int | float) else listed(v) for name, v in given.items()}
+
+    def lacking(self, kept: dict[str, Any]) -> dict[str, Any]:
+        """Those of the kept options that the user has not replaced."""
+        given = set(self.to_keep())
+        replaced = given.union(*(group for group in _GROUPS if group & given))
+        return {name: value for name, value in kept.items() if name not in replaced}
+
+    def with_kept(self, kept: dict[str, Any]) -> Self:
+        reading = replace(self.reading, **{name: kept[name] for name in asdict(self.reading) if name in kept})
+        return replace(self, reading=reading, **{name: value for name, value in kept.items() if name in self.KEPT})
+
+    def completed_by(self, job: JobFolder | None) -> Self:
+        """With the job's options wherever the user gave none."""
+        if not job or not (kept := self.lacking(job.options())):
+            return self
+        notice("job_options_used", path=job.folder, options=[Option(name) for name in kept])
+        return self.with_kept(kept)
+
+    def labels(self, job: JobFolder | None, left: Table, right: Table) -> list[Label]:
+        """The examples, and then the reviews. A job takes in those of the files at once, and gives all that it has."""
+        examples: list[Label] = []
+        for source in self.examples:  # a later file replaces what an earlier one said about a row
+            new = AnswerFile(source, left, None if left is right else right).examples()
+            named = {label.left.key for label in new}
+            examples = [*(label for label in examples if label.left.key not in named), *new]
+        reviews = [label for source in self.reviews for label in read_labels(source, left, right)]
+        if not job:
+            return [*examples, *reviews]
+        if self.replaces:
+            job.add_reviews(read_labels(self.replaces, left, right), only_new=True)
+        job.add_reviews(reviews)
+        if examples:
+            job.add_examples(examples)
+        return job.labels(self.learned_until)
+
+    def read_truth(self, left: Table, right: Table) -> Truth | None:
+        other = None if left is right else right
+        return None if self.truth is None else Truth.read(AnswerFile(self.truth, left, other), left, other)

@@ -1,0 +1,148 @@
+"""Statements as banks export them, and `--settle`."""
+
+import itertools
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import assin_sts
+from assin_sts.matching.resolution.sums import find_sums
+from assin_sts.tables import read_table
+from assin_sts.workflows.match import MatchOptions, match
+from benchmarks.generated import LAYOUTS, as_table, month
+from benchmarks.generated_tables import measured
+from tests.matching.test_matcher import PAYMENTS, REGISTRY, partners
+
+PAYERS = ["Vidraçaria Cristal Azul", "Marcenaria Bom Corte", "Irene Baptista Fraga"]
+SGML = """OFXHEADER:100\r\nDATA:OFXSGML\r\nCHARSET:1252\r\n\r\n<OFX><BANKTRANLIST>
+<STMTTRN><TRNTYPE>CREDIT<DTPOSTED>20260504100000[-3:BRT]<TRNAMT>1250,40<FITID>1<MEMO>PIX Vidraçaria São João & Cia
+</STMTTRN><STMTTRN><TRNTYPE>DEBIT<DTPOSTED>20260505<TRNAMT>9,90<FITID>2<NAME>Tarifa<MEMO>Manutenção</STMTTRN>
+</BANKTRANLIST></OFX>"""
+XML = """<?xml version="1.0" encoding="UTF-8"?><?OFX OFXHEADER="200"?><OFX><BANKTRANLIST><STMTTRN><TRNTYPE>CREDIT</TRNTYPE>
+<DTPOSTED>20260504</DTPOSTED><TRNAMT>1250.40</TRNAMT><FITID>1</FITID><MEMO>PIX Vidraçaria São João &amp; Cia</MEMO></STMTTRN>
+<STMTTRN><DTPOSTED>20260505</DTPOSTED><TRNAMT>-9.90</TRNAMT><FITID>2</FITID><NAME>Tarifa</NAME><CHECKNUM></CHECKNUM>
+<MEMO>Manutenção</MEMO></STMTTRN></BANKTRANLIST></OFX>"""
+
+
+def settled(payments, bills, payer=PAYERS[0]):
+    """The decisions for one payer's amounts, which are a day apart."""
+    left, right = (
+        pd.DataFrame({"nome": payer, "valor": amounts, "data": pd.date_range("2026-05-01", periods=len(amounts))})
+        for amounts in (payments, bills)
+    )
+    found = assin_sts.match(left, right, settle=True).query("decision != 'none'")
+    return [
+        (row.left_row, row.right_row, row.settled if row.decision == "match" else row.reason)
+        for row in found.itertuples()
+    ]
+
+
+@pytest.mark.parametrize("content", [SGML.encode("cp1252"), XML.encode()], ids=["sgml", "xml"])
+def test_ofx(cli, tmp_path, content):
+    (path := tmp_path / "extrato.ofx").write_bytes(content)
+    assert [row[:3] for row in read_table(path).rows] == [
+        ["2026-05-04", "PIX Vidraçaria São João & Cia", "1250.40"],
+        ["2026-05-05", "Tarifa Manutenção", "-9.90"],
+    ]
+    path.write_bytes(content[:-30])
+    cli("match", path, REGISTRY, fails="cannot be read as an OFX statement")
+
+
+def test_a_refund_is_no_payment_even_if_the_signs_are_opposite():
+    names = [*PAYERS, "Lavanderia Espuma", "Chaveiro Central", "Pet Shop Focinho", "Gráfica Pena"]
+    books = pd.DataFrame({"nome": names, "valor": np.arange(7) * 111.5 + 200})
+    for sign in (1, -1):
+        bank = books.assign(valor=books.valor * sign * [-1, *[1] * 6])
+        found = assin_sts.match(bank, books)
+        assert partners(found) == {row: row for row in range(2, 8)}
+        assert "other direction" in found.reason[0]
+
+
+def test_sums_instalments_fees_and_second_payments():
+    assert settled([1010.5], [300.25, 555.0, 710.25]) == [(1, 1, 300.25), (1, 3, 710.25)]
+    assert settled([200.0, 350.0], [550.0, 990.0]) == [(1, 1, 200), (2, 1, 350)]
+    assert settled([90.0, 90.0], [90.0] * 3) == [(1, 1, 90), (2, 2, 90)]
+    assert settled([497.5], [500.0]) == [(1, 1, 497.5)]
+    first, second = settled([480.0, 480.0], [480.0])
+    assert first == (1, 1, 480)
+    assert "second payment" in second[2]
+    assert all("ore than one set" in reason for _, _, reason in settled([500.0], [100.0, 400.0, 200.0, 300.0]))
+
+
+@given(st.lists(st.integers(1, 40), min_size=2, max_size=8), st.integers(2, 120))
+def test_sums_equal_brute_force(amounts, total):
+    sets = (one for size in range(2, 9) for one in itertools.combinations(sorted(amounts), size))
+    expected, found = {one for one in sets if sum(one) == total}, find_sums(np.array(amounts), total, total).sets
+    assert len(found) == min(len(expected), 2)
+    assert {tuple(sorted(amounts[place] for place in one)) for one in found} <= expected
+
+
+def test_a_payer_with_200_open_bills():
+    bills = np.random.default_rng(0).integers(10**6, 10**8, 200) / 100
+    found = settled([round(bills[17] + bills[140], 2)], bills)
+    assert {17 + 1, 140 + 1} <= {bill for _, bill, _ in found}
+
+
+ROWS = st.lists(
+    st.tuples(st.sampled_from(PAYERS), st.sampled_from([-100, 50, 99, 100, 102, 150, 250, 300.1])),
+    min_size=1,
+    max_size=8,
+)
+
+
+@given(ROWS, ROWS)
+def test_no_money_is_made_or_lost(payments, bills):
+    tables = (
+        as_table("t", "nome;valor", [(name, f"{amount:.2f}") for name, amount in rows]) for rows in (payments, bills)
+    )
+    result = match(*tables, MatchOptions(settle=True))
+    found, totals = (
+        pd.DataFrame(result.table.rows, columns=result.table.header),
+        result.outcome.settlement.ledger.totals(),
+    )
+    matches = found[found.decision == "match"]
+    for side, rows in (("left_row", payments), ("right_row", bills)):
+        assert all(
+            total <= abs(rows[int(row) - 1][1]) + 1e-9 for row, total in matches.groupby(side).settled.sum().items()
+        )
+    assert (
+        round(100 * matches.settled.sum())
+        == totals["total_settled"]
+        == totals["total_received"] - totals["total_unexplained"]
+    )
+    assert (
+        round(100 * sum(abs(amount) for _, amount in bills))
+        == totals["total_settled"] + totals["total_fees"] + totals["total_open"]
+    )
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_generated_month_in_each_layout(layout):
+    found = measured(month(5, layout, 80), settle=True)
+    assert found["precision"] >= 0.99
+    assert found["recall"] >= 0.95
+
+
+def test_the_open_bills_are_next_months_right_table(cli, tmp_path):
+    cli("match", PAYMENTS, REGISTRY, "--settle", "--out", march := tmp_path / "march.xlsx")
+    book = openpyxl.load_workbook(march)
+    totals = {name.value: value.value for name, value in book["Summary"].rows}
+    assert totals["Received"] == pytest.approx(totals["Settled"] + totals["Unexplained"], abs=1e-6)
+    assert totals["Still open"] == pytest.approx(sum(row[-1].value for row in list(book["Open bills"].rows)[1:]))
+    (april := tmp_path / "april.csv").write_text("data;historico;valor\n02/04/2026;PIX POUSADA MAR DE MINAS;1.500,00\n")
+    said = cli(
+        "match", april, march, "--right-sheet", "Open bills", "--settle", "--out", out := tmp_path / "april.xlsx"
+    ).stderr
+    assert "1,500.00 settled, and 0.00 unexplained" in said
+    left_open = pd.read_excel(out, "Open bills")
+    assert "Pousada Mar de Minas" not in set(left_open.cliente)
+    assert list(left_open) == [cell.value for cell in book["Open bills"][1]]
+
+
+def test_settling_needs_amounts():
+    with pytest.raises(assin_sts.AssinError, match="needs a column of amounts"):
+        assin_sts.match(PAYERS, PAYERS, settle=True)

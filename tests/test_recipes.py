@@ -1,0 +1,60 @@
+"""Each recipe runs at a tiny size, and gives a model that the product can use."""
+
+import json
+
+import numpy as np
+import pytest
+
+import assin_sts
+from assin_sts.corpora.datasets import load_dataset
+from assin_sts.matching.scoring.network import ListNetwork, probabilities
+from assin_sts.resources.home import sha256
+from assin_sts.workflows.match import MatchOptions, match
+from recipes import DATA
+from recipes.matcher import __main__ as matcher_recipe
+from recipes.matcher.listwise import Lists, fit_network, forward
+from recipes.matcher.networks import Size
+from recipes.scorers import default, fast
+from tests.builders import TINY_ENCODER
+from tests.matching.test_matcher import PAYMENTS, REGISTRY
+
+
+@pytest.mark.needs("minilm")
+def test_the_matcher_from_generated_tables_alone(tmp_path):
+    matcher_recipe.build(tmp_path, size=Size(0.02, 100, 200))
+    manifest = json.loads((tmp_path / "matcher.json").read_text())
+    assert manifest["trained_on"] == {"questions.csv": sha256(DATA / "questions.csv")}
+    assert set(manifest["inputs"]["first_pass"]) < set(manifest["inputs"]["second_pass"])
+    links = match(PAYMENTS, REGISTRY, MatchOptions(top=1, networks=str(tmp_path))).outcome.links
+    assert links.right[:3].tolist() == [0, 1, 2]
+
+
+def test_numpy_runs_the_network_that_tensorflow_trained():
+    """The partner is the candidate with the greatest first feature, if that is positive."""
+    features, lists = np.random.default_rng(0).normal(size=(3000, 3)).astype(np.float32), np.arange(3000) // 3
+    is_partner = (features[:, 0] == features[:, 0].reshape(-1, 3).max(axis=1)[lists]) & (features[:, 0] > 0)
+    weights = fit_network(
+        Lists(features, is_partner, np.arange(0, 3001, 3), np.full(1000, 1e-3), np.ones(1000, bool)), 300, 0
+    )
+    rated = ListNetwork(list("abc"), weights).rate(dict(zip("abc", features.T, strict=True)), lists)
+    theirs = forward(weights, features.reshape(-1, 3, 3), np.ones((1000, 3), np.float32)).numpy().reshape(-1, 2)
+    np.testing.assert_allclose(np.column_stack(rated[:2]), theirs, atol=1e-4)
+    assert np.mean((probabilities(rated.partner, lists) > 0.5) == is_partner) > 0.93
+
+
+@pytest.mark.needs("assin1", "assin2")
+def test_the_scorers(tmp_path, monkeypatch):
+    corpus = load_dataset("sample")
+    for module in (default, fast):
+        monkeypatch.setattr(
+            module, "beyond_corpora", lambda *given, whole=module.beyond_corpora: whole(*given).take(slice(0, None, 40))
+        )
+    monkeypatch.setattr(fast, "_FORMS", 3000)
+    monkeypatch.setattr(fast, "_VARIED_WORDS", 500)
+    monkeypatch.setattr(fast, "DISTILLED", "assin")
+    default.build(tmp_path / "default", corpus, encoder=str(TINY_ENCODER), epochs=1)
+    fast.build(tmp_path / "fast", tmp_path / "default", corpus, epochs=1, embeddings="assin")
+    for name in ("default", "fast"):
+        assert 1 <= assin_sts.score("O gato dorme", "Um gato descansa", model=tmp_path / name) <= 5
+        record = json.loads((tmp_path / name / "model.json").read_text())["training"]
+        assert record["trained_on"]["topics.csv"] == sha256(DATA / "topics.csv")
