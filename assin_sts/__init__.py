@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from assin_sts.errors import AssinError
 
 if TYPE_CHECKING:
-    from assin_sts.api.functions import explain, score
+    from assin_sts.api.functions import explain, score, search
     from assin_sts.api.matching import Matcher, dedupe, match
     from assin_sts.api.research import ablate, compare, evaluate, train
     from assin_sts.api.scorer import Scorer, load
@@ -31,6 +31,7 @@ __all__ = [
     "load",
     "match",
     "score",
+    "search",
     "train",
 ]
 _MODULES = dict.fromkeys(["ablate", "compare", "evaluate", "train"], "research")

@@ -1,11 +1,10 @@
-"""AIA-BDE: is each rewording's own question ranked first? `match` beside three simple systems.
+"""AIA-BDE: is each rewording's own question ranked first? `match` and `search` beside three simple systems.
 
 Usage: python -m benchmarks.faq_matching AIA-BDE_v2.1.txt
 """
 
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -50,11 +49,14 @@ def match(queries: list[str], questions: list[str]) -> np.ndarray:
     return assin_sts.match(queries, questions, top=1).right_row.to_numpy(int) - 1
 
 
+def search(queries: list[str], questions: list[str]) -> np.ndarray:
+    return assin_sts.search(queries, questions, top=1).text_row.to_numpy(int) - 1
+
+
 def main(path: Path) -> None:
     questions, rewordings, answers = read(path)
     print(f"{len(rewordings):,} rewordings against {len(questions):,} questions")
-    systems: list[Callable[[list[str], list[str]], np.ndarray]] = [rapidfuzz, character_tfidf, untuned_encoder, match]
-    for system in systems:
+    for system in (rapidfuzz, character_tfidf, untuned_encoder, match, search):
         started = time.perf_counter()
         right = np.mean(np.array(questions)[system(rewordings, questions)] == answers)
         print(f"{system.__name__:16} {right:.1%}  {time.perf_counter() - started:.0f} s", flush=True)

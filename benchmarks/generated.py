@@ -15,7 +15,8 @@ from assin_sts.text.normalisation import fold
 GIVEN = sorted({name.title() for name, _ in NICKNAMES} | {*"Otávio Lívia Heitor Sabrina Caio Mirela Davi Iara".split()})
 SURNAMES = """Silva Santos Oliveira Souza Pereira Costa Rodrigues Almeida Nascimento Lima Araújo Fernandes Carvalho
 Gomes Martins Rocha Ribeiro Alves Monteiro Mendes Barros Freitas Barbosa Pinto Moura Cavalcanti Dias Castro Campos
-Cardoso Teixeira Vieira Brandão Queiroz Sampaio Toledo Fontoura Bastos Medeiros Paiva Rezende Guedes Peixoto Amaral""".split()
+Cardoso Teixeira Vieira Brandão Queiroz Sampaio Toledo Fontoura Bastos Medeiros Paiva Rezende Guedes Peixoto
+Amaral""".split()
 TRADES = "Padaria Mercado Oficina Farmácia Papelaria Transportadora Clínica Academia Gráfica Restaurante".split()
 Links = set[tuple[int, int]]
 

@@ -5,6 +5,7 @@ Usage: python -m benchmarks.labels TASKS_FOLDER [REBUILT_FOLDER]
 With REBUILT_FOLDER, from the matcher's recipe with --leave-out, the queue runs with each task left out of training.
 """
 
+import random
 import sys
 import time
 from pathlib import Path
@@ -18,10 +19,12 @@ from assin_sts.matching.review.queue import review_queue
 from assin_sts.runtime.notices import muted
 from assin_sts.tables import Table
 from assin_sts.workflows.match import MatchOptions, match
-from benchmarks import table_peers
+from benchmarks import large_tables, table_peers
 from benchmarks.generated import as_table
 from benchmarks.matching_tasks import FIVE, Measures, Task, first_candidates, networks_without, show
-from benchmarks.texts import read
+from benchmarks.measure import Bench
+from benchmarks.texts import read, write
+from benchmarks.works import first_accuracy
 
 HISTORIES = ("invoices", "departments", "faq")
 ROUNDS, ANSWERS = 3, 20
@@ -63,6 +66,23 @@ def training_rows(folder: Path) -> None:
         show(name, "with training rows", after | {"f1_change": after["f1"] - before["f1"]})
 
 
+def cost_of_examples(folder: Path) -> None:
+    """1,000 rows against 20,000, with a history of rows that name the same entries in other ways."""
+    lefts, rights, partners = large_tables.tables(folder, 20_000)
+    draw, rows = random.Random(0), []
+    for partner in draw.choices(range(len(rights)), k=50_000):
+        words = rights[partner].split()
+        del words[draw.randrange(len(words))]
+        rows.append((f"{' '.join(words)} {draw.randrange(1000)}", rights[partner]))
+    with TemporaryDirectory() as own:
+        bench, out = Bench(Path(own), sys.executable, 1), Path(own, "out.csv")
+        tables = write(Path(own, "l.csv"), ["a"], zip(lefts[:1000])), write(Path(own, "r.csv"), ["b"], zip(rights))
+        for size in (0, 5000, 50_000):
+            examples = ["--examples", write(Path(own, "examples.csv"), ["a", "b"], rows[:size])] if size else []
+            cost = bench.product("match", *tables, *examples, "--out", out)
+            show("cost", f"{size:,} examples", cost._asdict() | {"first": first_accuracy(out, partners)})
+
+
 def reviewed(task: Task, networks: str, wrong_every: int) -> Measures:
     """A person confirms or refuses each row's first candidate. The rows that were answered are not measured."""
     with TemporaryDirectory() as folder:
@@ -96,4 +116,5 @@ if __name__ == "__main__":
     with muted():
         histories(tasks := Path(sys.argv[1]))
         training_rows(tasks)
+        cost_of_examples(tasks)
         queue(tasks, Path(sys.argv[2]) if sys.argv[2:] else None)

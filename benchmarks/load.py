@@ -5,7 +5,9 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +18,16 @@ import requests
 from benchmarks.texts import distinct_pairs, write
 
 COMMAND = [sys.executable, "-m", "assin_sts"]
+
+
+@contextmanager
+def service(*options: str) -> Iterator[str]:
+    """A running `serve`, and its address."""
+    with subprocess.Popen([*COMMAND, "serve", *options, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(found[1] for line in server.stderr or () if (found := re.match(r"Serving on (\S+)", line)))
+        finally:
+            server.terminate()
 
 
 def main(clients: int = 50, seconds: int = 60) -> None:
@@ -35,13 +47,8 @@ def main(clients: int = 50, seconds: int = 60) -> None:
                     errors += 1
         return errors
 
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(found[1] for line in server.stderr or () if (found := re.match(r"Serving on (\S+)", line)))
-            with ThreadPoolExecutor(clients) as pool:
-                errors = sum(pool.map(client, [address] * clients, [time.monotonic() + seconds] * clients))
-        finally:
-            server.terminate()
+    with service() as address, ThreadPoolExecutor(clients) as pool:
+        errors = sum(pool.map(client, [address] * clients, [time.monotonic() + seconds] * clients))
     with TemporaryDirectory() as folder:
         path = write(Path(folder, "pairs.csv"), ["text_a", "text_b"], [pairs[row] for row in answers])
         expected = json.loads(subprocess.check_output([*COMMAND, "score", "--pairs", path, "--json"]))

@@ -61,7 +61,7 @@ def _first_candidates(out: Path) -> list[int]:
         return [int(row["right_row"] or -1) for row in csv.DictReader(file) if row["rank"] in ("1", "")]
 
 
-def _accuracy(out: Path, partners: list[int]) -> float:
+def first_accuracy(out: Path, partners: list[int]) -> float:
     return float(np.mean([a == b for a, b in zip(_first_candidates(out), partners, strict=False) if b]))
 
 
@@ -84,7 +84,7 @@ def matching(bench: Bench) -> Records:
     ]
     for system, rows, run in systems:
         cost = run()
-        figures = {"per_second": rows / cost.seconds, "accuracy": _accuracy(out, partners)}
+        figures = {"per_second": rows / cost.seconds, "accuracy": first_accuracy(out, partners)}
         yield {"system": system, "size": rows, **cost._asdict(), **figures}
 
 
@@ -94,7 +94,7 @@ def million(bench: Bench) -> Records:
     for options in ([], ["--scheduler", "local"]):
         cost = bench.product("match", left, right, "--out", out, *options)
         checksums.add(sha256(out))
-        figures = {"accuracy": _accuracy(out, partners), "same_rows": "yes" if len(checksums) == 1 else "no"}
+        figures = {"accuracy": first_accuracy(out, partners), "same_rows": "yes" if len(checksums) == 1 else "no"}
         yield {"system": " ".join(["matcher", *options]), "size": size, **cost._asdict(), **figures}
 
 

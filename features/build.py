@@ -17,6 +17,7 @@ from assin_sts.features.feature_set import (
     fit_group,
     join_columns,
     needs_folds,
+    warn_if_asymmetric,
 )
 from assin_sts.features.graph import GraphGroup
 from assin_sts.features.registry import is_built_in
@@ -38,6 +39,7 @@ def fit_and_compute(
     for group in features.groups:
         whole_graph = bool(graph_texts) and isinstance(group, GraphGroup)
         fit_group(group, graph_texts if whole_graph else train.texts)
+        warn_if_asymmetric(group, train)
         if needs_folds(group) and not whole_graph:
             folded.append(group)
         if is_built_in(group):

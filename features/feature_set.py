@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,14 +16,14 @@ from assin_sts.features.registry import is_built_in, make_group
 from assin_sts.resources.catalogue import entry_named
 from assin_sts.resources.locate import obtain
 from assin_sts.runtime.cores import in_threads
-from assin_sts.runtime.notices import progress
+from assin_sts.runtime.notices import progress, warn
 from assin_sts.runtime.weights import prefixed, under
 from assin_sts.runtime.workers import IN_PROCESS, Workers
 from assin_sts.text.pairs import Pairs
 
 FOLDS = 10
 VECTOR_FOLDS = 6  # fewer, because each fold trains Word2Vec again
-_CHUNK = 4096
+_CHUNK, _SYMMETRY_PAIRS = 4096, 300
 
 
 class FeatureSet:
@@ -124,6 +124,17 @@ def _guarded(group: FeatureGroup) -> AbstractContextManager[None]:
 def fit_group(group: FeatureGroup, texts: Iterable[str]) -> None:
     with _guarded(group):
         group.fit(sorted(texts))
+
+
+def warn_if_asymmetric(group: FeatureGroup, pairs: Pairs) -> None:
+    """A similarity must not depend on which text comes first. The built-in groups are tested for that."""
+    if is_built_in(group) or group.directional or not len(pairs):
+        return
+    sample = pairs.take(slice(None, None, len(pairs) // _SYMMETRY_PAIRS + 1))
+    differs = ~np.isclose(compute(group, sample), compute(group, replace(sample, a=sample.b, b=sample.a)), atol=1e-6)
+    if differs.any():
+        column = group.columns[int(differs.sum(axis=0).argmax())]
+        warn("group_asymmetric", name=group.name, column=column, rows=int(differs.any(axis=1).sum()), pairs=len(sample))
 
 
 def reads_own_vectors(group: FeatureGroup) -> bool:

@@ -2,33 +2,50 @@
 
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
-
-from assin_sts.tables import read_table
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
+def examples_of(page):
+    """Each command of the page's `console` blocks, with the lines that are shown under it."""
+    blocks = re.findall(r"```console\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    return [step.splitlines() for block in blocks for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
+
+
+def reads_as(shown, printed):
+    """Decimal figures vary a little with the processor, so they count as equal."""
+    plain = [re.sub(r"[-+]?\d+[.,]\d+(?![.,]?\d)", "0", " ".join(line.split())) for line in (shown, printed)]
+    return plain[1].startswith(plain[0][:-3]) if shown.endswith("...") else plain[0] == plain[1]
+
+
 @pytest.mark.needs("minilm", "wordnet")
-@pytest.mark.parametrize("page", ["README.md", "README.pt.md"])
-def test_the_readmes_commands_run(cli, page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", list(filter(examples_of, PAGES)), ids=lambda page: page.name)
+def test_the_worked_examples_give_what_they_show(cli, page, tmp_path, monkeypatch):
+    """`cat` of a file that does not exist yet shows an input, so it writes that file."""
     monkeypatch.chdir(tmp_path)
     Path("data").symlink_to(ROOT / "data")
-    for name in ("pairs.csv", "pares.csv"):
-        Path(name).write_text("frase1;frase2\nBom dia;Boa noite\n", encoding="utf-8")
-    commands = re.findall(r"(?:^|`)assin-sts ([^`\n]+)", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE)
-    assert len(commands) > 5
-    for words in (shlex.split(command, comments=True) for command in commands if command != "serve"):
-        printed = cli(*words, *["--epochs", 1] * (words[0] in ("train", "ablate"))).stdout
-        assert read_table(Path(words[-1])).rows if words[-1].endswith(".xlsx") else printed
+    for command, *shown in examples_of(page):
+        program, *words = shlex.split(command)
+        if program == "cat" and not Path(words[0]).exists():
+            Path(words[0]).write_text("\n".join(shown) + "\n", encoding="utf-8")
+        if program == "assin-sts":
+            printed = cli(*words).output
+        else:
+            printed = subprocess.check_output(command, shell=True).decode("utf-8-sig")
+        lines = iter(printed.splitlines())
+        for line in shown:
+            assert any(reads_as(line, other) for other in lines), (command, line, printed)
 
 
 @pytest.mark.needs("minilm")
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_python_examples_run(page, capsys):
+@pytest.mark.parametrize("page", ["docs/python.md"])
+def test_the_python_examples_run(page, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL):
         exec(example, {})
     assert re.search(r"\d\.\d", capsys.readouterr().out)

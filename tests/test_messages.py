@@ -2,6 +2,7 @@
 
 import ast
 import pickle
+import re
 from pathlib import Path
 from string import Formatter
 
@@ -9,7 +10,7 @@ import pytest
 
 from assin_sts.errors import AssinError
 from assin_sts.messages import COMMAND_LINE, Message, Option, sentences
-from tests.builders import SOURCE
+from tests.builders import ROOT, SOURCE
 
 NODES = [node for path in SOURCE for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))]
 MAKERS = ("AssinError", "Message", "notice", "warn")
@@ -32,6 +33,8 @@ def test_every_call_gives_the_values_of_its_sentence():
 
 def test_every_sentence_is_used_and_spells_out_no_flag():
     constants = {node.value for node in NODES if isinstance(node, ast.Constant)}
+    templates = (ROOT / "assin_sts").rglob("*.html")
+    constants |= {word for path in templates for word in re.findall(r'"(\w+)"', path.read_text(encoding="utf-8"))}
     assert sentences("en").keys() - constants == set()
     assert [code for code, sentence in sentences("en").items() if " --" in sentence.split("`")[0]] == []
 

@@ -1,6 +1,7 @@
 """Each recipe runs at a tiny size, and gives a model that the product can use."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from recipes import DATA
 from recipes.matcher import __main__ as matcher_recipe
 from recipes.matcher.listwise import Lists, fit_network, forward
 from recipes.matcher.networks import Size
-from recipes.scorers import default, fast
+from recipes.scorers import default, entailment, fast
 from tests.builders import TINY_ENCODER
 from tests.matching.test_matcher import PAYMENTS, REGISTRY
 
@@ -42,7 +43,7 @@ def test_numpy_runs_the_network_that_tensorflow_trained():
     assert np.mean((probabilities(rated.partner, lists) > 0.5) == is_partner) > 0.93
 
 
-@pytest.mark.needs("assin1", "assin2")
+@pytest.mark.needs("assin1-br", "assin1-pt", "assin2")
 def test_the_scorers(tmp_path, monkeypatch):
     corpus = load_dataset("sample")
     for module in (default, fast):
@@ -58,3 +59,11 @@ def test_the_scorers(tmp_path, monkeypatch):
         assert 1 <= assin_sts.score("O gato dorme", "Um gato descansa", model=tmp_path / name) <= 5
         record = json.loads((tmp_path / name / "model.json").read_text())["training"]
         assert record["trained_on"]["topics.csv"] == sha256(DATA / "topics.csv")
+
+
+@pytest.mark.needs("assin1-br", "assin1-pt", "assin2")
+def test_the_entailment_model(tmp_path):
+    corpus = entailment.both_corpora()
+    corpus = replace(corpus, splits={name: pairs.take(slice(None, None, 80)) for name, pairs in corpus.splits.items()})
+    entailment.build(tmp_path / "model", corpus, encoder=str(TINY_ENCODER), features="direction")
+    assert 0 < assin_sts.score("O gato dorme", "Um animal dorme", model=tmp_path / "model") < 1

@@ -8,19 +8,20 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import pandas as pd
 
 from assin_sts.api.frames import as_frame, as_table, from_table, is_frame
-from assin_sts.api.scorer import Folder, ModelLike, Scorer, handle_of, load, optional_path
+from assin_sts.api.scorer import Folder, ModelLike, Scorer, Task, handle_of, load, optional_path
 from assin_sts.corpora.datasets import FileOptions
 from assin_sts.corpora.pair_files import Layout
 from assin_sts.errors import AssinError, unknown_name
+from assin_sts.evaluation.baselines import Baseline
 from assin_sts.evaluation.predictions import Predictions
 from assin_sts.features.registry import Features
+from assin_sts.models.threshold.selection import Target
 from assin_sts.tables import ReadOptions, Table
 from assin_sts.workflows import compare as compare_job
 from assin_sts.workflows import evaluate as evaluate_job
 
 DatasetLike: TypeAlias = Folder | pd.DataFrame | Iterable[tuple[str, str, float | str]]
 SystemLike: TypeAlias = ModelLike | pd.DataFrame | Iterable[float | str]
-Task: TypeAlias = Literal["similarity", "entailment"]
 _LAYOUT, _READING = ("text_a", "text_b", "label"), ("encoding", "separator", "decimal", "sheet", "no_header")
 
 
@@ -28,6 +29,13 @@ def _source(dataset: DatasetLike) -> str | Table:
     if isinstance(dataset, str | os.PathLike):
         return os.fspath(dataset)
     return as_table(as_frame(dataset, "dataset", ["text_a", "text_b", "label"]), "dataset")
+
+
+def _sources(datasets: Any) -> list[str | Table]:
+    """A list of rows is one data set."""
+    is_list = isinstance(datasets, list | tuple) and len(datasets) > 0
+    are_several = is_list and all(isinstance(one, str | os.PathLike) or is_frame(one) for one in datasets)
+    return list(map(_source, datasets if are_several else [datasets]))
 
 
 def _files(options: dict[str, Any]) -> FileOptions:
@@ -82,35 +90,36 @@ def train(
     units: int | None = None,
     dropout: float | None = None,
     folds: int | None = None,
+    start_from: Folder | None = None,
 ) -> Scorer:
     """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
-    from assin_sts.training.settings import choose_settings
     from assin_sts.workflows import train as train_job
 
-    settings = choose_settings(
-        arch,
-        mode,
-        task,
-        features=features,
-        embeddings=embeddings and os.fspath(embeddings),
-        encoder=encoder and os.fspath(encoder),
-        epochs=epochs,
-        seed=seed,
-        tune=tune,
-        ignore_case=ignore_case,
-        patience=patience,
-        distance=distance,
-        cut=cut,
-        negatives=negatives,
-        learning_rate=learning_rate,
-        batch_size=batch_size,
-        units=units,
-        dropout=dropout,
-    )
+    asked = {
+        "architecture": arch,
+        "mode": mode,
+        "task": task,
+        "features": features,
+        "embeddings": embeddings and os.fspath(embeddings),
+        "encoder": encoder and os.fspath(encoder),
+        "epochs": epochs,
+        "seed": seed,
+        "tune": tune,
+        "ignore_case": ignore_case,
+        "patience": patience,
+        "distance": distance,
+        "cut": cut,
+        "negatives": negatives,
+        "learning_rate": learning_rate,
+        "batch_size": batch_size,
+        "units": units,
+        "dropout": dropout,
+    }
     reading = ReadOptions(encoding, separator, decimal, sheet, no_header)
     files = FileOptions(Layout(text_a, text_b, label, reading), scale=scale)
-    options = train_job.TrainOptions(settings, files, optional_path(out), optional_path(teacher), folds=folds)
-    return load(train_job.train(_source(dataset), options).folder, features=settings.features)
+    paths = {"out": optional_path(out), "teacher": optional_path(teacher), "start_from": optional_path(start_from)}
+    options = train_job.TrainOptions(asked, files, target=Target(), folds=folds, **paths)
+    return load(train_job.train(_source(dataset), options).folder, features=options.features)
 
 
 def evaluate(
@@ -130,7 +139,12 @@ def evaluate(
     """One row, with the figures of `assin-sts evaluate --json`. Its `attrs` have the signature."""
     if model is not None and predictions is not None:
         raise AssinError("model_or_predictions")
-    system = _system(model if predictions is None else predictions, "predictions", features)
+    if model is predictions is None:
+        system: compare_job.System = handle_of(None, task).model
+    else:
+        system = _system(model if predictions is None else predictions, "predictions", features)
+    if isinstance(system, Baseline):
+        raise AssinError("evaluate_takes_no_baseline")
     paths = optional_path(out), optional_path(plot)
     result = evaluate_job.evaluate(
         _source(dataset), evaluate_job.EvaluateOptions(system, _files(files), split, cut, baselines, *paths, task)
@@ -197,7 +211,7 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    dataset: DatasetLike,
+    dataset: DatasetLike | Sequence[DatasetLike],
     systems: Iterable[SystemLike] | Mapping[str, SystemLike],
     *,
     split: str | None = None,
@@ -206,7 +220,10 @@ def compare(
     out: Folder | None = None,
     **files: Any,
 ) -> Comparison:
-    """A system is a model, or predictions in a file, a DataFrame or a list. A dict gives the systems their names."""
+    """A system is a model, a baseline's name, or predictions in a file, a DataFrame or a list.
+
+    A dict gives the systems their names. `dataset` may be a list of names, paths or DataFrames.
+    """
     if isinstance(systems, str | os.PathLike | Scorer) or is_frame(systems):
         raise AssinError("too_few_systems")
     if not isinstance(systems, Mapping):
@@ -214,7 +231,7 @@ def compare(
         systems = dict(zip(compare_job.distinct_names(list(map(_name_of, listed))), listed, strict=True))
     opened = {str(name): _system(system, str(name), features) for name, system in systems.items()}
     options = compare_job.CompareOptions(_files(files), split, task, optional_path(out))
-    result = compare_job.compare(_source(dataset), opened, options)
+    result = compare_job.compare(_sources(dataset), opened, options)
     return Comparison(pd.DataFrame(result.systems), pd.DataFrame(result.comparisons))
 
 

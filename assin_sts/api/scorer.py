@@ -1,22 +1,42 @@
 """A loaded model."""
 
+import asyncio
 import os
+import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from assin_sts.api.frames import as_frame, as_table, is_frame
+from assin_sts.corpora.datasets import TASKS
 from assin_sts.corpora.pair_files import within_limit
 from assin_sts.embeddings.words.vectors import unit_rows
+from assin_sts.errors import unknown_name
 from assin_sts.features.registry import Features
+from assin_sts.messages import Message
+from assin_sts.models.export import export_encoder
 from assin_sts.models.handle import ModelHandle
 from assin_sts.models.threshold.selection import Target
 from assin_sts.text.normalisation import normalise
 
 Folder: TypeAlias = str | os.PathLike[str]
+Task: TypeAlias = Literal["similarity", "entailment"]
+# Options of sentence-transformers that would change the answer, with the values that do not.
+_NEUTRAL_OPTIONS: dict[str, tuple[Any, ...]] = {
+    "convert_to_tensor": (False,),
+    "convert_to_numpy": (True,),
+    "normalize_embeddings": (True,),
+    "output_value": ("sentence_embedding",),
+    "precision": (None, "float32"),
+    "prompt": (None, ""),
+    "prompt_name": (None,),
+    "truncate_dim": (None,),
+}
 
 
 class Scorer:
@@ -24,6 +44,9 @@ class Scorer:
 
     def __init__(self, handle: ModelHandle) -> None:
         self._handle = handle
+        # LangChain's vector stores check the type of their embeddings, so a program that uses it gets that type.
+        if langchain := sys.modules.get("langchain_core.embeddings"):
+            langchain.Embeddings.register(Scorer)
 
     @property
     def folder(self) -> Path | None:
@@ -40,11 +63,14 @@ class Scorer:
         """The lowest and the highest score."""
         return self._handle.model.scale
 
-    def encode(self, sentences: str | Iterable[Any], **_: Any) -> np.ndarray:
+    def encode(self, sentences: str | Iterable[Any], **options: Any) -> np.ndarray:
         """A vector of length 1 for each text, or of zeros for an empty one.
 
         MTEB also passes batches of the form `{"text": [...]}`, and options that do not apply here.
         """
+        for name in (name for name in _NEUTRAL_OPTIONS if name in options):
+            if options[name] not in _NEUTRAL_OPTIONS[name]:
+                warnings.warn(str(Message("encode_ignores", name=name, value=repr(options[name]))), stacklevel=2)
         if isinstance(sentences, str):
             return np.asarray(self.encode([sentences])[0])
         flat = sentences if is_frame(sentences) or hasattr(sentences, "to_pylist") else _without_batches(sentences)
@@ -54,8 +80,48 @@ class Scorer:
         vectors = unit_rows(self._handle.model.network.vectors([text or "a" for text in distinct]))
         return np.asarray(vectors[place[:-1]] * (texts != "")[:, None], dtype=np.float32)
 
+    def export(self, folder: Folder) -> None:
+        """Write the encoder as a folder that `SentenceTransformer` loads. The features and the head stay behind."""
+        export_encoder(self._handle.model, Path(folder))
+
+    # MTEB's interface. It needs `encode` too.
+
+    def similarity(self, embeddings1: Any, embeddings2: Any) -> np.ndarray:
+        """The cosine of each vector of the first list with each one of the second."""
+        return np.asarray(_unit(embeddings1) @ _unit(embeddings2).T)
+
+    def similarity_pairwise(self, embeddings1: Any, embeddings2: Any) -> np.ndarray:
+        return np.asarray(np.vecdot(_unit(embeddings1), _unit(embeddings2)))
+
+    @property
+    def mteb_model_meta(self) -> Any:
+        """MTEB keeps results under this name and revision. None if MTEB is not in use."""
+        if "mteb" not in sys.modules:
+            return None
+        about = {"name": f"assin-sts/{self.folder.name if self.folder else 'default'}", "languages": ["por-Latn"]}
+        about |= {"revision": self._handle.checksum[:12], "similarity_fn_name": "cosine"}
+        return import_module("mteb.models").ModelMeta.create_empty(about)
+
+    # LangChain's interface.
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return list(self.encode(texts).tolist())
+
+    def embed_query(self, text: str) -> list[float]:
+        return self.embed_documents([text])[0]
+
+    async def aembed_documents(self, texts: list[str]) -> list[list[float]]:
+        return await asyncio.to_thread(self.embed_documents, texts)
+
+    async def aembed_query(self, text: str) -> list[float]:
+        return await asyncio.to_thread(self.embed_query, text)
+
     def __repr__(self) -> str:
         return f"<Scorer {self.folder or 'default'}: {self.mode}, from {self.scale[0]:g} to {self.scale[1]:g}>"
+
+
+def _unit(vectors: Any) -> np.ndarray:
+    return unit_rows(np.atleast_2d(np.asarray(vectors, dtype=np.float32)))
 
 
 def _without_batches(sentences: Iterable[Any]) -> list[Any]:
@@ -84,8 +150,16 @@ def load(
     return Scorer(ModelHandle(optional_path(folder), target, features))
 
 
-_default = cache(load)
+@cache
+def _shipped(task: str) -> ModelHandle:
+    return ModelHandle.for_task(task, None)
 
 
-def handle_of(model: ModelLike) -> ModelHandle:
-    return (model if isinstance(model, Scorer) else _default() if model is None else load(model))._handle
+def handle_of(model: ModelLike, task: str | None = None) -> ModelHandle:
+    if task not in (None, *TASKS):
+        raise unknown_name("unknown_choice", task, TASKS)
+    if model is None:
+        return _shipped(task or "similarity")
+    handle = (model if isinstance(model, Scorer) else load(model))._handle
+    handle.model.check_task(task)
+    return handle

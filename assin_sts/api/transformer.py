@@ -18,6 +18,7 @@ from assin_sts.features.feature_set import (
     fit_group,
     join_columns,
     needs_folds,
+    warn_if_asymmetric,
 )
 from assin_sts.features.registry import Features, parse_groups
 from assin_sts.text.pairs import Pairs
@@ -63,6 +64,7 @@ class PairFeatures(TransformerMixin, BaseEstimator):
         )
         for group in self._fitted.groups:
             fit_group(group, texts)
+            warn_if_asymmetric(group, pairs)
         return self._fitted
 
     def __sklearn_is_fitted__(self) -> bool:

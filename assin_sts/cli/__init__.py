@@ -17,10 +17,12 @@ from assin_sts.cli import (
     embeddings,
     evaluate,
     explain,
+    export,
     features,
     match,
     reproduce,
     score,
+    search,
     serve,
     train,
 )
@@ -81,9 +83,11 @@ main.add_command(dedupe.dedupe)
 main.add_command(embeddings.embeddings)
 main.add_command(evaluate.evaluate)
 main.add_command(explain.explain)
+main.add_command(export.export)
 main.add_command(features.features)
 main.add_command(match.match)
 main.add_command(reproduce.reproduce)
 main.add_command(score.score)
+main.add_command(search.search)
 main.add_command(serve.serve)
 main.add_command(train.train)

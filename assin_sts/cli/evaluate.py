@@ -40,7 +40,8 @@ def evaluate(
         raise AssinError("model_or_predictions")
     if model and model.is_file() and not target:
         predictions = model
-    system = Predictions(predictions) if predictions else ModelHandle(model, target, features).model
+    task = asked["task"]
+    system = Predictions(predictions) if predictions else ModelHandle.for_task(task, model, target, features).model
     result = job.evaluate(dataset, job.EvaluateOptions(system, **asked))
     echo_json(result.figures) if as_json else echo_evaluation(result)
 

@@ -11,14 +11,17 @@ from assin_sts.cli.output import echo_json, echo_rows
 @click.argument("text_a", metavar="TEXT")
 @click.argument("text_b", metavar="TEXT")
 @options.model
+@options.task_of_model
 @options.own_groups
 @options.as_json
-def explain(text_a: str, text_b: str, model: Path | None, features: str | None, as_json: bool) -> None:
+def explain(
+    text_a: str, text_b: str, model: Path | None, task: str | None, features: str | None, as_json: bool
+) -> None:
     """Say why two texts get their score."""
     from assin_sts.models.handle import ModelHandle
     from assin_sts.workflows import score as job
 
-    why = job.explain(text_a, text_b, job.ScoreOptions(ModelHandle(model, features=features)))
+    why = job.explain(text_a, text_b, job.ScoreOptions(ModelHandle.for_task(task, model, features=features)))
     if as_json:
         echo_json(asdict(why))
         return

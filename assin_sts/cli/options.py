@@ -102,12 +102,17 @@ def _one_dataset(_: click.Context, __: click.Parameter, values: tuple[str, ...])
     return values[0] if values else None
 
 
+_DATASETS = "A name such as assin2, assin1, assin1+2, sick or sample (see `data list`), or your own labelled file."
+
+
 def dataset(default: str | None = None, **settings: Any) -> Command:
-    valid = "assin2, assin1, assin1-pt, assin1-br, assin1+2, sick, sick-br, stsb-pt, sample, or your own labelled file."
     settings |= {"default": [default], "show_default": default} if default else {}
-    return click.option("--dataset", metavar="D", help=valid, multiple=True, callback=_one_dataset, **settings)
+    return click.option("--dataset", metavar="D", help=_DATASETS, multiple=True, callback=_one_dataset, **settings)
 
 
+datasets = click.option(
+    "--dataset", "datasets", metavar="D", help=f"{_DATASETS} Repeatable.", multiple=True, required=True
+)
 embeddings = click.option(
     "--embeddings",
     metavar="E",
@@ -129,6 +134,7 @@ own_groups = click.option(
 _TASKS = click.Choice(["similarity", "entailment"])
 task = click.option("--task", type=_TASKS, default="similarity", show_default=True)
 task_of_systems = click.option("--task", type=_TASKS, help="[default: that of the model, or of the predictions]")
+task_of_model = click.option("--task", type=_TASKS, help="With no --model, it chooses the shipped model.")
 split = click.option(
     "--split",
     type=click.Choice(["train", "dev", "test", "all"]),

@@ -11,6 +11,7 @@ from assin_sts.cli.output import deliver, echo_json, echo_json_rows
 @click.command()
 @click.argument("texts", nargs=-1, metavar="[TEXT TEXT]")
 @options.model
+@options.task_of_model
 @options.own_groups
 @click.option("--pairs", "path", type=options.PATH, metavar="FILE", help="A table with two texts in each row.")
 @options.out_table
@@ -21,6 +22,7 @@ from assin_sts.cli.output import deliver, echo_json, echo_json_rows
 def score(
     texts: tuple[str, ...],
     model: Path | None,
+    task: str | None,
     features: str | None,
     path: Path | None,
     out: Path | None,
@@ -46,7 +48,7 @@ def score(
         chunks = echo_json_rows(chunks) if as_json else chunks
         deliver(chunks, out) if out or not as_json else deque(chunks, maxlen=0)
 
-    chosen = ScoreOptions(ModelHandle(model, target, features), layout, scheduler)
+    chosen = ScoreOptions(ModelHandle.for_task(task, model, target, features), layout, scheduler)
     if path:
         score_file(path, chosen, write)
         return

@@ -16,6 +16,12 @@ from assin_sts.errors import AssinError
     type=options.ARCHITECTURES,
     help="The architecture. [default: bilstm; encoder in threshold mode]",
 )
+@click.option(
+    "--start-from",
+    type=options.PATH,
+    metavar="MODEL",
+    help="Continue from default, fast or a model folder. It suits a few hundred pairs.",
+)
 @options.task
 @click.option("--mode", type=click.Choice(["regression", "threshold"]), default="regression", show_default=True)
 @click.option("--features", metavar="G,G", help="Groups, FILE.py:NAME, paper, all or none. [default: by architecture]")
@@ -57,6 +63,7 @@ from assin_sts.errors import AssinError
 def train(
     dataset: str,
     teacher: Path | None,
+    start_from: Path | None,
     target: Any,
     baselines: bool,
     out: Path | None,
@@ -68,13 +75,12 @@ def train(
 
     After Ctrl-C or a kill, the same command goes on from its last checkpoint.
     """
-    from assin_sts.training.settings import choose_settings
     from assin_sts.workflows import train as job
     from assin_sts.workflows.evaluate import EvaluateOptions, evaluate
 
     if baselines and asked["task"] == "entailment":
         raise AssinError("baselines_need_similarity")
-    result = job.train(dataset, job.TrainOptions(choose_settings(**asked), files, out, teacher, target, folds))
+    result = job.train(dataset, job.TrainOptions(asked, files, out, teacher, target, folds, start_from))
     if folds:
         figures = result.model.training["cross_validation"]["figures"]
         echo_figures(f"{result.dataset.name}, cross-validation in {folds} folds", figures)

@@ -9,6 +9,7 @@ import numpy as np
 from assin_sts.corpora.classes import ASSIN_CLASSES, class_of_grade, classes_of, place_in
 from assin_sts.corpora.pair_files import Layout, read_labelled
 from assin_sts.corpora.splits import HELD_OUT_SHARE, hold_out, report_overlaps
+from assin_sts.corpora.unsplit import UNSPLIT, read_unsplit
 from assin_sts.data import FOLDER
 from assin_sts.errors import AssinError, unknown_name
 from assin_sts.messages import Option
@@ -35,6 +36,7 @@ DATASETS = {
     "sick": ["sick"],
     "sick-br": ["sick-br"],
     "stsb-pt": ["stsb-pt"],
+    **{name: [name] for name in UNSPLIT},
     "sample": [],
 }
 
@@ -94,8 +96,11 @@ def load_dataset(
         raise unknown_name("unknown_dataset", name, DATASETS)
     elif options != FileOptions():
         raise AssinError("named_dataset_options", name=name)
-    elif name == "stsb-pt" and classes is not None:
+    elif name in ("stsb-pt", *UNSPLIT) and classes is not None:
         raise AssinError("no_entailment_labels", name=name)
+    elif name in UNSPLIT:
+        splits = _by_seed(pairs := read_unsplit(name), seed)
+        dataset = Dataset(name, splits, UNSPLIT[name][1], _checksum(splits, by_seed=True), True, as_written=pairs)
     else:
         splits = sts_benchmark() if name == "stsb-pt" else _published(name, classes)
         dataset = Dataset(name, splits, (0.0 if name == "stsb-pt" else 1.0, 5.0), _checksum(splits, by_seed=False))
@@ -136,6 +141,12 @@ def _by_column(pairs: Pairs, column: np.ndarray | None) -> dict[str, Pairs]:
     return {split: pairs.take(column == split) for split in SPLITS}
 
 
+def _by_seed(pairs: Pairs, seed: int) -> dict[str, Pairs]:
+    rest, test = hold_out(pairs, 2 * HELD_OUT_SHARE, seed)
+    train, dev = hold_out(rest, HELD_OUT_SHARE / (1 - 2 * HELD_OUT_SHARE), seed)
+    return {"train": train, "dev": dev, "test": test}
+
+
 def _published(name: str, classes: list[str] | None) -> dict[str, Pairs]:
     if name == "sample":
         pairs, column, *_ = read_labelled(SAMPLE, Layout())
@@ -174,10 +185,8 @@ def _own(source: Path | Table, options: FileOptions, seed: int, matches: bool, c
             raise AssinError("split_given_twice", path=path, split=split, option=Option(split))
         if other:
             splits[split] = read_labelled(other, options.layout, matches, classes).pairs
-    by_seed = column is None and not options.dev and not options.test
-    if by_seed:
-        rest, splits["test"] = hold_out(pairs, 2 * HELD_OUT_SHARE, seed)
-        splits["train"], splits["dev"] = hold_out(rest, HELD_OUT_SHARE / (1 - 2 * HELD_OUT_SHARE), seed)
+    if by_seed := column is None and not options.dev and not options.test:
+        splits = _by_seed(pairs, seed)
     scale, checksum = _scale(path, splits, options.scale), _checksum(splits, by_seed)
     return Dataset(path.name, splits, scale, checksum, by_seed, unmatched, pairs, dialect)
 

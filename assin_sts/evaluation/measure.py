@@ -63,8 +63,9 @@ def evaluate_predictions(predictions: Predictions, dataset: Dataset, split: str 
 def warn_of_leaks(model: Model, dataset: Dataset, pairs: Pairs) -> None:
     if seen := int(model.has_seen(pairs).sum()):
         warn("pairs_seen", seen=seen, pairs=len(pairs))
-    if related_corpora(model.training["dataset"], dataset.name):
-        warn("related_corpora", trained=model.training["dataset"], dataset=dataset.name)
+    for trained in (model.training["dataset"], *model.training.get("started_from", ())):
+        if related_corpora(trained, dataset.name):
+            warn("related_corpora", trained=trained, dataset=dataset.name)
 
 
 def usual_split(systems: Sequence[Model | Predictions], dataset: Dataset) -> str:

@@ -66,7 +66,29 @@ def class_report(predicted: np.ndarray, gold: np.ndarray) -> dict[str, float | N
 def report(predicted: np.ndarray, gold: np.ndarray, are_classes: bool) -> dict[str, float | None]:
     if are_classes:
         return class_report(predicted, gold)
-    return regression_report(predicted, gold) | pearson_report("pearson", predicted, gold)
+    figures = regression_report(predicted, gold) | pearson_report("pearson", predicted, gold)
+    return figures | (ranking_report(predicted, gold == 1) if set(gold.tolist()) == {0, 1} else {})
+
+
+def ranking_report(predicted: np.ndarray, similar: np.ndarray) -> dict[str, float | None]:
+    """For labels of 0 and 1. F1 needs a cut-off: each fifth of the pairs gets the best one of the other pairs."""
+    from sklearn.metrics import average_precision_score, roc_auc_score
+
+    folds, called = np.arange(len(similar)) % 5, np.zeros(len(similar), dtype=bool)
+    for fold in np.unique(folds):
+        called[folds == fold] = predicted[folds == fold] > _best_cut(predicted[folds != fold], similar[folds != fold])
+    return {
+        "auc": float(roc_auc_score(similar, predicted)),
+        "average_precision": float(average_precision_score(similar, predicted)),
+        "f1": decision_report(called, similar)["f1"],
+    }
+
+
+def _best_cut(predicted: np.ndarray, similar: np.ndarray) -> float:
+    """By F1. It lies halfway between two scores."""
+    values, place = np.unique(-predicted, return_inverse=True)
+    f1 = np.bincount(place, similar).cumsum() / (np.bincount(place).cumsum() + similar.sum())
+    return float(-np.append((values[:-1] + values[1:]) / 2, np.inf)[f1.argmax()])
 
 
 def _share(part: float, whole: float) -> float | None:

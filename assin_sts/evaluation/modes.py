@@ -9,6 +9,7 @@ from assin_sts.corpora.binary import as_binary
 from assin_sts.corpora.datasets import DATASETS, Dataset, with_classes
 from assin_sts.evaluation import metrics
 from assin_sts.evaluation.plots import plot_distances, plot_reliability
+from assin_sts.models.entailment import EntailmentModel
 from assin_sts.models.model import Model
 from assin_sts.models.threshold.model import ThresholdModel
 from assin_sts.runtime.notices import notice
@@ -70,20 +71,25 @@ class ThresholdReport:
         plot_reliability(model.on_scale(distances), similar, "Held-out pairs", folder / "reliability.png")
 
 
-class EntailmentReport(RegressionReport):
-    def labelled(self, model: Model, dataset: Dataset, cut: float | None) -> Dataset:
+class EntailmentReport:
+    signed_settings = ()
+
+    def labelled(self, model: EntailmentModel, dataset: Dataset, cut: float | None) -> Dataset:
         if set(dataset.classes) - set(model.classes):
             notice("classes_mapped", labels=list(dataset.classes), classes=list(model.classes))
-        return with_classes(dataset, model.classes)
+        return with_classes(dataset, model.shared_classes(dataset.classes))
 
-    def predict(self, model: Model, pairs: Pairs, dataset: Dataset, scale_is_given: bool) -> Columns:
-        return model.columns(pairs)
+    def predict(self, model: EntailmentModel, pairs: Pairs, dataset: Dataset, scale_is_given: bool) -> Columns:
+        return model.columns(pairs, dataset.classes)
 
-    def figures(self, model: Model, columns: Columns, labels: np.ndarray) -> Figures:
+    def figures(self, model: EntailmentModel, columns: Columns, labels: np.ndarray) -> Figures:
         return metrics.class_report(np.array(list(map(model.classes.index, columns["entailment"]))), labels)
 
-    def validation_figures(self, model: Model, validation: Pairs) -> Figures:
+    def validation_figures(self, model: EntailmentModel, validation: Pairs) -> Figures:
         return self.figures(model, model.columns(validation), validation.labels)
+
+    def plot_training(self, model: EntailmentModel, folder: Path) -> None:
+        """An entailment model's folder has no plots."""
 
 
 def report_for(model: Model) -> Any:

@@ -1,6 +1,7 @@
 """Error bars and paired tests that include two sources of variance: the sample of pairs, and the training seed."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -68,6 +69,18 @@ class Resampled:
         self._by_both = np.take_along_axis(resampled, chosen, axis=2).mean(axis=2)
         self._means, self._by_pairs = observed.mean(axis=1), resampled.mean(axis=2)
         self._variances = observed.var(axis=1, ddof=1) if self._seeds > 1 else np.zeros(self._systems)
+
+    @staticmethod
+    def mean_of(parts: Sequence["Resampled"]) -> "Resampled":
+        """The same systems' mean over several data sets, each of which counts the same."""
+        mean = copy(parts[0])
+        mean._pairs = sum(part._pairs for part in parts)
+        # Each part's resamples are shifted, so that two data sets of one size are not resampled alike.
+        mean._by_both = np.mean([np.roll(part._by_both, n, axis=0) for n, part in enumerate(parts)], axis=0)
+        mean._by_pairs = np.mean([np.roll(part._by_pairs, n, axis=0) for n, part in enumerate(parts)], axis=0)
+        mean._means = np.mean([part._means for part in parts], axis=0)
+        mean._variances = np.sum([part._variances for part in parts], axis=0) / len(parts) ** 2
+        return mean
 
     def estimates(self) -> list[Estimate]:
         low, high = np.percentile(self._by_both, [2.5, 97.5], axis=0).tolist()

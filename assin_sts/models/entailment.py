@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from assin_sts.corpora.classes import strength
+from assin_sts.corpora.classes import place_in, strength
 from assin_sts.errors import AssinError
 from assin_sts.models.model import Model
 from assin_sts.text.pairs import Pairs
@@ -56,11 +56,20 @@ class EntailmentModel(Model):
     def score(self, pairs: Pairs) -> np.ndarray:
         return entailing(self.classes, self.probabilities(pairs))
 
-    def columns(self, pairs: Pairs) -> dict[str, np.ndarray]:
+    def columns(self, pairs: Pairs, classes: Sequence[str] = ()) -> dict[str, np.ndarray]:
+        """With `classes`, each of the model's own counts as the one of them that it stands for."""
         chances = self.probabilities(pairs)
-        names = np.array(self.classes, dtype=object)[chances.argmax(axis=1)]
+        if classes:
+            chances = chances @ np.eye(len(classes))[[place_in(classes, name) for name in self.classes]]
+        names = np.array(classes or self.classes, dtype=object)[chances.argmax(axis=1)]
         names[~pairs.whole()] = None
         return {"entailment": names, "probability": chances.max(axis=1)}
+
+    def shared_classes(self, theirs: Sequence[str]) -> tuple[str, ...]:
+        """Its own classes. A corpus with no class for paraphrases, such as ASSIN 2, counts them as entailments."""
+        weaker = tuple(name for name in self.classes if strength(name) < 2)
+        can_merge = all(strength(name) < 2 for name in theirs) and sum(map(strength, weaker)) == 1
+        return weaker if can_merge else self.classes
 
     def default_cutoffs(self) -> tuple[float, float]:
         raise AssinError("entailment_cannot_match")

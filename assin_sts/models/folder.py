@@ -22,6 +22,7 @@ from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet
 from assin_sts.features.registry import recorded_groups
 from assin_sts.models.architectures import LOADABLE, network_class
+from assin_sts.models.continued import ContinuedModel
 from assin_sts.models.entailment import EntailmentModel
 from assin_sts.models.heads import HEADS
 from assin_sts.models.model import Model
@@ -34,9 +35,10 @@ from assin_sts.text import normalisation
 FORMAT = "assin-sts model"
 FORMAT_VERSION = 1
 DEFAULT_SCORER = FOLDER / "default"
-SHIPPED = {"default": DEFAULT_SCORER, "fast": FOLDER / "fast"}
+SHIPPED = {"default": DEFAULT_SCORER, "fast": FOLDER / "fast", "entailment": FOLDER / "entailment"}
 MANIFEST = "model.json"
 MODES: dict[str, type[Model]] = {kind.mode: kind for kind in (Model, ThresholdModel, EntailmentModel)}
+_STORED_MODES = MODES | {ContinuedModel.stored_mode: ContinuedModel}
 LARGEST_STORED = 100 << 20  # bytes; catalogue vectors above this are named, not copied
 
 
@@ -65,7 +67,7 @@ def save_model(model: Model, folder: Path, add_files: Callable[[Path], None] | N
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             "written_by": __version__,
-            "mode": model.mode,
+            "mode": model.stored_mode or model.mode,
             "architecture": model.network.name,
             "head": model.head,
             "label_scale": list(model.scale),
@@ -100,10 +102,11 @@ def _save_encoder(encoder: SentenceEncoder, folder: Path) -> dict[str, Any]:
     return {**files.describe(), "ignore_case": encoder.ignore_case}
 
 
-def load_model(folder: Path | None = None, given: Sequence[str] = (), int8: bool = False) -> Model:
+def load_model(folder: Path | None = None, given: Sequence[str] = (), int8: bool | None = None) -> Model:
     """The model in `folder`, or the default scorer. `given` has the user's own feature groups."""
     folder = folder or DEFAULT_SCORER
-    int8 = int8 or folder == DEFAULT_SCORER  # a model that a user trained keeps the scores that it was measured with
+    if int8 is None:  # a model that a user trained keeps the scores that it was measured with
+        int8 = folder in (DEFAULT_SCORER, SHIPPED["entailment"])
     if not (folder / MANIFEST).is_file():
         raise AssinError("no_manifest" if folder.is_dir() else "model_not_a_folder", folder=folder)
     try:
@@ -120,7 +123,7 @@ def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str], int8: bo
         or manifest["text_version"] > normalisation.VERSION
         or manifest.get("lookup_version", 1) > LOOKUP_VERSION
         or manifest["architecture"] not in LOADABLE
-        or manifest["mode"] not in MODES
+        or manifest["mode"] not in _STORED_MODES
         or manifest["head"] not in HEADS
     ):
         raise AssinError("newer_release", folder=folder, version=__version__)
@@ -145,7 +148,7 @@ def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str], int8: bo
     network = network_class(manifest["architecture"])(under("network", arrays), provider, directed=bool(classes))
     weights = {key: array for key, array in arrays.items() if not key.startswith(("network/", "features/"))}
     low, high = manifest["label_scale"]
-    kind = MODES[manifest["mode"]]
+    kind = _STORED_MODES[manifest["mode"]]
     return kind(network, features, manifest["head"], weights, (low, high), manifest["training"], classes)
 
 

@@ -12,17 +12,30 @@ from assin_sts.models.threshold.selection import Target
 from assin_sts.resources.home import sha256
 
 
+def model_folder(given: Path | None) -> Path | None:
+    """None is the default scorer. A user's own folder wins over a shipped model of the same name."""
+    if given is None or given.is_dir() or str(given) not in SHIPPED:
+        return given
+    return None if str(given) == "default" else SHIPPED[str(given)]
+
+
 class ModelHandle:
     def __init__(self, folder: Path | None = None, target: Target | None = None, features: Features = ()) -> None:
         """`features` has the user's own groups, if the model was trained with any."""
-        # A user's folder called default or fast wins over the shipped scorer of that name.
-        name = str(folder) if str(folder) in SHIPPED and folder and not folder.is_dir() else ""
-        if name:
-            folder = None if name == "default" else SHIPPED[name]
+        folder = model_folder(folder)
         self._target, self._given = target or Target(), split_features(features or ())
         self._model: Model | None = load_model(folder, self._given).aimed_at(self._target)
         self.folder = folder and folder.resolve()
-        self._checksum = sha256((folder or DEFAULT_SCORER) / MANIFEST)
+        self.checksum = sha256((folder or DEFAULT_SCORER) / MANIFEST)
+
+    @classmethod
+    def for_task(
+        cls, task: str | None, folder: Path | None, target: Target | None = None, features: Features = ()
+    ) -> "ModelHandle":
+        """With no folder, the model that ships for the task."""
+        handle = cls(folder or (SHIPPED["entailment"] if task == "entailment" else None), target, features)
+        handle.model.check_task(task)
+        return handle
 
     def aimed_at(self, min_precision: float | None) -> "ModelHandle":
         """A handle whose threshold also meets this precision."""
@@ -37,7 +50,7 @@ class ModelHandle:
     def model(self) -> Model:
         if self._model is None:
             manifest = (self.folder or DEFAULT_SCORER) / MANIFEST
-            if not manifest.is_file() or sha256(manifest) != self._checksum:
+            if not manifest.is_file() or sha256(manifest) != self.checksum:
                 raise AssinError("worker_lacks_model", folder=manifest.parent)
             self._model = load_model(self.folder, self._given).aimed_at(self._target)
         return self._model

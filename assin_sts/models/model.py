@@ -9,6 +9,7 @@ import numpy as np
 from assin_sts.corpora.datasets import Scale
 from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet
+from assin_sts.messages import Option
 from assin_sts.models.architectures.network import Network
 from assin_sts.models.heads import HEADS
 from assin_sts.models.threshold.selection import Target
@@ -21,6 +22,7 @@ from assin_sts.text.pairs import Pairs
 _MATCH_SHARE, _REVIEW_SHARE = 0.875, 0.625
 _DIGITS = {"similar": None, "accuracy": 2, "distance": 6}
 _JUST_UNDER_TOP = 0.9975  # as a share of the scale
+_BACKGROUND_PAIRS = 32
 _MAX_DEVIATIONS = 6.0  # standard deviations; beyond them a feature would only mislead the head
 
 
@@ -34,9 +36,15 @@ def standardise(standardiser: Weights, features: np.ndarray) -> np.ndarray:
     return ((features - standardiser["mean"]) * standardiser["gain"]).clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
 
 
+def background_rows(labels: np.ndarray) -> np.ndarray:
+    """The pairs that explanations compare with, spread evenly over the labels."""
+    return np.argsort(labels, kind="stable")[np.linspace(0, len(labels) - 1, _BACKGROUND_PAIRS).astype(int)]
+
+
 @dataclass
 class Model:
     mode: ClassVar[str] = "regression"
+    stored_mode: ClassVar[str] = ""  # its folder's name for the mode, if earlier releases must not open that folder
     # A graded score says how alike two texts are in general. It has not learned which differences make two things.
     graded: ClassVar[bool] = True
 
@@ -52,6 +60,14 @@ class Model:
     @property
     def needs(self) -> set[str]:
         return {*self.network.needs, *self.features.needs}
+
+    @property
+    def task(self) -> str:
+        return "entailment" if self.classes else "similarity"
+
+    def check_task(self, task: str | None, name: str | Option = Option("model")) -> None:  # noqa: B008
+        if task not in (None, self.task):
+            raise AssinError("task_of_other_model", name=name, task=self.task)
 
     def signals(self, pairs: Pairs) -> np.ndarray:
         return self.network.comparison(pairs)

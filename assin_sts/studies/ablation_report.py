@@ -17,6 +17,16 @@ _MODE_NOTES = {
     "quick": "Quick mode: the network is not trained, and only its head learns (--full trains all of it).",
     "full": "Full mode, as in the paper: the whole network is trained for each cell.",
 }
+_MODE_CAPTIONS = {"quick": ", of which only the head was trained", "full": ""}
+
+
+def _caption(setting: str, ablation: Ablation) -> str:
+    left_out = ", and a model without one feature is compared with the model that has all" * ablation.leave_one_out
+    return (
+        f"{setting} The basic model has no features. Each gain is over the basic model{left_out}. The p-values come "
+        "from a paired test, with Holm's correction. The row in bold is the best on the development pairs, so it "
+        f"need not be the best on the test split."
+    )
 
 
 def _verdict(cell: CellResult) -> str:
@@ -52,7 +62,11 @@ def _result_tables(ablation: Ablation, cells: Sequence[CellResult]) -> list[Resu
     header = ["cell", first, "95% interval", second, f"dev {first}", "gain", "p_holm", "significant"]
     bold = [(list(cells).index(leader), column) for column in (0, 1)]
     title, groups = f"{about}, test split, {count(ablation.seeds, 'seed')}", ablation.settings.features
-    tables = [ResultTable(title, header, rows, notes, f"ablation {about}", bold)]
+    setting = (
+        f"{first} on the test split of {ablation.dataset.name}{task}, as the mean of {count(ablation.seeds, 'run')} "
+        f"of the {ablation.settings.architecture} model{_MODE_CAPTIONS[mode]}."
+    )
+    tables = [ResultTable(title, header, rows, notes, f"ablation {about}", bold, _caption(setting, ablation))]
     if len(groups) > 1 and not (ablation.leave_one_out or ablation.chosen or ablation.by_column):
         shown = {frozenset(cell.groups): f"{cell.estimate.value:.3f} / {cell.second:.3f}" for cell in cells}
         grid = [
@@ -61,7 +75,12 @@ def _result_tables(ablation: Ablation, cells: Sequence[CellResult]) -> list[Resu
         ]
         a, *b = map(groups.index, best([cell for cell in cells if len(cell.groups) in (1, 2)]).groups)
         title = f"{about}. {first} / {second}: each group alone on the diagonal, each pair below it"
-        tables.insert(0, ResultTable(title, ["", *groups], grid, [], f"pairs {about}", [(max([a, *b]), a + 1)]))
+        caption = (
+            f"{setting} Each entry is {first} / {second}, for one feature group on the diagonal and for two below it. "
+            "The entry in bold is the best on the development pairs."
+        )
+        bold = [(max([a, *b]), a + 1)]
+        tables.insert(0, ResultTable(title, ["", *groups], grid, [], f"pairs {about}", bold, caption))
     return tables
 
 

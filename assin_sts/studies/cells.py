@@ -13,11 +13,12 @@ from assin_sts.models.architectures import network_class
 from assin_sts.models.entailment import entailing, fit_sharpness, softmax
 from assin_sts.models.explanation import shapley_values
 from assin_sts.models.heads import HEADS, branches
+from assin_sts.models.model import background_rows
 from assin_sts.resources.home import digest, home, locked
 from assin_sts.runtime.notices import quiet
 from assin_sts.studies.folder import JsonObject
 from assin_sts.studies.inputs import StudyInputs
-from assin_sts.training.run import background_rows, train_network
+from assin_sts.training.run import train_network
 from assin_sts.training.setup import Examples
 
 WORST = 10

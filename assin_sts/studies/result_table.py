@@ -8,6 +8,7 @@ from assin_sts.text.normalisation import fold
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": "$<$", ">": "$>$", "|": r"\textbar{}", "\n": " "}
+_PLAIN_TITLES = {"p_holm": "p (Holm)", "cell": "Features", "dataset": "Data set", "cost_ms": "Cost (ms)"}
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class ResultTable:
     notes: list[str] = field(default_factory=list)
     label: str = ""  # for LaTeX's \ref
     bold: Collection[tuple[int, int]] = ()  # rows and columns of the best cells
+    caption: str = ""  # for a paper's readers, who know nothing of the commands; by default the title and the notes
 
     def text(self) -> str:
         rows = [self.header, *self.rows]
@@ -41,14 +43,15 @@ class ResultTable:
 
     def latex(self) -> str:
         """It needs no package."""
-        rows = [list(map(_latex, self.header)), *self._cells(_latex, r"\textbf{{{}}}")]
+        titles = [_PLAIN_TITLES.get(name, name[:1].upper() + name[1:].replace("_", " ")) for name in self.header]
+        rows = [list(map(_latex, titles)), *self._cells(_latex, r"\textbf{{{}}}")]
         header, *lines = (" & ".join(row) + r" \\" for row in rows)
         size = r"\scriptsize" if len(self.header) > 6 else r"\footnotesize"  # so that it fits an article's page
         label = re.sub(r"[^a-z0-9]+", "-", fold(self.label or self.title)).strip("-")
         return "\n".join(
             [
                 rf"\begin{{table}}[ht]\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
-                rf"\caption{{{_latex(' '.join([f'{self.title}.', *self.notes]))}}}",
+                rf"\caption{{{_latex(self.caption or ' '.join([f'{self.title}.', *self.notes]))}}}",
                 rf"\label{{tab:{label}}}",
                 rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}",
                 *(r"\hline", header, r"\hline", *lines, r"\hline", r"\end{tabular}"),

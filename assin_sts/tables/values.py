@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import TypeVar
 
+from stdnum.br import cpf
+
 from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import warn
 from assin_sts.tables.table import Cell, Table, Typed, has_lost_digits
@@ -21,9 +23,13 @@ def is_missing(cell: str) -> bool:
 
 
 def is_filler(code: str) -> bool:
-    """Digits that people type because a form demands them, such as 111.111.111-11 or 123456789."""
+    """Digits that people type because a form demands them, such as 111.111.111-11 or 123456789.
+
+    A run of digits that is a valid CPF may be someone's, so the number of rows that share it decides its weight.
+    """
     digits = re.sub(r"[\W_]", "", code)
-    return digits.isdigit() and len(digits) >= 7 and (len(set(digits)) == 1 or digits in "01234567890123456789")
+    is_run = digits in "01234567890123456789" and not cpf.is_valid(digits.zfill(11))
+    return digits.isdigit() and len(digits) >= 7 and (len(set(digits)) == 1 or is_run)
 
 
 def _is_stored_number(cell: Cell) -> bool:

@@ -24,7 +24,7 @@ from assin_sts.features.feature_set import FeatureSet
 from assin_sts.models.architectures import network_class
 from assin_sts.models.entailment import fit_sharpness
 from assin_sts.models.folder import MODES, save_model
-from assin_sts.models.model import Model, fit_standardiser, standardise
+from assin_sts.models.model import Model, background_rows, fit_standardiser, standardise
 from assin_sts.models.threshold.model import ThresholdModel
 from assin_sts.models.threshold.selection import Target
 from assin_sts.resources.home import digest, home, locked
@@ -35,7 +35,6 @@ from assin_sts.training.settings import Settings, choose_settings
 from assin_sts.training.setup import Examples, Trained, TrainingSetup
 from assin_sts.training.thresholds import check_enough_held_out, with_threshold
 
-_BACKGROUND_PAIRS = 32
 _CALIBRATION_SHARE = 0.2  # of the labelled pairs, in threshold mode
 _LIBRARIES = ("keras", "numpy", "gensim", "nltk", "networkx", "simplemma", "wordfreq", "tokenizers")
 
@@ -132,11 +131,6 @@ def _checked(teacher: Model, setup: TrainingSetup, dataset: Dataset) -> Model:
     if related_corpora(teacher.training["dataset"], dataset.name) or teacher.has_seen(dataset.splits["test"]).any():
         warn("teacher_saw_test", dataset=dataset.name)
     return teacher
-
-
-def background_rows(labels: np.ndarray) -> np.ndarray:
-    """The pairs that explanations compare with, spread evenly over the labels."""
-    return np.argsort(labels, kind="stable")[np.linspace(0, len(labels) - 1, _BACKGROUND_PAIRS).astype(int)]
 
 
 def assemble(setup: TrainingSetup, trained: Trained, dataset: Dataset, target: Target | None = None) -> Model:

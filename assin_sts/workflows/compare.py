@@ -1,33 +1,34 @@
-"""Measure several systems on one data set, and test every difference between two of them."""
+"""Measure several systems on one or more data sets, and test every difference between two of them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from assin_sts import __version__
 from assin_sts.corpora.classes import place_in
-from assin_sts.corpora.datasets import Dataset, FileOptions, load_dataset
+from assin_sts.corpora.datasets import DATASETS, Dataset, FileOptions, load_dataset
 from assin_sts.errors import AssinError
 from assin_sts.evaluation import measure, metrics
+from assin_sts.evaluation.baselines import BASELINES, Baseline
 from assin_sts.evaluation.modes import RegressionReport
 from assin_sts.evaluation.predictions import Predictions
 from assin_sts.evaluation.significance import LEVEL, Measure, Resampled, measure_for
 from assin_sts.features.registry import Features
+from assin_sts.models.entailment import EntailmentModel
 from assin_sts.models.handle import ModelHandle
 from assin_sts.models.model import Model
 from assin_sts.runtime.notices import Notice, collected, notice
+from assin_sts.studies.comparison_tables import Record, systems_table, tests_table
 from assin_sts.studies.report import check_report_folder, write_report
-from assin_sts.studies.result_table import ResultTable, shown_p
+from assin_sts.studies.result_table import ResultTable
 from assin_sts.tables import Table
 from assin_sts.text.pairs import Pairs
-from assin_sts.workflows.evaluate import task_of
 
-System = Model | Predictions
-Record = dict[str, Any]
+System = Model | Predictions | Baseline
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class CompareOptions:
 
 @dataclass(frozen=True)
 class CompareResult:
+    """With several data sets, each record starts with its `dataset`, and the last ones are those of the mean."""
+
     title: str
     measure: Measure
     systems: list[Record]
@@ -47,100 +50,120 @@ class CompareResult:
     notices: list[Notice]
 
     def tables(self) -> list[ResultTable]:
-        key, others = self.measure.key, [name for name in ("spearman", "mse", "accuracy") if name in self.systems[0]]
-        rows = [
-            [one["system"], f"{one[key]:.3f}", f"{one[f'{key}_low']:.3f} to {one[f'{key}_high']:.3f}"]
-            + ["" if one[name] is None else f"{one[name]:.3f}" for name in others]
-            for one in self.systems
-        ]
-        tests = [
-            [
-                *(one["system"], one["reference"], f"{one['gain']:+.3f}"),
-                *(f"{one['gain_low']:+.3f} to {one['gain_high']:+.3f}", shown_p(one["p_holm"])),
-                "yes" if one["significant"] else "no",
-            ]
-            for one in self.comparisons
-        ]
-        best = int(np.argmax([one[key] for one in self.systems]))
-        names = [{"spearman": "Spearman", "mse": "MSE"}.get(name, name) for name in others]
-        note = (
-            f"A gain is significant if p_holm, which has Holm's correction, is under {LEVEL}. Each system is one run."
-        )
-        return [
-            ResultTable(
-                self.title, ["system", self.measure.title, "95% interval", *names], rows, bold=[(best, 0), (best, 1)]
-            ),
-            ResultTable(
-                f"{self.title}: paired tests of {self.measure.title}",
-                ["system", "reference", "gain", "95% interval", "p_holm", "significant"],
-                tests,
-                [note],
-            ),
-        ]
+        about = self.title, self.measure
+        return [systems_table(*about, self.systems), tests_table(*about, self.comparisons)]
+
+
+class _Split(NamedTuple):
+    dataset: Dataset
+    name: str
+    pairs: Pairs
+
+    @property
+    def signature(self) -> str:
+        return f"data:{self.dataset.name}|split:{self.name}|pairs:{self.pairs.fingerprint()[:8]}"
 
 
 def open_system(path: Path, features: Features = ()) -> System:
-    """A file holds predictions. Anything else names a model."""
-    return (
-        Predictions(path)
-        if path.is_file() or (path.suffix and not path.exists())
-        else ModelHandle(path, features=features).model
-    )
+    """A file holds predictions. Anything else names a baseline or a model."""
+    if str(path) in BASELINES and not path.exists():
+        return BASELINES[str(path)]
+    is_file = path.is_file() or (path.suffix and not path.exists())
+    return Predictions(path) if is_file else ModelHandle(path, features=features).model
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
     return [f"{name} ({names[:i].count(name) + 1})" if name in names[:i] else name for i, name in enumerate(names)]
 
 
-def compare(source: str | Table, systems: Mapping[str, System], options: CompareOptions) -> CompareResult:
-    if len(systems) < 2:
-        raise AssinError("too_few_systems")
-    models = {name: system for name, system in systems.items() if isinstance(system, Model)}
-    task = options.task or task_of(next(iter((models or systems).values())))
-    if others := [name for name, model in models.items() if task_of(model) != task]:
-        raise AssinError("task_of_other_model", name=others[0], task=task_of(models[others[0]]))
+def compare(sources: Sequence[str | Table], systems: Mapping[str, System], options: CompareOptions) -> CompareResult:
+    task = _task(systems, options.task)
     with collected() as notices:
         if options.out:
             check_report_folder(options.out)
-        seed = next((model.training["settings"]["seed"] for model in models.values()), 0)
-        dataset = load_dataset(source, options.files, seed, task=task)
-        split = options.split or measure.usual_split(list(systems.values()), dataset)
-        pairs = measure.split_of(dataset, split)
-        # Files come first, because a fault in one of them is found at once.
-        found = {n: _predicted(systems[n], dataset, pairs, options) for n in sorted(systems, key=models.__contains__)}
-        title = f"{dataset.name}{' entailment' if dataset.classes else ''}, {split} split, {len(pairs):,} pairs"
-        result = CompareResult(
-            title, measure_for(dataset.classes), *_tested({n: found[n] for n in systems}, dataset, pairs), notices
-        )
+        splits = _splits(sources, list(systems.values()), task, options)
+        chosen, names = measure_for(splits[0].dataset.classes), list(systems)
+        measured = [_measured(systems, split, options) for split in splits]
+        tested = [_tested(names, chosen, *one) for one in measured]
+        kind, (dataset, split, pairs) = " entailment" * (task == "entailment"), splits[0]
+        title, (records, comparisons) = f"{dataset.name}{kind}, {split} split, {len(pairs):,} pairs", tested[0]
+        if len(splits) > 1:
+            tested.append(_tested(names, chosen, Resampled.mean_of([one for one, _ in measured]), [{}] * len(names)))
+            labels = distinct_names([*(one.dataset.name for one in splits), "mean"])
+            title = f"{len(splits)}{kind} data sets, and their mean"
+            records, comparisons = (
+                [{"dataset": label, **record} for label, part in zip(labels, parts, strict=True) for record in part]
+                for parts in zip(*tested, strict=True)
+            )
+        result = CompareResult(title, chosen, records, comparisons, notices)
         if options.out:
-            figures = Table(list(result.comparisons[0]), [list(one.values()) for one in result.comparisons])
-            signed = f"data:{dataset.name}|split:{split}|pairs:{pairs.fingerprint()[:8]}|version:{__version__}"
+            figures = Table(list(comparisons[0]), [list(one.values()) for one in comparisons])
+            signed = "|".join([*(one.signature for one in splits), f"version:{__version__}"])
             write_report(options.out, title, figures, result.tables(), signed)
             notice("study_written", folder=options.out)
     return result
 
 
+def _task(systems: Mapping[str, System], asked: str | None) -> str:
+    if len(systems) < 2:
+        raise AssinError("too_few_systems")
+    models = {name: system for name, system in systems.items() if isinstance(system, Model)}
+    task = asked or next(iter((models or systems).values())).task
+    for name, model in models.items():
+        model.check_task(task, name)
+    if task == "entailment" and any(isinstance(system, Baseline) for system in systems.values()):
+        raise AssinError("baselines_need_similarity")
+    return task
+
+
+def _splits(sources: Sequence[str | Table], systems: list[System], task: str, options: CompareOptions) -> list[_Split]:
+    """All are read before any is scored. Among several data sets, the options for a file go to the user's files."""
+    seed = next((one.training["settings"]["seed"] for one in systems if isinstance(one, Model)), 0)
+    splits = []
+    for source in sources:
+        is_named = isinstance(source, str) and source in DATASETS and len(sources) > 1
+        dataset = load_dataset(source, None if is_named else options.files, seed, task=task)
+        name = options.split or measure.usual_split([one for one in systems if not isinstance(one, Baseline)], dataset)
+        splits.append(_Split(dataset, name, measure.split_of(dataset, name)))
+    return splits
+
+
+def _measured(systems: Mapping[str, System], split: _Split, options: CompareOptions) -> tuple[Resampled, list[Record]]:
+    dataset, _, pairs = split
+    # Files come first, because a fault in one of them is found at once.
+    order = sorted(systems, key=lambda name: not isinstance(systems[name], Predictions))
+    found = {name: _predicted(systems[name], dataset, pairs, options) for name in order}
+    figures = [
+        metrics.report(found[name], pairs.labels, bool(dataset.classes))
+        | ({"mse": None} if isinstance(system, Baseline) else {})
+        for name, system in systems.items()
+    ]
+    predicted = np.array([found[name] for name in systems])[:, None]
+    return Resampled(predicted, pairs.labels, measure_for(dataset.classes)), figures
+
+
 def _predicted(system: System, dataset: Dataset, pairs: Pairs, options: CompareOptions) -> np.ndarray:
     if isinstance(system, Predictions):
         return system.of(pairs, dataset.classes)
+    if isinstance(system, Baseline):
+        return system.scores(pairs, dataset)
     measure.warn_of_leaks(system, dataset, pairs)
-    if not dataset.classes:
+    if not isinstance(system, EntailmentModel):
         return RegressionReport().predict(system, pairs, dataset, options.files.scale is not None)["score"]
-    places = {name: place_in(dataset.classes, name) for name in system.classes}
-    if unknown := [name for name, place in places.items() if place is None]:
+    if unknown := [name for name in system.classes if place_in(dataset.classes, name) is None]:
         raise AssinError(
             "unknown_class", source=system.training["dataset"], label=unknown[0], classes=list(dataset.classes)
         )
-    return np.array([places[name] for name in system.columns(pairs)["entailment"]])
+    return np.array(list(map(dataset.classes.index, system.columns(pairs, dataset.classes)["entailment"])))
 
 
-def _tested(predicted: dict[str, np.ndarray], dataset: Dataset, pairs: Pairs) -> tuple[list[Record], list[Record]]:
-    names, chosen = list(predicted), measure_for(dataset.classes)
-    resampled = Resampled(np.array(list(predicted.values()))[:, None], pairs.labels, chosen)
+def _tested(
+    names: list[str], chosen: Measure, resampled: Resampled, figures: list[Record]
+) -> tuple[list[Record], list[Record]]:
+    key = chosen.key
     systems = [
-        {"system": name, **metrics.report(predicted[name], pairs.labels, bool(dataset.classes))}
-        | {chosen.key: found.value, f"{chosen.key}_low": found.low, f"{chosen.key}_high": found.high}
-        for name, found in zip(names, resampled.estimates(), strict=True)
+        {"system": name, **own, key: found.value, f"{key}_low": found.low, f"{key}_high": found.high}
+        for name, own, found in zip(names, figures, resampled.estimates(), strict=True)
     ]
     couples = [(later, earlier) for earlier, later in combinations(range(len(names)), 2)]
     comparisons = [

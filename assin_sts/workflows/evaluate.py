@@ -6,7 +6,7 @@ from pathlib import Path
 from assin_sts.corpora.datasets import Dataset, FileOptions, load_dataset, load_for
 from assin_sts.errors import AssinError
 from assin_sts.evaluation import measure, plots
-from assin_sts.evaluation.baselines import baseline_scores
+from assin_sts.evaluation.baselines import BASELINES
 from assin_sts.evaluation.metrics import pearson_report
 from assin_sts.evaluation.predictions import Predictions
 from assin_sts.messages import Option
@@ -32,8 +32,7 @@ class EvaluateOptions:
                 if getattr(self, name) is not None:
                     raise AssinError("needs_a_model", option=Option(name))
             return
-        if self.task not in (None, task_of(self.model)):
-            raise AssinError("task_of_other_model", name=Option("model"), task=task_of(self.model))
+        self.model.check_task(self.task)
         if self.plot and self.plot.suffix.lower() not in plots.FORMATS:
             raise AssinError("plot_format", formats=list(plots.FORMATS))
         if (self.plot or self.cut is not None) and self.model.graded:
@@ -49,13 +48,9 @@ class EvaluateResult:
     notices: list[Notice]
 
 
-def task_of(system: Model | Predictions) -> str:
-    return system.task if isinstance(system, Predictions) else "entailment" if system.classes else "similarity"
-
-
 def evaluate(dataset: str | Table | Dataset, options: EvaluateOptions) -> EvaluateResult:
     model, files = options.model, options.files
-    if options.baselines and (options.task or task_of(model)) == "entailment":
+    if options.baselines and (options.task or model.task) == "entailment":
         raise AssinError("baselines_need_similarity")
     with collected() as notices:
         if isinstance(dataset, str) and options.out:
@@ -76,6 +71,7 @@ def evaluate(dataset: str | Table | Dataset, options: EvaluateOptions) -> Evalua
             measure.write_predictions(found, dataset, options.out)
             notice("predictions_written", path=options.out)
         if options.baselines:
-            for name, scores in baseline_scores(found.pairs, dataset.splits["train"].texts).items():
+            for name, baseline in (("tfidf", BASELINES["tfidf"]), ("untuned_encoder", BASELINES["minilm"])):
+                scores = baseline.scores(found.pairs, dataset)
                 figures |= pearson_report(f"{name}_pearson", scores, labels)
     return EvaluateResult(dataset.name, found.split, figures, found.signature, notices)

@@ -32,7 +32,7 @@ def column_options(left: Table, right: Table, options: TableOptions) -> ColumnOp
 def schema_for_model(left: Table, right: Table, options: TableOptions) -> Schema:
     """A sentence model reads each row's text columns as one text."""
     given, sides = column_options(left, right, options), [left] if left is right else [left, right]
-    columns = [tuple(_text_columns(table, given.named[n], Option(options.NAMED[n]))) for n, table in enumerate(sides)]
+    columns = [tuple(text_columns(table, given.named[n], Option(options.NAMED[n]))) for n, table in enumerate(sides)]
     headers = left.distinct_header(), right.distinct_header()
     return Schema(headers, left is right, [Field(columns[0], columns[-1])], 0, [], [], given.equal, given.ignored)
 
@@ -43,7 +43,7 @@ def named_columns(table: Table, names: Names | None, option: Option) -> list[int
     return [table.require([name], option) for name in column_names(names, table)]
 
 
-def _text_columns(table: Table, named: list[int], option: Option) -> list[int]:
+def text_columns(table: Table, named: list[int], option: Option) -> list[int]:
     """The named columns, or else all that have text."""
     if named:
         return named

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -58,8 +59,7 @@ class Bert:
 
     def _read(self, config: dict[str, Any]) -> None:
         kind = model_type(self.files.name, config)
-        own = [path for name, path in self.files.paths.items() if re.fullmatch(r"[^/]+\.(safetensors|bin)", name)]
-        weights = {_renamed(name): tensor for name, tensor in stored_tensors(own).items()}
+        weights = {common_name(name): tensor for name, tensor in stored_tensors(weight_files(self.files)).items()}
 
         def part(prefix: str, *names: str) -> _Stored:
             return [(weights[f"{prefix}{name}.weight"], weights[f"{prefix}{name}.bias"]) for name in names]
@@ -125,7 +125,12 @@ def _joined(stored: _Stored) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(weight.T), bias
 
 
-def _renamed(name: str) -> str:
+def weight_files(files: EncoderFiles) -> list[Path]:
+    return [path for name, path in files.paths.items() if re.fullmatch(r"[^/]+\.(safetensors|bin)", name)]
+
+
+def common_name(name: str) -> str:
+    """A tensor's name as BERT has it."""
     for pattern, new in _RENAMES.items():
         name = re.sub(pattern, new, name)
     return name

@@ -7,9 +7,8 @@ from recipes.matcher.labelled import Entry, LabelledTables
 from recipes.matcher.retyping import Habits
 
 _ABOUT_A_FIRM = """loja, filial, matriz, rede, grupo, cia, brasil, do brasil, comercio, servicos, comercial, empresa,
-centro, express, aeroporto, shopping, distribuidora, e filhos, nacional, de produtos, regional, unidade, auto, casa""".split(
-    ","
-)
+centro, express, aeroporto, shopping, distribuidora, e filhos, nacional, de produtos, regional, unidade, auto,
+casa""".split(",")
 _ABOUT_A_PRODUCT = (
     "un, und, cx, pct, fr, emb, avulso, item, original, generico, nacional, uso geral, tipo 1, novo".split(", ")
 )

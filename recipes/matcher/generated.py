@@ -12,7 +12,8 @@ from recipes.matcher.retyping import BANKS, Habits
 
 _SIZES = (1, 2, 3, 5, 8, 15, 30, 60, 150, 400)
 _COLUMN_KINDS = {"people": "name", "addresses": "address"}
-_TWINS = {"people": 800, "firms": 100, "products": 600, "addresses": 400, "institutions": 80}  # tables
+_TWINS = {"people": 1000, "firms": 500, "products": 1000, "addresses": 500, "institutions": 150}  # tables
+_TWINS_AND_PARTNERS = ((1, 0), (1, 0), (2, 1), (5, 0), (8, 2), (5, 5), (0, 1), (0, 1), (0, 1), (0, 3), (1, 5))
 _OPTIONAL = ("legal", "link", "district")
 Row = list[things.Thing]
 
@@ -59,12 +60,16 @@ def generated_table(draw: random.Random, kind: str, size: int) -> LabelledTables
     typed = [Habits(draw, draw.choice([0.3, 1, 1]), is_payer), *(Habits(draw, 0.5, False) for _ in extras)]
     clean = typed if draw.random() < 0.12 else [Habits(draw, draw.choice([0, 0, 0.2]), False) for _ in typed]
     gap_rate, moved_rate = draw.choice([0, 0.2]), draw.choice([0, 0.1]) * (kind == "people")
+    owner_rate = draw.choice([0, 0.3]) * (kind in ("firms", "institutions") and "addresses" in extras)
+    owners = [f"{draw.choice(['grupo', 'rede', 'associacao'])} {things.invented_word(draw)}" for _ in range(8)]
 
     def written(number: int, habits: list[Habits]) -> Entry:
         parts = [
             draw.choice(rows)[i] if i and draw.random() < moved_rate / 2 else p for i, p in enumerate(rows[number])
         ]
         cells = [habit.write(part) for habit, part in zip(habits, parts, strict=True)]
+        if draw.random() < owner_rate:  # a branch is often listed under the name of its owner
+            cells[0] = f"{owners[number % len(owners)]} {draw.choice(['- ', ''])}{cells[0]}"
         return (cells[0], *("" if draw.random() < gap_rate else cell for cell in cells[1:])), str(number)
 
     chosen = draw.sample(range(len(rows)), min(size, len(rows)))
@@ -83,23 +88,30 @@ def generated_table(draw: random.Random, kind: str, size: int) -> LabelledTables
 
 
 def twins_table(draw: random.Random, kind: str) -> LabelledTables:
-    """Tidy tables, in which some rows have a twin on the other side. A few of those have their partner there too."""
-    size, twins = draw.choice([0, 0, 3, 10, 30, 30]), draw.choice([1, 2, 5, 8])
+    """Tidy tables, in which some rows have a twin on the other side, and some have a partner in another spelling.
+
+    Both kinds come at every size, so that the size of a table says nothing about its rows.
+    """
+    size, twins, retyped = draw.choice([0, 0, 0, 3, 10, 30, 30]), *draw.choice(_TWINS_AND_PARTNERS)
     habits, clean = Habits(draw, draw.choice([0, 0.1, 0.3]), False), Habits(draw, 0, False)
     others, pairs = [things.MAKERS[kind](draw) for _ in range(size)], []
     usual_part = draw.choice(things.DEFINING[kind]) * (draw.random() < 0.4)  # many twins of one sort are no habit
     is_short = kind == "people" and draw.random() < 0.4
     for _ in range(twins):
-        first = things.MAKERS[kind](draw)
+        has_odd_size = kind == "products" and draw.random() < 0.25
+        first = things.product(draw, draw.choice(things.ODD_SIZES)) if has_odd_size else things.MAKERS[kind](draw)
         first |= dict.fromkeys(("middle", "mother", "link"), "") if is_short else {}
-        pairs.append(draw.sample([first, things.twin(draw, kind, first, usual_part)], 2))
+        pairs.append(draw.sample([first, things.twin(draw, kind, first, "size" if has_odd_size else usual_part)], 2))
     shared = others[: round(size * draw.choice([0, 0.5, 1]))]
     left = [((habits.write(thing),), _identity([thing])) for thing in [*shared, *(a for a, _ in pairs)]]
-    kept = [*others, *(b for _, b in pairs), *(a for a, _ in pairs if draw.random() < 0.3)]
+    partners = [things.MAKERS[kind](draw) for _ in range(retyped)]
+    left += [((Habits(draw, 1, False).write_otherwise(thing),), _identity([thing])) for thing in partners]
+    kept = [*others, *partners, *(b for _, b in pairs), *(a for a, _ in pairs if draw.random() < 0.3)]
     right = [((clean.write(thing),), _identity([thing])) for thing in kept]
     kinds = (_COLUMN_KINDS.get(kind, "text") if draw.random() < 0.7 else "text",)
     if draw.random() < 0.4:
         return LabelledTables("twins", [*left, *right], None, kinds=kinds)
+    left, right = (right, left) if not size and draw.random() < 0.4 else (left, right)
     return LabelledTables("twins", list(left), list(right), kinds=kinds)
 
 

@@ -63,6 +63,11 @@ class ComparedTables:
         self.chunks = compare(self.search, self.candidates, self.is_self_join)
         self._things = list(left.values()), list(right.values())
 
+    def light(self) -> "ComparedTables":
+        """Without the search, which takes megabytes even for a table of two rows."""
+        del self.search
+        return self
+
     def are_partners(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         a, b = self._things
         return np.array([not a[i].isdisjoint(b[j]) for i, j in zip(left.tolist(), right.tolist(), strict=True)], bool)

@@ -86,7 +86,7 @@ def prepare(folder: Path | None, size: Size, seed: int = 0) -> tuple[ListNetwork
     """Train the first pass, and give what the second pass learns from."""
     tables = list(labelled_tables(folder, seed, size.share_of_tables))
     wanted = progress([one for one in tables if one.source in _GENERAL], "Comparing", unit=" tables")
-    general = [(one.source, found) for one in wanted if len((found := ComparedTables(one)).candidates.left)]
+    general = [(one.source, found) for one in wanted if len((found := ComparedTables(one).light()).candidates.left)]
     first = [_examples(source, found, [chunk.columns for chunk in found.chunks]) for source, found in general]
     first_pass = train(first, size.first_steps)
     examples = [_second_pass_examples(*general.pop(), first_pass) for _ in range(len(general))]

@@ -100,6 +100,16 @@ class Habits:
         more = {"institution": draw.choice(BANKS), "agency": draw.randrange(9999), "document": document, "way": way}
         return draw.choice(self._frames).format(text=text, date=date, bank=bank, code=code, town=town, **more)
 
+    def write_otherwise(self, thing: Thing) -> str:
+        """With one or two harmless changes, and no others."""
+        draw = self._draw
+        dropped = {part for part in ("legal", "link", "district") if draw.random() < 0.6}
+        words = " ".join(words for part, words in thing.items() if part not in dropped).split()
+        changes = [self._abbreviate] * 3 + [self._mistype, self._respell, self._drop_links, self._initial, self._glue]
+        for change in draw.sample(changes, draw.choice([0, 1, 1, 2])):
+            words = change(words) or words
+        return " ".join(words)
+
     def _one(self, words: list[str], change: Callable[[str], str], start: int = 0, end: int | None = None) -> list[str]:
         places = [i for i in range(len(words))[start:end] if len(words[i]) > 3 and words[i].isalpha()]
         place = self._draw.choice(places) if places else -1

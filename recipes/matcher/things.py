@@ -67,6 +67,8 @@ _GOODS = {
     "pilha alcalina": ("comum, recarregavel", "aa, aaa, c, d, 9 v"),
     "smartphone": ("modelo a15, modelo a25, modelo s20, modelo s20 plus", "64 gb, 128 gb, 256 gb"),
 }
+# Goods whose sizes differ in a sign, a fraction or a letter.
+ODD_SIZES = [good for good, (_, sizes) in _GOODS.items() if re.search(r"[+<#/]|gg|aa", sizes)]
 _VARIANTS = "suave forte classico especial natural profissional economico refil caseiro fino grosso duplo".split()
 _INSTITUTIONS = _choices(
     """escola estadual, escola municipal de ensino fundamental, centro municipal de educacao infantil, colegio

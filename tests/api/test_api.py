@@ -68,7 +68,7 @@ def test_training_on_a_frame_equals_training_on_its_file(trained, tmp_path):
     ("call", "message"),
     [
         (lambda m: assin_sts.score(["a"], ["a", "b"], model=m), "one length"),
-        (lambda m: assin_sts.score("ab", ["a", "b"], model=m), "text_a is a str"),
+        (lambda m: assin_sts.score("ab", model=m), "Give score two texts"),
         (lambda m: assin_sts.score("a" * 20_001, "b", model=m), "first text is over the limit"),
         (lambda m: assin_sts.match("left.csv", ["a"], model=m), "Give a list or a DataFrame"),
         (lambda m: assin_sts.train([("a", "b", 1), ("c", "d", "x")]), "dataset, row 2"),

@@ -22,8 +22,9 @@ SGML = """OFXHEADER:100\r\nDATA:OFXSGML\r\nCHARSET:1252\r\n\r\n<OFX><BANKTRANLIS
 <STMTTRN><TRNTYPE>CREDIT<DTPOSTED>20260504100000[-3:BRT]<TRNAMT>1250,40<FITID>1<MEMO>PIX Vidraçaria São João & Cia
 </STMTTRN><STMTTRN><TRNTYPE>DEBIT<DTPOSTED>20260505<TRNAMT>9,90<FITID>2<NAME>Tarifa<MEMO>Manutenção</STMTTRN>
 </BANKTRANLIST></OFX>"""
-XML = """<?xml version="1.0" encoding="UTF-8"?><?OFX OFXHEADER="200"?><OFX><BANKTRANLIST><STMTTRN><TRNTYPE>CREDIT</TRNTYPE>
-<DTPOSTED>20260504</DTPOSTED><TRNAMT>1250.40</TRNAMT><FITID>1</FITID><MEMO>PIX Vidraçaria São João &amp; Cia</MEMO></STMTTRN>
+XML = """<?xml version="1.0" encoding="UTF-8"?><?OFX OFXHEADER="200"?><OFX><BANKTRANLIST>
+<STMTTRN><TRNTYPE>CREDIT</TRNTYPE><DTPOSTED>20260504</DTPOSTED><TRNAMT>1250.40</TRNAMT><FITID>1</FITID>
+<MEMO>PIX Vidraçaria São João &amp; Cia</MEMO></STMTTRN>
 <STMTTRN><DTPOSTED>20260505</DTPOSTED><TRNAMT>-9.90</TRNAMT><FITID>2</FITID><NAME>Tarifa</NAME><CHECKNUM></CHECKNUM>
 <MEMO>Manutenção</MEMO></STMTTRN></BANKTRANLIST></OFX>"""
 
@@ -138,7 +139,7 @@ def test_the_open_bills_are_next_months_right_table(cli, tmp_path):
         "match", april, march, "--right-sheet", "Open bills", "--settle", "--out", out := tmp_path / "april.xlsx"
     ).stderr
     assert "1,500.00 settled, and 0.00 unexplained" in said
-    left_open = pd.read_excel(out, "Open bills")
+    left_open = pd.read_excel(out, "Open bills", engine="openpyxl")
     assert "Pousada Mar de Minas" not in set(left_open.cliente)
     assert list(left_open) == [cell.value for cell in book["Open bills"][1]]
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assin_sts.corpora.datasets import load_dataset
-from assin_sts.evaluation.baselines import baseline_scores
+from assin_sts.evaluation.baselines import BASELINES
 from assin_sts.evaluation.metrics import pearson
 from assin_sts.models.folder import DEFAULT_SCORER, load_model
 from assin_sts.text.normalisation import fold, normalise
@@ -96,7 +96,7 @@ def test_capitals_and_accents_change_nothing(score):
 @pytest.mark.needs("assin1-br", "assin1-pt")
 def test_it_beats_the_untuned_encoder_on_news():
     pairs = load_dataset("assin1").splits["test"].take(slice(None, None, 16))
-    untuned = pearson(baseline_scores(pairs, [])["untuned_encoder"], pairs.labels)
+    untuned = pearson(BASELINES["minilm"].scores(pairs, None), pairs.labels)
     assert pearson(load_model().score(pairs), pairs.labels) > untuned + 0.05
 
 

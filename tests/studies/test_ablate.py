@@ -8,6 +8,7 @@ import time
 
 import numpy as np
 import pytest
+from pylatexenc.latexwalker import LatexWalker
 from scipy.stats import pearsonr
 
 from assin_sts.corpora.datasets import load_dataset
@@ -187,7 +188,13 @@ def test_assin_1s_graph_is_counted_without_its_dev_split(cli, tmp_path):
 def test_output_for_a_paper(finished):
     folder, run = finished
     latex = (folder / "results.tex").read_text()
-    assert all(part in latex for part in (r"\label{tab:ablation-sample-bilstm-quick-mode}", r"\textbf{", r"p\_holm"))
+    tables = [
+        node for node in LatexWalker(latex, tolerant_parsing=False).get_latex_nodes()[0] if hasattr(node, "envname")
+    ]
+    assert {table.envname for table in tables} == {"table"}
+    assert "The row in bold is the best on the development pairs" in latex
+    assert not re.search(r"--|-\{\}-|p\\_holm", latex.rpartition("\n% ")[0])
+    assert all(part in latex for part in (r"\label{tab:ablation-sample-bilstm-quick-mode}", r"\textbf{", "p (Holm)"))
     assert "p_holm" in run.stdout
     assert (folder / "learning-curves.pdf").read_bytes().startswith(b"%PDF")
     assert "all-a & $-$0.010 &" in ResultTable("t", ["a", "b", "c"], [["all-a", "-0.010", ""]]).latex()

@@ -120,3 +120,18 @@ def test_the_directional_groups():
 )
 def test_options_that_do_not_fit(cli, options, message):
     cli("train", "--dataset", "sample", *options, fails=message)
+
+
+@pytest.mark.needs("minilm")
+def test_the_shipped_model_answers_with_no_training(cli, tmp_path):
+    specific, general = "Um gato preto dorme no sofá da sala", "Um gato dorme no sofá"
+    assert "entailment Entailment" in cli("score", "--task", "entailment", specific, general).stdout
+    assert assin_sts.score(general, "Um homem dirige um caminhão", task="entailment") < 0.1
+    # With no class for paraphrases among the labels, a paraphrase counts as an entailment.
+    rows = [
+        (general, general.upper(), "Entailment"),
+        (specific, general, "Entailment"),
+        (general, "Chove muito", "None"),
+    ]
+    assert assin_sts.evaluate(rows, task="entailment").accuracy[0] == 1
+    cli("score", "--task", "entailment", "--model", "fast", specific, general, fails="is a model for similarity")

@@ -3,10 +3,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import pearsonr
+from pylatexenc.latexwalker import LatexWalker
+from scipy.stats import mannwhitneyu, pearsonr
 
 import assin_sts
 from assin_sts.corpora.datasets import load_dataset
+from assin_sts.evaluation.metrics import ranking_report
 from tests.builders import FIXTURES
 
 MODEL = FIXTURES / "models" / "v1-fast"
@@ -60,3 +62,38 @@ def test_sentence_vectors():
     assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 0, 1], abs=1e-5)
     np.testing.assert_allclose(scorer.encode([{"text": ["Bom dia"]}]), [scorer.encode("Bom dia")])
     assert scorer.encode([]).shape == (0, vectors.shape[1])
+
+
+def test_several_data_sets_with_a_baseline_and_their_mean(cli, tmp_path):
+    binary = pd.DataFrame(list(TEST), columns=["text_a", "text_b"]).assign(label=1 * (TEST.labels > 3))
+    binary.to_csv(path := tmp_path / "binary.csv", index=False)
+    command = ["compare", "--dataset", "sample", "--dataset", path, "fast", "tfidf"]
+    found = json.loads(cli(*command, "--json", "--out", tmp_path / "report").stdout)
+    systems = pd.DataFrame(found["systems"]).set_index(["dataset", "system"])
+    both = systems.pearson.drop("mean").groupby("system").mean()
+    assert systems.pearson["mean"].to_dict() == pytest.approx(both.to_dict())
+    assert (systems.pearson_low < systems.pearson).all()
+    assert [one["dataset"] for one in found["comparisons"]] == ["sample", "binary.csv", "mean"]
+    scores = assin_sts.score(binary, model="fast").score
+    ones, zeros = scores[binary.label == 1], scores[binary.label == 0]
+    assert systems.auc["binary.csv", "fast"] == pytest.approx(mannwhitneyu(ones, zeros)[0] / len(ones) / len(zeros))
+    assert list(assin_sts.compare(["sample", binary], ["fast", "tfidf"]).systems.pearson) == pytest.approx(
+        list(systems.pearson)
+    )
+    LatexWalker((tmp_path / "report" / "results.tex").read_text(), tolerant_parsing=False).get_latex_nodes()
+
+
+def test_the_cut_off_of_f1_is_not_chosen_on_its_own_pairs():
+    """One similar pair has the lowest score. Only a cut-off that saw it could catch it."""
+    scores, similar = np.arange(20.0), np.array([True, *[False] * 9, *[True] * 10])
+    scores[10:] += 10
+    assert ranking_report(scores, similar)["f1"] == pytest.approx(2 * 10 / (10 + 11))
+
+
+@pytest.mark.needs("pt-asag", "lx-simlex", "lx-wordsim")
+@pytest.mark.parametrize(
+    ("name", "size", "top"), [("pt-asag", 9862, 3), ("lx-simlex", 999, 10), ("lx-wordsim", 353, 10)]
+)
+def test_the_data_sets_beyond_assin_are_read_whole(name, size, top):
+    labels = load_dataset(name).everything().labels
+    assert (len(labels), labels.max()) == (size, top)

@@ -12,10 +12,15 @@ from assin_sts.matching.comparisons.base import MISSING, Agreement, Level, Role,
 from assin_sts.matching.hashes import hashes
 from assin_sts.matching.tokens import tokenise
 from assin_sts.tables import Table
+from assin_sts.tables.values import is_missing
 from assin_sts.text.normalisation import MAX_CHARACTERS
 
 _WIDTH = 1 << 24
 _SHARES = (0.9, 0.6, 0.3)  # of the shorter text's words that the longer one has
+
+
+def _words(text: str) -> set[str]:
+    return set() if is_missing(text) else set(tokenise(text[:MAX_CHARACTERS])) - lexicon.STOP
 
 
 def _matrix(values: Values) -> Any:
@@ -39,7 +44,7 @@ class DescriptionComparison(ValueComparison):
 
     def read(self, table: Table, side: int) -> Values:
         texts = map(" ".join, zip(*map(table.cells, self.field.columns(side)), strict=True))
-        rows = [np.unique(hashes(set(tokenise(text[:MAX_CHARACTERS])) - lexicon.STOP) % _WIDTH) for text in texts]
+        rows = [np.unique(hashes(_words(text)) % _WIDTH) for text in texts]
         words = np.concatenate([*rows, []]).astype(np.int32)
         starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
         return {"starts": starts, "words": words, "ones": np.ones(len(words), np.float32)}

@@ -68,6 +68,7 @@ class ComparedPairs:
             columns |= {f"{name}_{key}": values for key, values in parts.items()}
         columns |= {f"by_{kind.name.lower()}": log_count(self.relation_masses[:, kind]) for kind in list(Relation)[2:]}
         columns |= {f"contrast_{kind.name.lower()}": self.contrasts[:, kind] for kind in Contrast}
+        columns["symbols_differ"] = columns["left_lone_symbol"] & columns["right_lone_symbol"]
         replaced = alignment.lone_in_one_slot
         i, j = alignment.lone_a[replaced], alignment.lone_b[replaced]
         weights = np.minimum(tables.weight_if_lone[self.a.word[i]], tables.weight_if_lone[self.b.word[j]])

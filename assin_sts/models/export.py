@@ -1,0 +1,65 @@
+"""Write a model's encoder as a folder that sentence-transformers loads."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from assin_sts.embeddings.encoders.bert import DENSE, common_name, weight_files
+from assin_sts.embeddings.encoders.checkpoint import stored_tensors
+from assin_sts.embeddings.encoders.layout import MODULES, USUAL_POOLING, WEIGHTS
+from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
+from assin_sts.errors import AssinError
+from assin_sts.models.folder import check_destination
+from assin_sts.models.model import Model
+from assin_sts.runtime.atomic import staged, write_json
+from assin_sts.runtime.notices import notice, warn
+
+
+def export_encoder(model: Model, folder: Path) -> None:
+    if (encoder := model.network.token_encoder) is None:
+        raise AssinError("nothing_to_export", name=model.network.name)
+    check_destination(folder)
+    files, replaced = encoder.bert.files, weight_files(encoder.bert.files)
+    with staged(folder) as draft:
+        for name, path in files.paths.items():
+            if path not in replaced and not name.endswith(".index.json"):
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, draft / name)
+        save_file(_merged_weights(encoder), draft / WEIGHTS[0], {"format": "pt"})
+        _write_steps(encoder, draft)
+    if encoder.ignore_case:
+        warn("export_reads_case")
+    notice("encoder_exported", folder=folder)
+
+
+def _merged_weights(encoder: SentenceEncoder) -> dict[str, np.ndarray]:
+    """The checkpoint under its own names, with the adapter added to each dense layer."""
+    tensors = {name: np.array(one[:]) for name, one in stored_tensors(weight_files(encoder.bert.files)).items()}
+    names = {common_name(name): name for name in tensors}
+    for key in (key for key in encoder.tuning if key.endswith("/up")):
+        layer, part, _ = key.split("/")
+        down, up = (encoder.tuning[f"{layer}/{part}/{half}"].astype(np.float32) for half in ("down", "up"))
+        for dense, change in zip(DENSE[part], np.split((down @ up).T, len(DENSE[part])), strict=True):
+            name = names[f"encoder.layer.{layer}.{dense}.weight"]
+            tensors[name] = np.ascontiguousarray(tensors[name].astype(np.float32) + change)
+    return tensors
+
+
+def _write_steps(encoder: SentenceEncoder, folder: Path) -> None:
+    """The steps after the transformer. The last one gives vectors of length 1, as `encode` does."""
+    bert = encoder.bert
+    steps = [(step["type"], step["path"]) for step in bert.files.settings(MODULES)]
+    if not steps:
+        steps = [
+            ("sentence_transformers.models.Transformer", ""),
+            ("sentence_transformers.models.Pooling", USUAL_POOLING),
+        ]
+        pooling = {"word_embedding_dimension": bert.width, "pooling_mode": bert.pooling.modes[0]}
+        write_json(folder / USUAL_POOLING / "config.json", pooling)
+    steps.append(("sentence_transformers.models.Normalize", f"{len(steps)}_Normalize"))
+    modules = [{"idx": n, "name": str(n), "path": path, "type": kind} for n, (kind, path) in enumerate(steps)]
+    write_json(folder / MODULES, modules)
+    settings = {"max_seq_length": bert.limit, "do_lower_case": bert.pooling.lower_case or encoder.ignore_case}
+    write_json(folder / "sentence_bert_config.json", settings)
