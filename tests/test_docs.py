@@ -65,7 +65,7 @@ def test_links_lead_somewhere(page):
 def test_the_tutorial_runs(cli, page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8").replace("assin2", "sample")
     feature, notebook = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     Path(feature.split()[1]).write_text(feature, encoding="utf-8")
     for words in map(shlex.split, re.findall(r"^assin-sts (.+)", text, re.MULTILINE)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from assin_sts.matching.fitting import fit
 from assin_sts.matching.index import Index
-from assin_sts.matching.learning import learn_duplicates
+from assin_sts.matching.learning.from_labels import learn_duplicates
 from assin_sts.matching.model import Model, Settings
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.pairs import Pairs

@@ -1,4 +1,4 @@
-"""Fit an index and a model to two tables, or to one. `learning.py` then adds what the labels teach."""
+"""Fit an index and a model to two tables, or to one. `learning/` then adds what the labels teach."""
 
 from dataclasses import replace
 from typing import NamedTuple

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from assin_sts.matching.fitting import fit
 from assin_sts.matching.index import Index
-from assin_sts.matching.learning import learn
+from assin_sts.matching.learning.from_labels import learn
 from assin_sts.matching.model import Model, Settings
 from assin_sts.matching.pairs import Pairs
 from assin_sts.matching.review.labels import Label

@@ -60,7 +60,9 @@ class EntailmentModel(Model):
         """With `classes`, each of the model's own counts as the one of them that it stands for."""
         chances = self.probabilities(pairs)
         if classes:
-            chances = chances @ np.eye(len(classes))[[place_in(classes, name) for name in self.classes]]
+            chances = chances @ np.equal.outer(
+                np.array([place_in(classes, name) for name in self.classes]), range(len(classes))
+            )
         names = np.array(classes or self.classes, dtype=object)[chances.argmax(axis=1)]
         names[~pairs.whole()] = None
         return {"entailment": names, "probability": chances.max(axis=1)}

@@ -83,7 +83,7 @@ def _ranked(
     total = (scores - low) / (high - low) + coverages + np.dot(scorer.rank_weights, cosines)
     relevance = (total / (1 + coverages.any() + sum(scorer.rank_weights))).round(4)
     order = np.lexsort((-relevance, i))
-    return [(*pairs[n], float(scores[n]), float(relevance[n])) for n in order[rank_in_group(i) < top].tolist()]
+    return [(queries[i[n]], items[j[n]], float(scores[n]), float(relevance[n])) for n in order[rank_in_group(i) < top]]
 
 
 def _kept_vectors(scorer: BulkScorer, texts: list[str], source: Path | None) -> np.ndarray:

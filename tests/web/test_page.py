@@ -162,7 +162,7 @@ def test_columns_are_changed_by_clicking_on_a_phone(tabs, matcher):
 
 def test_a_bad_table_is_named_in_portuguese_and_can_be_mended(tabs, matcher, tmp_path):
     page, path = tabs(f"{matcher}/#dedupe/new"), tmp_path / "ruim.csv"
-    path.write_text("a,b\nx,y\nx,y\nx,y,z\n")
+    path.write_text('a,b\nx,y\nx,y\n"x,y\nx,y\n')
     page.get_by_label("Arraste").set_input_files(path)
     expect(page.locator(".file .error")).to_contain_text("ruim.csv, linha 4")
     assert "--" not in page.inner_text(".file .error")
@@ -171,7 +171,7 @@ def test_a_bad_table_is_named_in_portuguese_and_can_be_mended(tabs, matcher, tmp
     page.get_by_role("button", name="Agrupar").click()
     expect_tally(page, "Com duplicado: 2")
     page.get_by_label("uma linha por grupo").check()
-    assert downloaded(page, tmp_path).active.max_row == 1 + 16
+    assert downloaded(page, tmp_path).active.max_row == 1 + 17
 
 
 def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_path):

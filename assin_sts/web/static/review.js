@@ -32,7 +32,10 @@ async function show(place) {
 async function turn(page) {
   view.page = page;
   const lines = await about("POST", "lines", {}, view.rows.slice(page * PAGE, (page + 1) * PAGE));
-  $("#lines").replaceChildren(...drawList(lines, view, job.kind, { jump: inTurn(showInView), turn: inTurn(turn) }));
+  // By the time a click has its turn, another group may be open, in which the row has another place.
+  const { rows } = view;
+  const jump = inTurn((place) => view.rows.includes(rows[place]) && showInView(view.rows.indexOf(rows[place])));
+  $("#lines").replaceChildren(...drawList(lines, view, job.kind, { jump, turn: inTurn(turn) }));
 }
 
 const selectedCandidate = () => $(".candidate[aria-current=true]");

@@ -1,0 +1,1 @@
+"""What labels add to a fitted matcher."""
