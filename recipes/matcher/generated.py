@@ -7,13 +7,14 @@ from itertools import product
 from recipes.matcher import things
 from recipes.matcher.catalogues import catalogue_tables
 from recipes.matcher.claims import claims_table
+from recipes.matcher.couples import odd_couple
 from recipes.matcher.labelled import Entry, LabelledTables
 from recipes.matcher.retyping import BANKS, Habits
 
 _SIZES = (1, 2, 3, 5, 8, 15, 30, 60, 150, 400)
 _COLUMN_KINDS = {"people": "name", "addresses": "address"}
 _TWINS = {"people": 1000, "firms": 500, "products": 1000, "addresses": 500, "institutions": 150}  # tables
-_TWINS_AND_PARTNERS = ((1, 0), (1, 0), (2, 1), (5, 0), (8, 2), (5, 5), (0, 1), (0, 1), (0, 1), (0, 3), (1, 5))
+_TWINS_AND_PARTNERS = ((1, 0), (1, 0), (2, 1), (3, 0), (5, 0), (6, 0), (8, 2), (5, 5), (0, 1), (0, 1), (1, 4))
 _OPTIONAL = ("legal", "link", "district")
 Row = list[things.Thing]
 
@@ -92,19 +93,24 @@ def twins_table(draw: random.Random, kind: str) -> LabelledTables:
 
     Both kinds come at every size, so that the size of a table says nothing about its rows.
     """
-    size, twins, retyped = draw.choice([0, 0, 0, 3, 10, 30, 30]), *draw.choice(_TWINS_AND_PARTNERS)
+    size, twins, retyped = draw.choice([0, 0, 0, 0, 3, 10, 30, 30]), *draw.choice(_TWINS_AND_PARTNERS)
     habits, clean = Habits(draw, draw.choice([0, 0.1, 0.3]), False), Habits(draw, 0, False)
-    others, pairs = [things.MAKERS[kind](draw) for _ in range(size)], []
-    usual_part = draw.choice(things.DEFINING[kind]) * (draw.random() < 0.4)  # many twins of one sort are no habit
-    is_short = kind == "people" and draw.random() < 0.4
-    for _ in range(twins):
-        has_odd_size = kind == "products" and draw.random() < 0.25
+    others = [things.MAKERS[kind](draw) for _ in range(size)]
+    usual_part = draw.choice(things.DEFINING[kind]) * (draw.random() < 0.6)  # many twins of one sort are no habit
+    is_short, odd_rate = kind == "people" and draw.random() < 0.5, 0.3 * (kind != "people")
+
+    def couple() -> tuple[things.Thing, things.Thing]:
+        if draw.random() < odd_rate:
+            return odd_couple(draw)
+        has_odd_size = kind == "products" and draw.random() < 0.3
         first = things.product(draw, draw.choice(things.ODD_SIZES)) if has_odd_size else things.MAKERS[kind](draw)
         first |= dict.fromkeys(("middle", "mother", "link"), "") if is_short else {}
-        pairs.append(draw.sample([first, things.twin(draw, kind, first, "size" if has_odd_size else usual_part)], 2))
+        return first, things.twin(draw, kind, first, "size" if has_odd_size else usual_part)
+
+    pairs = [draw.sample(couple(), 2) for _ in range(twins)]
     shared = others[: round(size * draw.choice([0, 0.5, 1]))]
     left = [((habits.write(thing),), _identity([thing])) for thing in [*shared, *(a for a, _ in pairs)]]
-    partners = [things.MAKERS[kind](draw) for _ in range(retyped)]
+    partners = [draw.choice(couple()) for _ in range(retyped)]
     left += [((Habits(draw, 1, False).write_otherwise(thing),), _identity([thing])) for thing in partners]
     kept = [*others, *partners, *(b for _, b in pairs), *(a for a, _ in pairs if draw.random() < 0.3)]
     right = [((clean.write(thing),), _identity([thing])) for thing in kept]

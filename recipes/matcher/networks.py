@@ -22,10 +22,11 @@ from recipes.matcher.real import TASKS, read_paraphrases, read_task, real_tables
 # How often training draws from each source. Each other real task has 1, and each rewritten one a tenth.
 _SOURCE_WEIGHTS = {
     "generated": 3.5,
-    "twins": 2.0,
+    "twins": 2.5,
     "catalogues": 0.8,
     "statements": 0.25,
     "claims": 2.0,
+    "companies": 1.5,
     "occupations": 2.0,
     "invoices": 1.5,
     "wikipedia": 1.5,
@@ -95,6 +96,15 @@ def prepare(folder: Path | None, size: Size, seed: int = 0) -> tuple[ListNetwork
     return first_pass, examples
 
 
+def _interest(examples: Examples, opens: np.ndarray) -> np.ndarray:
+    """Easy lists are drawn less often. That depends on the features alone, so it does not bias the probabilities."""
+    identical, spelling = (
+        np.maximum.reduceat(examples.features[:, examples.inputs.index(name)], np.flatnonzero(opens))
+        for name in ("identical", "by_spelling")
+    )
+    return np.where((identical > 0) & (not examples.is_self_join), 0.2, np.where(spelling < 0.25, 0.4, 1))
+
+
 def train(examples: Sequence[Examples], steps: int, without: Collection[str] = (), seed: int = 0) -> ListNetwork:
     """`without` names tasks to leave out."""
     kept = [one for one in examples if one.source.split()[0] not in without]
@@ -106,7 +116,7 @@ def train(examples: Sequence[Examples], steps: int, without: Collection[str] = (
     chances, competes = [], []
     for one, lists in zip(kept, opens, strict=True):
         weight = _RETYPED_WEIGHT if one.source.endswith("retyped") else _SOURCE_WEIGHTS.get(one.source, 1)
-        chances.append(np.full(lists.sum(), weight / totals[one.source] / lists.sum() ** 0.5))
+        chances.append(_interest(one, lists) * weight / totals[one.source] / lists.sum() ** 0.5)
         competes.append(np.full(lists.sum(), not one.is_self_join))
     chance = np.concatenate(chances)
     lists_of_all = Lists(

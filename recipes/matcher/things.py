@@ -61,7 +61,7 @@ _GOODS = {
     "soro reagente": ("tipo, grupo", "a+, a-, b+, b-, o+, o-"),
     "livro de": ("linguagem, receitas em, introducao a", "c, c++, f#, f, j#, j++, r"),
     "balanca digital": ("cozinha, industrial", "< 5 kg, > 5 kg, < 30 kg, > 30 kg"),
-    "bermuda de sarja": ("azul, caqui, preta", "pp, p, m, g, gg, ggg, xl, xxl, eg, egg, 2xl, 3xl"),
+    "bermuda de sarja": ("azul, caqui, preta", "pp, p, m, g, gg, ggg, xl, xxl, eg, egg, xp, xgg, ep, 2xl, 3xl"),
     "jaqueta": ("jeans, de couro", "p, pp, g, gg, ggg, xs, xxs, xl, xxl, xxxl, eg, egg, exg"),
     "agua mineral": ("com gas, sem gas", "500 ml, 1,5 l, 20 l"),
     "pilha alcalina": ("comum, recarregavel", "aa, aaa, c, d, 9 v"),
@@ -233,7 +233,7 @@ def twin(draw: random.Random, kind: str, thing: Thing, part: str = "") -> Thing:
         sector, number = thing["name"].split()
         return thing | {"name": f"{sector[:-1]}{draw.choice('abdfo')} {number}"}
     if part == "size" and thing["size"].isalpha() and draw.random() < 0.5:  # a size in letters, with one letter more
-        return thing | {part: thing[part][0] + thing[part]}
+        return thing | {part: draw.choice([thing[part][0], "x", "e"]) + thing[part]}
     for _ in range(200):
         other = product(draw, thing["good"]) if kind == "products" else MAKERS[kind](draw)
         if other.get(part, thing[part]) != thing[part] and (part in _ONE_SIDED or (other[part] and thing[part])):

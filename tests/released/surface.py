@@ -1,6 +1,7 @@
 """The public surface as plain data, in the form of tests/fixtures/surface.json."""
 
 import inspect
+from operator import attrgetter
 
 import click
 
@@ -9,6 +10,7 @@ from assin_sts.cli import main
 from assin_sts.features import FeatureGroup
 from assin_sts.web import schemas
 
+SCORER_METHODS = ["encode", "export", "similarity", "similarity_pairwise", "embed_documents", "embed_query"]
 GROUP_METHODS = ["fit", "transform", "state", "restore", "known_words", "differences"]
 
 
@@ -39,7 +41,9 @@ def commands(command=main, path="assin-sts"):
 def signatures():
     """For each function, each parameter's name, kind and default."""
     names = ["load", "score", "explain", "match", "dedupe", "train", "PairFeatures", "evaluate", "ablate", "compare"]
-    functions = {name: getattr(assin_sts, name) for name in names}
+    names += ["search", "Matcher", *(f"Matcher.{name}" for name in ("fit", "match", "save", "load"))]
+    names += [f"Scorer.{name}" for name in SCORER_METHODS]
+    functions = {name: attrgetter(name)(assin_sts) for name in names}
     functions |= {f"FeatureGroup.{name}": getattr(FeatureGroup, name) for name in GROUP_METHODS}
     return {
         name: [[p.name, p.kind.name, repr(p.default)] for p in inspect.signature(function).parameters.values()]

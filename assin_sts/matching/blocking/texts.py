@@ -9,7 +9,7 @@ from assin_sts.matching.blocking.text_index import TextIndex
 from assin_sts.matching.blocking.views import VIEWS, Source, cosines, shares, tf_idf
 from assin_sts.matching.hashes import Totals
 from assin_sts.matching.tokens import Texts, Tokens, Words
-from assin_sts.runtime.arrays import distinct, group_max, opens_group, ranges, rank_in_group
+from assin_sts.runtime.arrays import distinct, group_max, ranges, rank_in_group
 from assin_sts.text.nearest import nearest_dense, nearest_in_postings
 
 LARGE = 10**8  # above this many possible pairs, the search is approximate
@@ -17,7 +17,8 @@ DEPTH = 20  # candidates for each record, unless the tables are large
 _PAIR_BUDGET = 200_000  # with more left records than this allows, each gets fewer candidates
 _FEWEST, _MOST_RIVALS, _RIVAL_MARGIN = 3, 10, 0.06  # close competitors of the nearest are kept beyond the budget
 _POSTINGS = {"word_pairs": 1000, "spelling": 12_000}  # right records that an approximate search looks at
-_CLEAR_FIND = 0.7  # an approximate search by spelling is skipped for a record that is this near to one by words
+# An approximate search by spelling is skipped for a record whose nearest by words is this near, and this far ahead.
+_CLEAR_FIND, _CLEAR_LEAD = 0.7, 0.1
 _BY_MEANING, _BY_ACRONYM = 4, 2  # candidates
 
 
@@ -122,9 +123,12 @@ class Search:
 
     def _approximately(self, depth: int) -> list[np.ndarray]:
         left, right = self._others(by_words := self._nearest("word_pairs", self._every, depth + 2))
-        first = opens_group(left)
-        best = group_max(left[first], self._cosines("words", left[first], right[first]), len(self._every))
-        return [by_words, self._nearest("spelling", np.flatnonzero(best < _CLEAR_FIND), depth + 2)]
+        ranks = rank_in_group(left)
+        left, right, ranks = left[ranks < 2], right[ranks < 2], ranks[ranks < 2]
+        best = np.zeros((2, len(self._every)))
+        best[ranks, left] = self._cosines("words", left, right)
+        unclear = (best.max(axis=0) < _CLEAR_FIND) | (np.ptp(best, axis=0) < _CLEAR_LEAD)
+        return [by_words, self._nearest("spelling", np.flatnonzero(unclear), depth + 2)]
 
     def _nearest(self, view: str, rows: np.ndarray, depth: int) -> np.ndarray:
         queries, postings = self.index.postings(view, self.vectors[view][rows], self._blocks[rows])

@@ -29,12 +29,21 @@ class ListNetwork:
         features = np.array([columns[name] for name in self.inputs], dtype=float).T
         starts, owner = np.flatnonzero(opens), opens.cumsum() - 1
         first = np.maximum(features @ w["first"] + w["first_bias"], 0)
-        pooled = np.maximum.reduceat(first, starts) if len(starts) else first
+        pooled = _greatest_rows(first, starts)
         share = probabilities((first @ w["share"])[:, 0], owner)
         second = first @ w["own"] + (pooled @ w["rivals"])[owner] + share[:, None] * w["lead"] + w["second_bias"]
         hidden = np.maximum(second, 0)
         output = hidden @ w["output"] + w["output_bias"]
         return Rated(output[:, 0], output[:, 1], hidden)
+
+
+def _greatest_rows(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """As `np.maximum.reduceat`, which is several times slower on short runs of rows."""
+    sizes, greatest = np.diff(starts, append=len(values)), values[starts]
+    for rank in range(1, sizes.max(initial=0)):
+        runs = np.flatnonzero(sizes > rank)
+        greatest[runs] = np.maximum(greatest[runs], values[starts[runs] + rank])
+    return greatest
 
 
 def probabilities(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:

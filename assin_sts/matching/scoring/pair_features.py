@@ -69,6 +69,8 @@ class ComparedPairs:
         columns |= {f"by_{kind.name.lower()}": log_count(self.relation_masses[:, kind]) for kind in list(Relation)[2:]}
         columns |= {f"contrast_{kind.name.lower()}": self.contrasts[:, kind] for kind in Contrast}
         columns["symbols_differ"] = columns["left_lone_symbol"] & columns["right_lone_symbol"]
+        # The rare kinds of conflict learn their weight from the frequent ones.
+        columns["conflict"] = self.contrasts[:, : Contrast.NUMBER].any(axis=1) | columns["symbols_differ"]
         replaced = alignment.lone_in_one_slot
         i, j = alignment.lone_a[replaced], alignment.lone_b[replaced]
         weights = np.minimum(tables.weight_if_lone[self.a.word[i]], tables.weight_if_lone[self.b.word[j]])
@@ -170,6 +172,9 @@ class ComparedPairs:
             "lone_factor": side.is_lone & is_number & next_is_x,
             "lone_short_first": side.is_lone & side.opens_record & side.is_content & (length <= 3),
             "short_inexact": inexact & (np.maximum(length, vocabulary.length[partner_word]) <= 4),
+            "tiny_inexact": (side.relation > Relation.GLUED)
+            & (side.kind == Kind.WORD)
+            & (np.maximum(length, vocabulary.length[partner_word]) <= 3),
             "short_respelled": (side.relation == Relation.SOUND) & (length <= 4) & ~words.is_known[side.word],
             "known_words_inexact": inexact & words.is_known[side.word] & words.is_known[partner_word],
             "known_words_mistyped": (side.relation >= Relation.TYPO)

@@ -15,6 +15,7 @@ from assin_sts.text.normalisation import fold
 
 # A model's code, such as KX-TG9344T, is typed with any marks inside. A quantity, such as 20mg/ml, is no code.
 _MARKS = re.compile(r"[^a-z\d\s+,;()]")
+_DIGIT = re.compile(r"\d")
 _CODE = re.compile(r"\b(?=[a-z]*\d)(?!\d+[a-z]+\b|\d{1,5}\b|\d+x\d+[a-z]*\b)[a-z\d]{4,24}\b")
 
 
@@ -62,6 +63,6 @@ class TextTables:
         letters = np.where(self.vocabulary.is_content, self.vocabulary.words, "")[records.word].tolist()
         compact = ["".join(letters[a:b]) for a, b in pairwise(records.starts.tolist())]
         bare = _MARKS.sub("", fold("\n".join(texts))).split("\n")[: len(texts)]
-        codes = [max(_CODE.findall(text), key=len, default="") for text in bare]
+        codes = [max(_CODE.findall(text), key=len, default="") if _DIGIT.search(text) else "" for text in bare]
         strings = compact, [text.replace(" ", "") for text in bare], codes
         return TextSide(records, finder.find(records), rows_with, *(np.array(one, dtype=object) for one in strings))
