@@ -62,7 +62,7 @@ def test_a_table_streams(tmp_path, suffix, monkeypatch):
 
 
 def test_a_late_error_comes_before_any_output(cli, trained, tmp_path):
-    path = write(tmp_path / "in.csv", ["text_a", "text_b"], [["a", "b"]] * 9000 + [["a", "b", "c"]])
+    (path := tmp_path / "in.csv").write_text("text_a,text_b\n" + "a,b\n" * 9000 + 'a,"b\n')
     assert not cli("score", "--model", trained("basic"), "--pairs", path, fails="row 9002").stdout
 
 
