@@ -11,7 +11,7 @@ import datasets
 import mteb
 import numpy as np
 from langchain_core.vectorstores import InMemoryVectorStore
-from scipy.stats import spearmanr
+from scipy.stats import pearsonr, spearmanr
 from sentence_transformers import SentenceTransformer
 
 import assin_sts
@@ -19,17 +19,23 @@ from assin_sts.corpora.datasets import load_dataset
 
 
 def main(model: str | None = None) -> None:
-    scorer, test = assin_sts.load(model), load_dataset("assin2").splits["test"]
-    firsts, seconds = map(list, zip(*test, strict=True))
-    cosines = np.vecdot(scorer.encode(firsts), scorer.encode(seconds))
-    print(f"Spearman on assin2, by the cosine of encode: {spearmanr(cosines, test.labels)[0]:.4f}")
+    scorer = assin_sts.load(model)
+    for name in ("assin1", "assin2"):
+        test = load_dataset(name).splits["test"]
+        firsts, seconds = map(list, zip(*test, strict=True))
+        cosines = np.vecdot(scorer.encode(firsts), scorer.encode(seconds))
+        for way, scores in (
+            ("the cosine of encode", cosines),
+            ("score", assin_sts.score(firsts, seconds, model=scorer)),
+        ):
+            pearson, spearman = pearsonr(scores, test.labels)[0], spearmanr(scores, test.labels)[0]
+            print(f"{name}, by {way}: Pearson {pearson:.4f}, Spearman {spearman:.4f}")
 
     task = mteb.get_task("Assin2STS")
     columns = {"sentence1": firsts, "sentence2": seconds, "score": test.labels.tolist()}
     task.dataset, task.data_loaded = datasets.DatasetDict(test=datasets.Dataset.from_dict(columns)), True
     result = mteb.evaluate(scorer, task, cache=None, co2_tracker=False, show_progress_bar=False)
-    print(f"By MTEB {mteb.__version__}: {result.task_results[0].get_score():.4f}")
-    print(f"By score: {spearmanr(assin_sts.score(firsts, seconds, model=scorer), test.labels)[0]:.4f}")
+    print(f"assin2, by MTEB {mteb.__version__}: Spearman {result.task_results[0].get_score():.4f}")
 
     store = InMemoryVectorStore.from_texts(seconds[:200], scorer)
     nearest = seconds[int((scorer.encode(seconds[:200]) @ scorer.encode(firsts[0])).argmax())]

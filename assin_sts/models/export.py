@@ -8,6 +8,7 @@ from safetensors.numpy import save_file
 
 from assin_sts.embeddings.encoders.bert import DENSE, common_name, weight_files
 from assin_sts.embeddings.encoders.checkpoint import stored_tensors
+from assin_sts.embeddings.encoders.files import EncoderFiles
 from assin_sts.embeddings.encoders.layout import MODULES, USUAL_POOLING, WEIGHTS
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
 from assin_sts.errors import AssinError
@@ -29,6 +30,7 @@ def export_encoder(model: Model, folder: Path) -> None:
                 shutil.copyfile(path, draft / name)
         save_file(_merged_weights(encoder), draft / WEIGHTS[0], {"format": "pt"})
         _write_steps(encoder, draft)
+        _name_the_tokeniser(files, draft)
     if encoder.ignore_case:
         warn("export_reads_case")
     notice("encoder_exported", folder=folder)
@@ -63,3 +65,11 @@ def _write_steps(encoder: SentenceEncoder, folder: Path) -> None:
     write_json(folder / MODULES, modules)
     settings = {"max_seq_length": bert.limit, "do_lower_case": bert.pooling.lower_case or encoder.ignore_case}
     write_json(folder / "sentence_bert_config.json", settings)
+
+
+def _name_the_tokeniser(files: EncoderFiles, folder: Path) -> None:
+    """Without this file, transformers infers the tokeniser from the architecture, and MiniLM's is not BERT's."""
+    if "tokenizer.json" in files.paths and "tokenizer_config.json" not in files.paths:
+        padding = files.settings("tokenizer.json").get("padding") or {}
+        settings = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": padding.get("pad_token", "[PAD]")}
+        write_json(folder / "tokenizer_config.json", settings)

@@ -1,6 +1,7 @@
 """A scorer in other libraries' terms. `benchmarks/other_tools.py` runs the libraries themselves."""
 
 import asyncio
+import json
 
 import numpy as np
 import pytest
@@ -36,6 +37,13 @@ def test_an_exported_encoder_gives_the_tuned_vectors(cli, trained, tmp_path):
     np.testing.assert_allclose(exported, scorer.encode(TEXTS), atol=1e-5)
     cli("export", "--model", trained("encoder"), "--out", tmp_path / "out", fails="already exists")
     cli("export", "--model", "fast", "--out", tmp_path / "other", fails="no transformer")
+
+
+@pytest.mark.needs("minilm")
+def test_the_exported_default_scorer_names_its_tokeniser(cli, tmp_path):
+    cli("export", "--out", tmp_path / "out")
+    settings = json.loads((tmp_path / "out" / "tokenizer_config.json").read_text(encoding="utf-8"))
+    assert settings == {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": "<pad>"}
 
 
 def test_an_asymmetric_group_gets_a_warning(caplog):
