@@ -36,7 +36,7 @@ def test_negation(text_a, text_b, expected):
         ("Loja 12", "Loja12", []),
         ("Tenho um filho", "Tenho dois filhos", [("number", "um", "dois")]),
         ("em 12/03/2020", "em 12 de março de 2020", []),
-        ("em 12 de março", "em 12 de maio", [("date", "12 de marco", "12 de maio")]),
+        ("em 12 de março", "em 12 de maio", [("date", "12 de março", "12 de maio")]),
         ("modelo XR-200b", "modelo xr200b preto", []),
         ("vitamina B12", "vitamina B6", [("code", "b12", "b6")]),
         ("Arroz 5 kg", "Arroz", [("number", "5 kg", "")]),
