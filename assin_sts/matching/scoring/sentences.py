@@ -52,6 +52,17 @@ def _scorer() -> "BulkScorer":
     return BulkScorer(ModelHandle())
 
 
+def _likeness(signals: Signals) -> np.ndarray:
+    return np.asarray(signals["score"] / 4 + signals["cosine"] + signals["by_spelling"] + signals["coverage"])
+
+
+def _shared_by_rivals(doubt: np.ndarray, likeness: np.ndarray, left: np.ndarray) -> np.ndarray:
+    """A doubt about a row's most alike candidate is no reason to prefer a less alike one, so the others get it too."""
+    size = int(left.max(initial=0)) + 1
+    leads = likeness == group_max(left, likeness, size)[left]
+    return np.maximum(doubt, group_max(left, doubt * leads, size)[left])
+
+
 class Rewordings(NamedTuple):
     """Fitted rows that lead clearly to one right record, sorted by that record."""
 
@@ -94,8 +105,7 @@ class Sentences:
     def fit_reading(cls, rater: Rater, rated: RatedPairs, weights: dict[str, float]) -> tuple["Sentences", Reading]:
         plain = cls(weights, _scorer().vectors(rater.search.index.texts.joined), None)
         pairs, signals, vectors = reading = plain._read(rater, rated, None)
-        likeness = signals["score"] / 4 + signals["cosine"] + signals["by_spelling"] + signals["coverage"]
-        probability = probabilities(_LEAD_GAIN * (likeness - _USUAL_LIKENESS), pairs.left)
+        probability = probabilities(_LEAD_GAIN * (_likeness(signals) - _USUAL_LIKENESS), pairs.left)
         sure = np.flatnonzero(probability > 0.5)
         sure = sure[np.lexsort((-probability[sure], pairs.right[sure]))]
         sure = sure[rank_in_group(pairs.right[sure]) < _REWORDINGS]
@@ -153,8 +163,10 @@ class Sentences:
             # An encoder gives a near copy a high score, even if the one word that differs changes its meaning.
             "conflict": nearly_equal * (differences.conflict != NO_CONFLICT),
             "antonyms": nearly_equal * np.array([bool(antonyms(a, b)) for a, b in pairs]),
-            "one_word_replaced": nearly_equal * (differences.words - differences.shared == 1) * (lone_right == 1),
         }
+        # The replaced word may be a synonym.
+        replaced = nearly_equal * (differences.words - differences.shared == 1) * (lone_right == 1)
+        signals["one_word_replaced"] = _shared_by_rivals(replaced, _likeness(signals), read.left)
         return Reading(read, signals, vectors)
 
     def _by_meaning(self, rater: Rater, rows: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
