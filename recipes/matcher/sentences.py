@@ -59,7 +59,7 @@ def _with_near_copies(table: LabelledTables, draw: random.Random, count: int) ->
 def _signals(labelled: LabelledTables, networks: Networks) -> tuple[Signals, np.ndarray, np.ndarray]:
     compared = ComparedTables(labelled)
     statistics = TermStatistics.fit(compared.chunks, networks.first_pass)
-    rater = Rater(compared.search, statistics, networks.second_pass, is_self_join=False, for_learning=False)
+    rater = Rater(compared.search, statistics, networks, is_self_join=False, for_learning=False)
     fitted, reading = Sentences.fit_reading(rater, rater.rate_compared(compared.chunks), {})
     left, right = reading.pairs[:2]
     return fitted.signals(rater, reading), left, compared.are_partners(left, right)

@@ -1,4 +1,4 @@
-"""Rate candidates with the network."""
+"""Rate candidates with the networks."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from assin_sts.matching.arrays import joined
 from assin_sts.matching.blocking.texts import Candidates, Search
 from assin_sts.matching.hashes import combined
 from assin_sts.matching.scoring.differences import Differences, differences_of
-from assin_sts.matching.scoring.network import ListNetwork
 from assin_sts.matching.scoring.pair_features import ComparedPairs, chunks_of
+from assin_sts.matching.scoring.shipped import Networks
 from assin_sts.matching.scoring.tables import TextTables
 from assin_sts.matching.scoring.term_statistics import TermStatistics
 from assin_sts.runtime.cores import in_threads
@@ -37,7 +37,7 @@ class RatedPairs(NamedTuple):
 class Rater(NamedTuple):
     search: Search
     statistics: TermStatistics
-    network: ListNetwork
+    networks: Networks
     is_self_join: bool
     for_learning: bool
 
@@ -49,7 +49,7 @@ class Rater(NamedTuple):
         return joined(list(in_threads(self._rate, compared)))
 
     def _rate(self, pairs: ComparedPairs) -> RatedPairs:
-        rated = self.network.rate(pairs.columns | self.statistics.columns(pairs), pairs.lists)
+        rated = self.networks.rate(pairs.columns | self.statistics.columns(pairs), pairs.lists)
         coverage = np.maximum(pairs.columns["left_coverage"], pairs.columns["right_coverage"]).astype(np.float32)
         left, right, by_spelling, _ = pairs.candidates
         learned = (rated.hidden.astype(np.float32), _word_features(pairs)) if self.for_learning else (None, None)

@@ -1,6 +1,7 @@
 """The matcher's files in the package: two networks, the blend for sentences, and a table of Portuguese words."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from safetensors.numpy import load_file
 
 from assin_sts.data import FOLDER
 from assin_sts.features.base import unpack_words
-from assin_sts.matching.scoring.network import ListNetwork
+from assin_sts.matching.scoring.network import ListNetwork, Rated
 from assin_sts.runtime.weights import under
 
 SHIPPED = FOLDER / "matcher"
@@ -48,6 +49,11 @@ class Networks:
     first_pass: ListNetwork  # reads the pair features alone, to find the seed matches of a table
     second_pass: ListNetwork  # also reads what those matches say about the table
     sentence_weights: dict[str, float]
+
+    def rate(self, columns: Mapping[str, np.ndarray], lists: np.ndarray) -> Rated:
+        """The mean of both networks' log odds. On unfamiliar tables, it does better than either of them."""
+        first, second = self.first_pass.rate(columns, lists), self.second_pass.rate(columns, lists)
+        return Rated((first.partner + second.partner) / 2, (first.same + second.same) / 2, second.hidden)
 
 
 @cache

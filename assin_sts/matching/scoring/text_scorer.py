@@ -54,8 +54,7 @@ class TextScorer:
         return Search(index, self.blocker, Queries(index, texts, own))
 
     def rater(self, search: Search, for_learning: bool = False) -> Rater:
-        network = self.settings.loaded().second_pass
-        return Rater(search, self.statistics, network, self.settings.is_self_join, for_learning)
+        return Rater(search, self.statistics, self.settings.loaded(), self.settings.is_self_join, for_learning)
 
     def rate(
         self, search: Search, candidates: Candidates, extra: Extra | None = None, for_learning: bool = False
