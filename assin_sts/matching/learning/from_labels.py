@@ -92,17 +92,22 @@ def _calibrated(model: Model, trial: Trial, at_hand: Inputs | None, labels: int)
     inputs, answers = trial.inputs, trial.answers
     if len(answers.weight) < _FEWEST:
         return model
-    calibration, held_out = Learner(inputs, answers).fit()
-    weight = answers.weight
+    learner, weight, are_new = Learner(inputs, answers), answers.weight, False
+    calibration, held_out = learner.fit()
     if calibration and at_hand and len(at_hand.lists):
         calibration = calibration.shifted_to(at_hand, held_out, inputs, weight)
+        # The words' weights remember the examples' entries, and would draw the rows of other entries to them.
+        if (are_new := calibration.favours_new_entries) and calibration.words is not None:
+            plain, held_out = learner.fit(with_words=False)
+            assert plain
+            calibration = plain.shifted_to(at_hand, held_out, inputs, weight)
         held_out, weight = _shifted(calibration, trial, held_out)
     after, before = (_checked(trial, log_odds, weight) for log_odds in (held_out, inputs.unlabelled))
     if calibration or model.memory:
         notice("labels_learned", rows=labels, before=_f1(before), after=_f1(after))
     if labels < ENOUGH_TO_MEASURE or not len(after.weight):
         return replace(model, calibration=calibration)
-    if at_hand and _differ(inputs, trial.is_real, at_hand):
+    if are_new or (at_hand and _differ(inputs, trial.is_real, at_hand)):
         notice("rows_unlike_examples")
         return replace(model, calibration=calibration)
     return replace(model, calibration=calibration, reliability=Reliability.of(after, labels))

@@ -17,6 +17,9 @@ FOLDS = 4
 _FEWEST_FOR_WORDS = 100  # labelled rows
 # The standard deviations of the priors.
 _GENERAL, _RECALLED, _HIDDEN, _WORDS = 0.8, 3.0, 0.1, 0.5
+_NEGLIGIBLE = 1e-4  # the probability under which a wrong candidate is left out of the later stages
+_NEW_ENTRIES = 2.0  # in log odds
+_ALL = slice(None)
 _PRIOR_ROWS = 20  # in the estimate of how often the rows at hand have a partner
 
 
@@ -62,6 +65,11 @@ class Calibration:
     words: np.ndarray | None = None
     offsets: np.ndarray | None = None  # for each outcome
 
+    @property
+    def favours_new_entries(self) -> bool:
+        """Whether the rows at hand belong to entries without examples much more often than the labelled rows do."""
+        return self.offsets is not None and bool(self.offsets[1] - self.offsets[2] > _NEW_ENTRIES)
+
     def log_odds(self, inputs: Inputs) -> np.ndarray:
         adjusted = inputs.base + inputs.dense @ self.dense
         if self.words is not None and inputs.hidden is not None:
@@ -90,7 +98,7 @@ class Learner:
         # One label in twenty-five may be a slip. Thousands of labels show their own share of slips.
         self._slips = float(np.clip(4 / answers.weight.sum(), 0.002, 0.04))
 
-    def fit(self) -> tuple[Calibration | None, np.ndarray]:
+    def fit(self, with_words: bool = True) -> tuple[Calibration | None, np.ndarray]:
         """Also gives each pair's log odds from a fit that did not see its label."""
         inputs, dense = self._inputs, self._inputs.dense
         spread = np.repeat([_GENERAL, _RECALLED], [inputs.general.shape[1], inputs.recalled.shape[1]])
@@ -98,14 +106,16 @@ class Learner:
         if not self._is_better(held_out, inputs.base):
             return None, inputs.base
         plain = Calibration(weights * spread)
-        if inputs.hidden is None or self._answers.weight.sum() < _FEWEST_FOR_WORDS:
+        if not with_words or inputs.hidden is None or self._answers.weight.sum() < _FEWEST_FOR_WORDS:
             return plain, held_out
         used, mean = np.flatnonzero(np.bincount(inputs.words.indices) > 1), inputs.hidden.mean(axis=0)
         terms = hstack([csr_array(_HIDDEN * (inputs.hidden - mean)), _WORDS * inputs.words[:, used]], format="csr")
         offset = plain.log_odds(inputs)
-        of_terms, with_terms = self._cross_fitted(offset, terms, steps=30)
+        is_partner = self._answers.is_possible & ~self._answers.may_have_none[inputs.lists]
+        kept = np.flatnonzero(is_partner | (softmax(offset, inputs.lists) > _NEGLIGIBLE))
+        of_terms, with_terms = self._cross_fitted(offset, terms, kept, steps=30)
         # The terms' held-out scores get a weight of their own, because their fitted scores are too sure.
-        stacked, last = self._cross_fitted(inputs.base, np.column_stack([dense * spread, with_terms - offset]))
+        stacked, last = self._cross_fitted(inputs.base, np.column_stack([dense * spread, with_terms - offset]), kept)
         if not self._is_better(last, held_out):
             return plain, held_out
         hidden, words = stacked[-1] * _HIDDEN * of_terms[: len(mean)], np.zeros(inputs.words.shape[1])
@@ -114,33 +124,38 @@ class Learner:
         weights[0] -= mean @ hidden
         return Calibration(weights, hidden, words), last
 
-    def _likelihood(self, probability: np.ndarray) -> np.ndarray:
-        lists, answers = self._inputs.lists, self._answers
-        possible = group_sum(lists, probability * answers.is_possible, self._size)
-        return np.asarray(possible + answers.may_have_none * (1 - group_sum(lists, probability, self._size)).clip(0))
+    def _likelihood(self, probability: np.ndarray, lists: np.ndarray, is_possible: np.ndarray) -> np.ndarray:
+        possible, every = (group_sum(lists, one, self._size) for one in (probability * is_possible, probability))
+        return np.asarray(possible + self._answers.may_have_none * (1 - every).clip(0))
 
     def _is_better(self, new: np.ndarray, old: np.ndarray) -> bool:
         """By more than half a standard error."""
-        after, before = (np.log(self._likelihood(softmax(z, self._inputs.lists)) + self._slips) for z in (new, old))
+        lists, is_possible = self._inputs.lists, self._answers.is_possible
+        after, before = (np.log(self._likelihood(softmax(z, lists), lists, is_possible) + self._slips) for z in (new, old))
         gains = (after - before) * self._answers.weight
         return bool(gains.mean() > gains.std() / np.sqrt(len(gains)) / 2)
 
-    def _cross_fitted(self, offset: np.ndarray, features: Any, steps: int = 60) -> tuple[np.ndarray, np.ndarray]:
+    def _cross_fitted(
+        self, offset: np.ndarray, features: Any, kept: np.ndarray | slice = _ALL, steps: int = 60
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The weights are fitted on the `kept` pairs. Every pair gets held-out log odds."""
         answers, lists, held_out = self._answers, self._inputs.lists, offset.copy()
+        fitted = offset[kept], features[kept], kept
         for fold in range(FOLDS):
-            weight = answers.weight * (answers.fold != fold)
-            weights = self._minimised(offset, features, weight, steps)
+            weights = self._minimised(*fitted, answers.weight * (answers.fold != fold), steps)
             held_out += (features @ weights) * (answers.fold[lists] == fold)
-        return self._minimised(offset, features, answers.weight, steps), held_out
+        return self._minimised(*fitted, answers.weight, steps), held_out
 
-    def _minimised(self, offset: np.ndarray, features: Any, weight: np.ndarray, steps: int) -> np.ndarray:
+    def _minimised(
+        self, offset: np.ndarray, features: Any, kept: np.ndarray | slice, weight: np.ndarray, steps: int
+    ) -> np.ndarray:
         from scipy.optimize import minimize
 
-        lists, is_possible = self._inputs.lists, self._answers.is_possible
+        lists, is_possible = self._inputs.lists[kept], self._answers.is_possible[kept]
 
         def loss(weights: np.ndarray, slips: float) -> tuple[float, np.ndarray]:
             probability = softmax(offset + features @ weights, lists)
-            likelihood = self._likelihood(probability)
+            likelihood = self._likelihood(probability, lists, is_possible)
             slope = probability * (is_possible - likelihood[lists]) * (weight / (likelihood + slips))[lists]
             return weights @ weights / 2 - weight @ np.log(likelihood + slips), weights - slope @ features
 
