@@ -72,7 +72,7 @@ def learn_duplicates(fit: Fit, verdicts: Verdicts, entities: np.ndarray) -> Fit:
         own = index.blocker.ranks[left[kept]], index.blocker.ranks[right[kept]]
         fold = combined(np.where(by_entity[kept], entities[left[kept]], np.minimum(*own)), 0) % FOLDS
         inputs, always = take(inputs, kept)._replace(lists=np.arange(size)), np.ones(size, dtype=bool)
-        trial = Trial(inputs, Answers(same, ~same, weight, fold), always, same, always)
+        trial = Trial(inputs, Answers(same, ~same, weight, fold, entities[left[kept]]), always, same, always)
         model = _calibrated(model, trial, None, min(len(chosen), round(weight.sum())))
     return fit._replace(
         model=model, texts=None if model.calibration and model.calibration.words is not None else fit.texts
@@ -96,11 +96,10 @@ def _calibrated(model: Model, trial: Trial, at_hand: Inputs | None, labels: int)
     calibration, held_out = learner.fit()
     if calibration and at_hand and len(at_hand.lists):
         calibration = calibration.shifted_to(at_hand, held_out, inputs, weight)
-        # The words' weights remember the examples' entries, and would draw the rows of other entries to them.
         if (are_new := calibration.favours_new_entries) and calibration.words is not None:
-            plain, held_out = learner.fit(with_words=False)
-            assert plain
-            calibration = plain.shifted_to(at_hand, held_out, inputs, weight)
+            general, held_out = learner.fit(for_new_entries=True)
+            assert general
+            calibration = general.shifted_to(at_hand, held_out, inputs, weight)
         held_out, weight = _shifted(calibration, trial, held_out)
     after, before = (_checked(trial, log_odds, weight) for log_odds in (held_out, inputs.unlabelled))
     if calibration or model.memory:

@@ -115,7 +115,8 @@ def _trial(index: Index, model: Model, known: Known, compared: ComparedRows, wei
     is_possible = np.where(known.is_settled[left], is_partner, ~np.isin(codes[kept], known.refused))
     # Folds by entry would train an entry's words on its wrong candidates alone, and so give its label away.
     fold = combined(known.rows.record[rows], 0) % FOLDS
-    answers = Answers(is_possible, ~group_any(lists[is_partner], len(rows)), np.full(len(rows), weight), fold)
+    may_have_none = ~group_any(lists[is_partner], len(rows))
+    answers = Answers(is_possible, may_have_none, np.full(len(rows), weight), fold, known.entry[rows])
     has_partner = np.isin(rows, pairs_of(known.partners)[0]) & (not is_removed)
     return Trial(
         take(inputs, kept)._replace(lists=lists), answers, known.is_settled[rows], has_partner, np.ones(len(rows), bool)

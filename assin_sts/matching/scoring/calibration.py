@@ -51,6 +51,7 @@ class Answers(NamedTuple):
     may_have_none: np.ndarray  # for each list: whether it is possible that no candidate is right
     weight: np.ndarray  # for each list
     fold: np.ndarray  # for each list; the lists of one text share it
+    entry: np.ndarray  # for each list: a number for its partner
 
 
 def softmax(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
@@ -98,7 +99,7 @@ class Learner:
         # One label in twenty-five may be a slip. Thousands of labels show their own share of slips.
         self._slips = float(np.clip(4 / answers.weight.sum(), 0.002, 0.04))
 
-    def fit(self, with_words: bool = True) -> tuple[Calibration | None, np.ndarray]:
+    def fit(self, for_new_entries: bool = False) -> tuple[Calibration | None, np.ndarray]:
         """Also gives each pair's log odds from a fit that did not see its label."""
         inputs, dense = self._inputs, self._inputs.dense
         spread = np.repeat([_GENERAL, _RECALLED], [inputs.general.shape[1], inputs.recalled.shape[1]])
@@ -106,12 +107,17 @@ class Learner:
         if not self._is_better(held_out, inputs.base):
             return None, inputs.base
         plain = Calibration(weights * spread)
-        if not with_words or inputs.hidden is None or self._answers.weight.sum() < _FEWEST_FOR_WORDS:
+        if inputs.hidden is None or self._answers.weight.sum() < _FEWEST_FOR_WORDS:
             return plain, held_out
-        used, mean = np.flatnonzero(np.bincount(inputs.words.indices) > 1), inputs.hidden.mean(axis=0)
+        is_partner = self._answers.is_possible & ~self._answers.may_have_none[inputs.lists]
+        is_used = np.bincount(inputs.words.indices, minlength=inputs.words.shape[1]) > 1
+        if for_new_entries:  # a word that one entry alone has taught would draw the rows of other entries to it
+            pair, word = inputs.words[is_partner].nonzero()
+            taught = np.unique([word, self._answers.entry[inputs.lists[is_partner]][pair]], axis=1)[0]
+            is_used &= np.bincount(taught, minlength=len(is_used)) != 1
+        used, mean = np.flatnonzero(is_used), inputs.hidden.mean(axis=0)
         terms = hstack([csr_array(_HIDDEN * (inputs.hidden - mean)), _WORDS * inputs.words[:, used]], format="csr")
         offset = plain.log_odds(inputs)
-        is_partner = self._answers.is_possible & ~self._answers.may_have_none[inputs.lists]
         kept = np.flatnonzero(is_partner | (softmax(offset, inputs.lists) > _NEGLIGIBLE))
         of_terms, with_terms = self._cross_fitted(offset, terms, kept, steps=30)
         # The terms' held-out scores get a weight of their own, because their fitted scores are too sure.
