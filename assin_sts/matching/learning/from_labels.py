@@ -70,9 +70,10 @@ def learn_duplicates(fit: Fit, verdicts: Verdicts, entities: np.ndarray) -> Fit:
         if weight.sum() < _FEWEST or same.all() or not same.any():
             return fit
         own = index.blocker.ranks[left[kept]], index.blocker.ranks[right[kept]]
-        fold = combined(np.where(by_entity[kept], entities[left[kept]], np.minimum(*own)), 0) % FOLDS
+        group = np.where(by_entity[kept], entities[left[kept]], np.minimum(*own))
+        fold = combined(group, 0) % FOLDS
         inputs, always = take(inputs, kept)._replace(lists=np.arange(size)), np.ones(size, dtype=bool)
-        trial = Trial(inputs, Answers(same, ~same, weight, fold, entities[left[kept]]), always, same, always)
+        trial = Trial(inputs, Answers(same, ~same, weight, fold, group), always, same, always)
         model = _calibrated(model, trial, None, min(len(chosen), round(weight.sum())))
     return fit._replace(
         model=model, texts=None if model.calibration and model.calibration.words is not None else fit.texts
@@ -92,21 +93,17 @@ def _calibrated(model: Model, trial: Trial, at_hand: Inputs | None, labels: int)
     inputs, answers = trial.inputs, trial.answers
     if len(answers.weight) < _FEWEST:
         return model
-    learner, weight, are_new = Learner(inputs, answers), answers.weight, False
-    calibration, held_out = learner.fit()
+    calibration, held_out = Learner(inputs, answers).fit()
+    weight = answers.weight
     if calibration and at_hand and len(at_hand.lists):
         calibration = calibration.shifted_to(at_hand, held_out, inputs, weight)
-        if (are_new := calibration.favours_new_entries) and calibration.words is not None:
-            general, held_out = learner.fit(for_new_entries=True)
-            assert general
-            calibration = general.shifted_to(at_hand, held_out, inputs, weight)
         held_out, weight = _shifted(calibration, trial, held_out)
     after, before = (_checked(trial, log_odds, weight) for log_odds in (held_out, inputs.unlabelled))
     if calibration or model.memory:
         notice("labels_learned", rows=labels, before=_f1(before), after=_f1(after))
     if labels < ENOUGH_TO_MEASURE or not len(after.weight):
         return replace(model, calibration=calibration)
-    if are_new or (at_hand and _differ(inputs, trial.is_real, at_hand)):
+    if (calibration and calibration.favours_new_entries) or (at_hand and _differ(inputs, trial.is_real, at_hand)):
         notice("rows_unlike_examples")
         return replace(model, calibration=calibration)
     return replace(model, calibration=calibration, reliability=Reliability.of(after, labels))

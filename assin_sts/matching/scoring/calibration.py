@@ -99,7 +99,7 @@ class Learner:
         # One label in twenty-five may be a slip. Thousands of labels show their own share of slips.
         self._slips = float(np.clip(4 / answers.weight.sum(), 0.002, 0.04))
 
-    def fit(self, for_new_entries: bool = False) -> tuple[Calibration | None, np.ndarray]:
+    def fit(self) -> tuple[Calibration | None, np.ndarray]:
         """Also gives each pair's log odds from a fit that did not see its label."""
         inputs, dense = self._inputs, self._inputs.dense
         spread = np.repeat([_GENERAL, _RECALLED], [inputs.general.shape[1], inputs.recalled.shape[1]])
@@ -110,12 +110,7 @@ class Learner:
         if inputs.hidden is None or self._answers.weight.sum() < _FEWEST_FOR_WORDS:
             return plain, held_out
         is_partner = self._answers.is_possible & ~self._answers.may_have_none[inputs.lists]
-        is_used = np.bincount(inputs.words.indices, minlength=inputs.words.shape[1]) > 1
-        if for_new_entries:  # a word that one entry alone has taught would draw the rows of other entries to it
-            pair, word = inputs.words[is_partner].nonzero()
-            taught = np.unique([word, self._answers.entry[inputs.lists[is_partner]][pair]], axis=1)[0]
-            is_used &= np.bincount(taught, minlength=len(is_used)) != 1
-        used, mean = np.flatnonzero(is_used), inputs.hidden.mean(axis=0)
+        used, mean = self._useful_words(is_partner), inputs.hidden.mean(axis=0)
         terms = hstack([csr_array(_HIDDEN * (inputs.hidden - mean)), _WORDS * inputs.words[:, used]], format="csr")
         offset = plain.log_odds(inputs)
         kept = np.flatnonzero(is_partner | (softmax(offset, inputs.lists) > _NEGLIGIBLE))
@@ -130,6 +125,13 @@ class Learner:
         weights[0] -= mean @ hidden
         return Calibration(weights, hidden, words), last
 
+    def _useful_words(self, is_partner: np.ndarray) -> np.ndarray:
+        """A word that one entry alone has taught would draw the rows of other entries to it."""
+        words, entries = self._inputs.words, self._answers.entry[self._inputs.lists[is_partner]]
+        pair, word = words[is_partner].nonzero()
+        teachers = np.bincount(np.unique([word, entries[pair]], axis=1)[0], minlength=words.shape[1])
+        return np.flatnonzero((np.bincount(words.indices, minlength=words.shape[1]) > 1) & (teachers != 1))
+
     def _likelihood(self, probability: np.ndarray, lists: np.ndarray, is_possible: np.ndarray) -> np.ndarray:
         possible, every = (group_sum(lists, one, self._size) for one in (probability * is_possible, probability))
         return np.asarray(possible + self._answers.may_have_none * (1 - every).clip(0))
@@ -137,7 +139,9 @@ class Learner:
     def _is_better(self, new: np.ndarray, old: np.ndarray) -> bool:
         """By more than half a standard error."""
         lists, is_possible = self._inputs.lists, self._answers.is_possible
-        after, before = (np.log(self._likelihood(softmax(z, lists), lists, is_possible) + self._slips) for z in (new, old))
+        after, before = (
+            np.log(self._likelihood(softmax(z, lists), lists, is_possible) + self._slips) for z in (new, old)
+        )
         gains = (after - before) * self._answers.weight
         return bool(gains.mean() > gains.std() / np.sqrt(len(gains)) / 2)
 
