@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.labels TASKS_FOLDER [REBUILT_FOLDER]
 
-With REBUILT_FOLDER, from the matcher's recipe with --leave-out, the queue runs with each task left out of training.
+With REBUILT_FOLDER, from the matcher's recipe with --leave-out, it also measures each task left out of training.
 """
 
 import random
@@ -30,9 +30,11 @@ HISTORIES = ("invoices", "departments", "faq")
 ROUNDS, ANSWERS = 3, 20
 
 
-def with_examples(task: Task, examples: Path | Table | None) -> Measures:
+def with_examples(task: Task, examples: Path | Table | None, networks: str = "") -> Measures:
     start = time.perf_counter()
-    result = match(task.left_path, task.right_path, MatchOptions(examples=[examples] if examples else []))
+    result = match(
+        task.left_path, task.right_path, MatchOptions(examples=[examples] if examples else [], networks=networks)
+    )
     claimed = result.outcome.quality.precision
     more = {"claimed": claimed.value if claimed else np.nan, "seconds": time.perf_counter() - start}
     return task.measures(*first_candidates(result)[:2]) | more
@@ -50,7 +52,8 @@ def histories(folder: Path, with_peer: bool = True) -> None:
             show(name, "TF-IDF classifier", task.measures(first, score >= best))
 
 
-def training_rows(folder: Path) -> None:
+def training_rows(folder: Path, rebuilt: Path | None = None) -> None:
+    """The shipped networks have learned these rows, as they have not a user's. The rebuilt ones have not."""
     for name in (*FIVE, "invoices"):
         task, train = Task.load(folder, name), Task.load(folder, name, "train")
         columns = [column for column in train.left[0] if column != "id"]
@@ -59,11 +62,11 @@ def training_rows(folder: Path) -> None:
             for row, partners in zip(train.left, train.partners, strict=True)
             for partner in [train.right[j]["id"] for j in sorted(partners)] or [""]
         ]
-        before, after = (
-            with_examples(task, None),
-            with_examples(task, as_table("answers", ";".join([*columns, "right_id"]), rows)),
-        )
-        show(name, "with training rows", after | {"f1_change": after["f1"] - before["f1"]})
+        examples = as_table("answers", ";".join([*columns, "right_id"]), rows)
+        for networks in dict.fromkeys(("", networks_without(rebuilt, name))):
+            before, after = with_examples(task, None, networks), with_examples(task, examples, networks)
+            title = "training rows, unseen" if networks else "with training rows"
+            show(name, title, after | {"f1_change": after["f1"] - before["f1"]})
 
 
 def cost_of_examples(folder: Path) -> None:
@@ -115,6 +118,6 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     with muted():
         histories(tasks := Path(sys.argv[1]))
-        training_rows(tasks)
+        training_rows(tasks, rebuilt := Path(sys.argv[2]) if sys.argv[2:] else None)
         cost_of_examples(tasks)
-        queue(tasks, Path(sys.argv[2]) if sys.argv[2:] else None)
+        queue(tasks, rebuilt)
