@@ -8,7 +8,10 @@ import pytest
 
 import assin_sts
 from assin_sts.data import FOLDER
+from assin_sts.features.records.sounds import sound_keys
 from assin_sts.matching import fitting, model
+from assin_sts.matching.blocking.corrections import Corrections
+from assin_sts.matching.hashes import hashes
 from assin_sts.matching.resolution.linkage import Agglomeration, Edges
 from assin_sts.matching.resolution.partners import exclusive
 from assin_sts.matching.scoring import pair_features
@@ -123,6 +126,13 @@ def test_the_approximate_search_and_dask_find_the_same(cli, cluster, firms, tmp_
     assert np.mean([first[left] == right for left, right in exact.items()]) > 0.95
     command = ["match", *(write(tmp_path / f"{n}.csv", ["nome"], zip(side)) for n, side in enumerate(firms))]
     assert cli(*command, "--scheduler", cluster.scheduler_address).stdout == cli(*command).stdout
+
+
+def test_a_mistyped_word_is_corrected_to_the_words_one_edit_away():
+    known = ["pardo", "prado", "aurora", "lagoa", "1234"]
+    choices = Corrections(known).sounds(["auroa", "auorra", "aurorra", "aurira", "pado", "campinas", "123"]).T
+    aurora, pardo, prado = hashes(sound_keys(["aurora", "pardo", "prado"]))
+    assert [set(row) - {0} for row in choices] == [*[{aurora}] * 4, {pardo, prado}, set(), set()]
 
 
 @pytest.mark.needs("minilm")

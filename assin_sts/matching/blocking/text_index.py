@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 
 from assin_sts.features.records.records import Records
+from assin_sts.matching.blocking.corrections import Corrections
 from assin_sts.matching.blocking.views import VIEWS, Source, shares, tf_idf
 from assin_sts.matching.hashes import Totals, combined
 from assin_sts.matching.tokens import Texts, Tokens, Words
@@ -57,6 +58,10 @@ class TextIndex:
         """The same records, of which the `hidden` ones are never found."""
         texts = Texts(self.texts.columns, np.where(hidden, self.block_count, self.texts.blocks))
         return replace(self, texts=texts, block_count=self.block_count + 1)
+
+    @cached_property
+    def corrections(self) -> Corrections:
+        return Corrections(self.tokens.words)
 
     @cached_property
     def _by_hash(self) -> tuple[np.ndarray, np.ndarray]:

@@ -16,7 +16,7 @@ LARGE = 10**8  # above this many possible pairs, the search is approximate
 DEPTH = 20  # candidates for each record, unless the tables are large
 _PAIR_BUDGET = 200_000  # with more left records than this allows, each gets fewer candidates
 _FEWEST, _MOST_RIVALS, _RIVAL_MARGIN = 3, 10, 0.06  # close competitors of the nearest are kept beyond the budget
-_POSTINGS = {"word_pairs": 1000, "spelling": 12_000}  # right records that an approximate search looks at
+_POSTINGS = {"word_pairs": 3000, "spelling": 12_000}  # right records that an approximate search looks at
 # An approximate search by spelling is skipped for a record whose nearest by words is this near, and this far ahead.
 _CLEAR_FIND, _CLEAR_LEAD = 0.7, 0.1
 _BY_MEANING, _BY_ACRONYM = 4, 2  # candidates
@@ -50,8 +50,17 @@ class Queries:
         are_its_own = own is not None and (own >= 0).all() and (index.texts.hashes[own] == texts.hashes).all()
         self.tokens = index.tokens.take(own) if own is not None and are_its_own else Tokens.of(texts)
         self.words = Words(self.tokens.words)
-        source = Source(texts.joined, self.tokens.records, self.words, len(index.views["words"].share), is_query=True)
+        width, corrections = len(index.views["words"].share), self._corrections(index)
+        source = Source(texts.joined, self.tokens.records, self.words, width, True, corrections)
         self.counts = {name: VIEWS[name](source) for name in index.views}
+
+    def _corrections(self, index: TextIndex) -> list[np.ndarray]:
+        """In a large table, each single word is too common to find a record, so a mistyped one must be corrected."""
+        is_unknown = index.rows_with[self.words.term] == 0
+        if index.is_exact or not is_unknown.any():
+            return []
+        unknown = [word if is_new else "" for word, is_new in zip(self.tokens.words, is_unknown, strict=True)]
+        return list(index.corrections.sounds(unknown))
 
 
 @dataclass(frozen=True, eq=False)

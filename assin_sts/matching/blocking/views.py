@@ -3,8 +3,9 @@
 Features are hashed into columns, so a new row needs no dictionary.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ class Source:
     words: Words
     width: int  # the number of columns, which is a power of 2
     is_query: bool
+    corrections: Sequence[np.ndarray] = ()  # each has, for each word, the hash of another sound to look for, or 0
 
     def counts(self, rows: np.ndarray, keys: np.ndarray, values: np.ndarray | None = None) -> Any:
         """A feature counts once in a record."""
@@ -61,11 +63,16 @@ def _word_pairs(source: Source) -> Any:
     """Content words that are next to each other, or have one word between them. Such pairs are nearly always rare."""
     vocabulary, records, rows, keys = source.words.vocabulary, source.records, [], []
     tokens = np.flatnonzero(vocabulary.is_content[records.word])
-    owners, sounds = records.owner[tokens], hashes(vocabulary.sound_texts)[records.word[tokens]]
+    owners, words = records.owner[tokens], records.word[tokens]
+    sounds = hashes(vocabulary.sound_texts)[words]
     for gap in (1, 2):
         near = np.flatnonzero(owners[:-gap] == owners[gap:])
         rows.append(owners[near])
         keys.append(combined(sounds[near] + sounds[near + gap], 0))
+        for corrected, (own, other) in product(source.corrections, permutations((near, near + gap))):
+            mistyped = np.flatnonzero(meant := corrected[words[own]])
+            rows.append(owners[own[mistyped]])
+            keys.append(combined(meant[mistyped] + sounds[other[mistyped]], 0))
     return source.counts(np.concatenate(rows), np.concatenate(keys)) + _words(source)
 
 
