@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, islice
 from threading import Lock
 from typing import Any
 
@@ -42,13 +42,15 @@ class _Dask(Workers):
     def __init__(self, client: Any) -> None:
         self._client, self.size = client, len(client.nthreads())
 
-    def _submitter(self, work: Work, shared: Any) -> Callable[[Any], Any]:
+    def _submitter(self, work: Work, shared: Any) -> Callable[..., Any]:
         # Sent as a task, not scattered: the scheduler keeps it, so it outlives any worker.
         held = self._client.submit(_unbox, _Box(shared), pure=False)
-        return lambda task: self._client.submit(_run, __version__, work, held, _Box(task), pure=False)
+        return lambda task, **where: self._client.submit(_run, __version__, work, held, _Box(task), pure=False, **where)
 
     def in_order(self, work: Work, shared: Any, tasks: Iterable[Any]) -> Iterator[Any]:
-        futures = map(self._submitter(work, shared), tasks)
+        # The workers take turns. Left to itself, Dask gives a few long tasks all to the worker that holds `shared`.
+        submit, turns = self._submitter(work, shared), zip(tasks, cycle(self._client.nthreads()))
+        futures = (submit(task, workers=[worker], allow_other_workers=True) for task, worker in turns)
         window = deque(islice(futures, 2 * self.size))
         while window:
             window.extend(islice(futures, 1))
