@@ -50,9 +50,13 @@ def test_the_scorers(tmp_path, monkeypatch):
         monkeypatch.setattr(
             module, "beyond_corpora", lambda *given, whole=module.beyond_corpora: whole(*given).take(slice(0, None, 40))
         )
+    monkeypatch.setattr("recipes.scorers.corpus._NEAR_COPY_SHARE", 0.5)  # the dev split has only 18 pairs
     monkeypatch.setattr(fast, "_FORMS", 3000)
     monkeypatch.setattr(fast, "_VARIED_WORDS", 500)
-    monkeypatch.setattr(fast, "DISTILLED", "assin")
+    vectors = zip(fast.common_words(3000), np.random.default_rng(0).normal(size=(3000, 64)).round(3), strict=True)
+    lines = [" ".join([word, *map(str, vector)]) for word, vector in vectors]
+    (tmp_path / "words.vec").write_text("\n".join(["3000 64", *lines, ""]), encoding="utf-8")
+    monkeypatch.setattr(fast, "DISTILLED", str(tmp_path / "words.vec"))
     default.build(tmp_path / "default", corpus, encoder=str(TINY_ENCODER), epochs=1)
     fast.build(tmp_path / "fast", tmp_path / "default", corpus, epochs=1, embeddings="assin")
     for name in ("default", "fast"):

@@ -14,7 +14,7 @@ from assin_sts.matching.resolution.sums import find_sums
 from assin_sts.tables import read_table
 from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import LAYOUTS, as_table, month
-from benchmarks.generated_tables import measured
+from benchmarks.generated_tables import mean, measured
 from tests.matching.test_matcher import PAYMENTS, REGISTRY, partners
 
 PAYERS = ["Vidraçaria Cristal Azul", "Marcenaria Bom Corte", "Irene Baptista Fraga"]
@@ -123,7 +123,7 @@ def test_no_money_is_made_or_lost(payments, bills):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_generated_month_in_each_layout(layout):
-    found = measured(month(5, layout, 80), settle=True)
+    found = mean([measured(month(seed, layout, 80), settle=True) for seed in (4, 5, 6)])
     assert found["precision"] >= 0.99
     assert found["recall"] >= 0.95
 

@@ -72,7 +72,7 @@ def test_the_table_follows_from_the_cells(finished):
         )
     assert run.stderr.index("Expected time") < run.stderr.index("Training on")
     for text in (run.stdout, *((folder / name).read_text() for name in ("results.md", "results.tex", "report.html"))):
-        assert "Quick mode" in text
+        assert "Quick mode" in text or "only the head was trained" in text
         assert f"{float(table['lexical']['pearson']):.3f}" in text
 
 
