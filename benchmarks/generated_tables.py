@@ -4,13 +4,11 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from assin_sts.matching.resolution.links import MATCH
 from assin_sts.runtime.notices import muted
 from assin_sts.workflows.match import MatchOptions, MatchResult, match
 from benchmarks.generated import LAYOUTS, Generated, as_table, customer_lists, month
-from benchmarks.matching_tasks import Measures, show, with_f1
+from benchmarks.matching_tasks import Measures, mean, show, with_f1
 
 
 def found_links(result: MatchResult) -> set[tuple[int, int]]:
@@ -24,10 +22,6 @@ def measured(tables: Generated, **options: object) -> Measures:
     result = match(tables.left, tables.right, MatchOptions(**options))
     right = len((found := found_links(result)) & tables.links)
     return with_f1(right / len(found), right / len(tables.links)) | {"claimed": result.outcome.quality.precision.value}
-
-
-def mean(every: list[Measures]) -> Measures:
-    return {key: float(np.mean([one[key] for one in every])) for key in every[0]}
 
 
 def examples_of(tables: Generated) -> object:

@@ -25,6 +25,10 @@ def with_f1(precision: float, recall: float) -> Measures:
     return {"precision": precision, "recall": recall, "f1": 2 * precision * recall / max(precision + recall, 1e-9)}
 
 
+def mean(every: list[Measures]) -> Measures:
+    return {key: float(np.mean([one[key] for one in every])) for key in every[0]}
+
+
 def networks_without(rebuilt: Path | None, task: str) -> str:
     """Empty for the shipped networks."""
     return str(rebuilt / task) if rebuilt and (rebuilt / task).is_dir() else ""

@@ -26,6 +26,7 @@ from benchmarks.matching_tasks import (
     Task,
     calibration_error,
     first_candidates,
+    mean,
     networks_without,
     pair_measures,
     show,
@@ -67,7 +68,7 @@ def matching(folder: Path, rebuilt: Path | None, peers: dict) -> None:
             show(name, system, measures)
             results.setdefault(system, []).extend([measures] * (name in FIVE))
     for system, every in results.items():
-        show("first five", system, {key: float(np.mean([one[key] for one in every])) for key in every[0]})
+        show("first five", system, mean(every))
 
 
 def deduplication(folder: Path, name: str, rebuilt: Path | None, peers: dict) -> None:

@@ -122,6 +122,7 @@ def test_the_approximate_search_and_dask_find_the_same(cli, cluster, firms, tmp_
         (model, "_BATCH", 40),
     ):
         monkeypatch.setattr(module, name, value)
+    assert len(partners(assin_sts.match(*firms)).items() & exact.items()) > 0.9 * len(exact)
     first = assin_sts.match(*firms, top=1).set_index("left_row").right_row
     assert np.mean([first[left] == right for left, right in exact.items()]) > 0.95
     command = ["match", *(write(tmp_path / f"{n}.csv", ["nome"], zip(side)) for n, side in enumerate(firms))]
@@ -145,9 +146,10 @@ def test_questions_match_by_their_meaning():
 def test_one_to_one_equals_a_sum_over_all_assignments():
     # Two left rows want one right row, at odds of 9 and 1. The assignments weigh 1 (no pair), 9 and 1.
     np.testing.assert_allclose(exclusive(np.array([0, 1]), np.array([0, 0]), np.array([0.9, 0.5])), [9 / 11, 1 / 11])
-    left = ["Padaria Sol Nascente", "Padaria Sol Nasente"]
-    assert partners(assin_sts.match(left, left[:1])) == {1: 1, 2: 1}
-    assert partners(assin_sts.match(left, left[:1], one_to_one=True)) == {1: 1}
+    for rival in ("Padaria Sol Nascente Ltda ME", "Padaria Sol Nasente"):
+        left = ["Padaria Sol Nascente", rival]
+        assert partners(assin_sts.match(left, left[:1])) == {1: 1, 2: 1}
+        assert partners(assin_sts.match(left, left[:1], one_to_one=True)) == {1: 1}
 
 
 def test_clusters_do_not_chain():

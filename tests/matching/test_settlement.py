@@ -14,7 +14,8 @@ from assin_sts.matching.resolution.sums import find_sums
 from assin_sts.tables import read_table
 from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import LAYOUTS, as_table, month
-from benchmarks.generated_tables import mean, measured
+from benchmarks.generated_tables import measured
+from benchmarks.matching_tasks import mean
 from tests.matching.test_matcher import PAYMENTS, REGISTRY, partners
 
 PAYERS = ["Vidraçaria Cristal Azul", "Marcenaria Bom Corte", "Irene Baptista Fraga"]
@@ -123,9 +124,9 @@ def test_no_money_is_made_or_lost(payments, bills):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_generated_month_in_each_layout(layout):
-    found = mean([measured(month(seed, layout, 80), settle=True) for seed in (4, 5, 6)])
-    assert found["precision"] >= 0.99
-    assert found["recall"] >= 0.95
+    months = [measured(month(seed, layout, 80), settle=True) for seed in (4, 5, 6)]
+    assert all(found["precision"] >= 0.99 for found in months)
+    assert mean(months)["recall"] >= 0.95
 
 
 def test_the_open_bills_are_next_months_right_table(cli, tmp_path):

@@ -71,8 +71,10 @@ def test_the_table_follows_from_the_cells(finished):
             runs[0]["test"][error["row"]], abs=1e-4
         )
     assert run.stderr.index("Expected time") < run.stderr.index("Training on")
-    for text in (run.stdout, *((folder / name).read_text() for name in ("results.md", "results.tex", "report.html"))):
-        assert "Quick mode" in text or "only the head was trained" in text
+    *others, latex = run.stdout, *((folder / name).read_text() for name in ("results.md", "report.html", "results.tex"))
+    assert all("Quick mode" in text for text in others)
+    assert "only the head was trained" in latex
+    for text in (*others, latex):
         assert f"{float(table['lexical']['pearson']):.3f}" in text
 
 
