@@ -51,13 +51,12 @@ class Queries:
         self.tokens = index.tokens.take(own) if own is not None and are_its_own else Tokens.of(texts)
         self.words = Words(self.tokens.words)
         width, corrections = len(index.views["words"].share), self._corrections(index)
-        source = Source(texts.joined, self.tokens.records, self.words, width, True, corrections)
+        source = Source(texts.joined, self.tokens.records, self.words, width, is_query=True, corrections=corrections)
         self.counts = {name: VIEWS[name](source) for name in index.views}
 
     def _corrections(self, index: TextIndex) -> list[np.ndarray]:
         """In a large table, each single word is too common to find a record, so a mistyped one must be corrected."""
-        is_unknown = index.rows_with[self.words.term] == 0
-        if index.is_exact or not is_unknown.any():
+        if index.is_exact or not (is_unknown := index.rows_with[self.words.term] == 0).any():
             return []
         unknown = [word if is_new else "" for word, is_new in zip(self.tokens.words, is_unknown, strict=True)]
         return list(index.corrections.sounds(unknown))

@@ -113,10 +113,7 @@ def _shifted(calibration: Calibration, trial: Trial, held_out: np.ndarray) -> tu
     """The held-out log odds, and the weights that give the labelled rows the outcomes of the rows at hand."""
     assert calibration.offsets is not None
     inputs, answers = trial.inputs, trial.answers
-    offsets, is_partner = (
-        calibration.offsets[inputs.outcomes],
-        answers.is_possible & ~answers.may_have_none[inputs.lists],
-    )
+    offsets, is_partner = calibration.offsets[inputs.outcomes], answers.is_partner(inputs.lists)
     own = np.zeros(len(answers.weight))
     own[inputs.lists[is_partner]] = offsets[is_partner]
     return held_out + offsets, answers.weight * np.exp(own)

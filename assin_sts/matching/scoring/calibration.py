@@ -53,6 +53,10 @@ class Answers(NamedTuple):
     fold: np.ndarray  # for each list; the lists of one text share it
     entry: np.ndarray  # for each list: a number for its partner
 
+    def is_partner(self, lists: np.ndarray) -> np.ndarray:
+        """For each pair, whether a label confirms it."""
+        return np.asarray(self.is_possible & ~self.may_have_none[lists])
+
 
 def softmax(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
     odds = np.exp(log_odds.clip(-40, 40))
@@ -109,7 +113,7 @@ class Learner:
         plain = Calibration(weights * spread)
         if inputs.hidden is None or self._answers.weight.sum() < _FEWEST_FOR_WORDS:
             return plain, held_out
-        is_partner = self._answers.is_possible & ~self._answers.may_have_none[inputs.lists]
+        is_partner = self._answers.is_partner(inputs.lists)
         used, mean = self._useful_words(is_partner), inputs.hidden.mean(axis=0)
         terms = hstack([csr_array(_HIDDEN * (inputs.hidden - mean)), _WORDS * inputs.words[:, used]], format="csr")
         offset = plain.log_odds(inputs)
