@@ -36,7 +36,7 @@ DENSE = {
     "widen": ("intermediate.dense",),
     "narrow": ("output.dense",),
 }
-_NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
+NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
 _Stored = list[tuple[Any, Any]]  # weights and biases, as the file has them
 Layer = dict[str, tuple[np.ndarray, np.ndarray]]  # by name: an (inputs, outputs) matrix or a scale, and a bias
 
@@ -68,15 +68,15 @@ class Bert:
         self.epsilon: float = config.get("layer_norm_eps", 1e-12)
         self._layers = [
             {name: part(f"encoder.layer.{i}.", *names) for name, names in DENSE.items()}
-            | {name: part(f"encoder.layer.{i}.", norm) for name, norm in _NORMS.items()}
+            | {name: part(f"encoder.layer.{i}.", norm) for name, norm in NORMS.items()}
             for i in range(config.get("num_hidden_layers") or config["n_layers"])
         ]
-        self._words = RowsOnDemand(weights["embeddings.word_embeddings.weight"])
+        self.words = RowsOnDemand(weights["embeddings.word_embeddings.weight"])
         segment = as_floats(weights.get("embeddings.token_type_embeddings.weight", [0]))[0]
-        self._positions = as_floats(weights["embeddings.position_embeddings.weight"])[FAMILY[kind] :] + segment
-        self._norm = _joined(part("embeddings.", "LayerNorm"))
-        self.width: int = self._words.width
-        self.positions = len(self._positions)
+        self.places = as_floats(weights["embeddings.position_embeddings.weight"])[FAMILY[kind] :] + segment
+        self.norm = _joined(part("embeddings.", "LayerNorm"))
+        self.width: int = self.words.width
+        self.positions = len(self.places)
         limit = self.files.settings("sentence_bert_config.json").get("max_seq_length")
         if not limit and self.files.lookup_version > 2:
             limit = self.files.settings("tokenizer_config.json").get("model_max_length")
@@ -90,8 +90,7 @@ class Bert:
 
     @property
     def taps(self) -> list[int]:
-        """The layers whose token vectors are compared: a third of the way up, two thirds, and the last."""
-        return [max(0, len(self._layers) * third // 3 - 1) for third in (1, 2, 3)]
+        return taps_of(len(self._layers))
 
     @cached_property
     def unpooled_tokens(self) -> int:
@@ -114,10 +113,15 @@ class Bert:
         """The first layer's input for the windows' tokens, end to end, and their places once padded."""
         lengths = np.array([len(window) for window in windows])
         mask = np.arange(lengths.max()) < lengths[:, None]
-        x = self._words.take(np.concatenate(windows)) + self._positions[np.nonzero(mask)[1]]
+        x = self.words.take(np.concatenate(windows)) + self.places[np.nonzero(mask)[1]]
         x -= x.mean(axis=1, keepdims=True)
         x /= np.sqrt((x * x).mean(axis=1, keepdims=True) + self.epsilon)
-        return x * self._norm[0] + self._norm[1], mask
+        return x * self.norm[0] + self.norm[1], mask
+
+
+def taps_of(depth: int) -> list[int]:
+    """The layers whose token vectors are compared: a third of the way up, two thirds, and the last."""
+    return [max(0, depth * third // 3 - 1) for third in (1, 2, 3)]
 
 
 def _joined(stored: _Stored) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 from assin_sts.embeddings.encoders.torch_file import bfloat16, read_torch_file
 
 _ROWS_AT_ONCE = 64
+_STEPS = ".steps"  # after the name of an int8 matrix: the value of one level, for each row
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class _Stored:
     path: Path
     name: str
     shape: list[int]
+    has_steps: bool
 
     def __getitem__(self, rows: slice) -> np.ndarray:
         return self.slices([rows])[0]
@@ -28,7 +30,20 @@ class _Stored:
     def slices(self, wanted: list[slice]) -> list[np.ndarray]:
         with safe_open(self.path, "numpy") as file:
             tensor = file.get_slice(self.name)
-            return [tensor[rows] for rows in wanted]
+            if not self.has_steps:
+                return [tensor[rows] for rows in wanted]
+            steps = file.get_slice(self.name + _STEPS)
+            return [tensor[rows] * steps[rows] for rows in wanted]
+
+
+def in_int8(tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A checkpoint of a quarter of the size, which `stored_tensors` reads back as floats."""
+    packed = dict(tensors)
+    for name, matrix in tensors.items():
+        if matrix.ndim == 2:
+            steps = np.maximum(abs(matrix).max(axis=1, keepdims=True), 1e-12) / 127
+            packed |= {name: np.round(matrix / steps).astype(np.int8), name + _STEPS: steps}
+    return packed
 
 
 def stored_tensors(paths: Iterable[Path]) -> dict[str, Any]:
@@ -43,7 +58,11 @@ def stored_tensors(paths: Iterable[Path]) -> dict[str, Any]:
         except SafetensorError as error:
             raise ValueError(f"{path.name}: {error}") from None
         parts = {name: file.get_slice(name) for name in file.keys()}  # noqa: SIM118 (it is no dict)
-        tensors |= {name: _Stored(path.absolute(), name, part.get_shape()) for name, part in parts.items()}
+        tensors |= {
+            name: _Stored(path.absolute(), name, part.get_shape(), name + _STEPS in parts)
+            for name, part in parts.items()
+            if not name.endswith(_STEPS)
+        }
         if any(part.get_dtype() == "BF16" for part in parts.values()):
             bfloat16()
     return tensors

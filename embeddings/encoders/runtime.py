@@ -1,10 +1,9 @@
 """Run a transformer on ONNX Runtime: each core takes its own windows, which is faster than splitting each product."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ class Runtime:
         batches = list(_batches([len(window) for window in windows], self.int8))
         with ThreadPoolExecutor(cores()) as pool:
             try:
-                done = list(pool.map(partial(self._run, windows), batches))
+                done = list(pool.map(self.run, ([windows[i] for i in batch] for batch in batches)))
             finally:
                 pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for them all
         states = {
@@ -38,8 +37,9 @@ class Runtime:
         }
         return [states[i] for i in range(len(windows))]
 
-    def _run(self, windows: list[list[int]], batch: list[int]) -> list[np.ndarray]:
-        packed, mask = self.bert.embed([windows[i] for i in batch])
+    def run(self, windows: Sequence[Sequence[int]]) -> list[np.ndarray]:
+        """As `states`, for one batch on one core."""
+        packed, mask = self.bert.embed(windows)
         lengths = mask.sum(axis=1, dtype=np.int32)
         x = np.zeros((*mask.shape, self.bert.width), dtype=np.float32)
         x[mask] = packed

@@ -1,0 +1,1 @@
+"""The small encoder, which is distilled from `minilm`. docs/small-encoder.md is its card."""
