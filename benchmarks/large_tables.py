@@ -38,6 +38,7 @@ def main(tasks: Path, size: int = 50_000) -> None:
         def show(system: str, cost: Cost) -> None:
             figures = f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB, first {first_accuracy(out, partners):.2%}"
             print(f"{system:22} {figures}, output {sha256(out)[:8]}", flush=True)
+            out.unlink()  # or the next run would first search it for labels
 
         show("matcher", bench.product("match", left, right, "--out", out))
         if size <= 100_000:

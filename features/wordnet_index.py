@@ -39,7 +39,7 @@ def wordnet_index(with_phrases: bool = False) -> State:
     return load_file(path)
 
 
-def _fields(path: Path) -> list[list[str]]:
+def read_fields(path: Path) -> list[list[str]]:
     lines = path.read_text(encoding="utf-8").splitlines()
     return [line.partition("|")[0].split() for line in lines if line and not line.startswith(" ")]
 
@@ -48,8 +48,8 @@ def _synsets(data: list[Path], indexes: list[Path]) -> tuple[dict[str, str], dic
     """NLTK's name and the hypernyms of each synset, by its OMW key, such as `02084071-n`."""
     names, hypernyms = {}, {}
     for data_path, index_path, part in zip(data, indexes, "nvar", strict=True):
-        senses = {fields[0]: fields[-int(fields[2]) :] for fields in _fields(index_path)}
-        for fields in _fields(data_path):
+        senses = {fields[0]: fields[-int(fields[2]) :] for fields in read_fields(index_path)}
+        for fields in read_fields(data_path):
             key, head = f"{fields[0]}-{part}", fields[4].lower().partition("(")[0]
             names[key] = f"{head}.{fields[2]}.{senses[head].index(fields[0]) + 1:02d}"
             start = 5 + 2 * int(fields[3], 16)
@@ -58,7 +58,7 @@ def _synsets(data: list[Path], indexes: list[Path]) -> tuple[dict[str, str], dic
     return names, hypernyms
 
 
-def _lemmas(path: Path, with_phrases: bool) -> dict[str, set[str]]:
+def read_lemmas(path: Path, with_phrases: bool) -> dict[str, set[str]]:
     lemmas = defaultdict(set)
     for line in path.read_text(encoding="utf-8").splitlines():
         fields = line.strip().split("\t")
@@ -69,7 +69,7 @@ def _lemmas(path: Path, with_phrases: bool) -> dict[str, set[str]]:
 
 def _build(data: list[Path], indexes: list[Path], portuguese: Path, with_phrases: bool) -> State:
     names, hypernyms = _synsets(data, indexes)
-    lemmas = _lemmas(portuguese, with_phrases)
+    lemmas = read_lemmas(portuguese, with_phrases)
     parts = {key: name.rsplit(".", 2)[1] for key, name in names.items()}
     for part in _PARTS[1:]:
         names[part], hypernyms[part], parts[part] = "*ROOT*", [], part

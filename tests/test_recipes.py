@@ -8,7 +8,7 @@ import pytest
 
 import assin_sts
 from assin_sts.corpora.datasets import load_dataset
-from assin_sts.matching.scoring.network import ListNetwork, probabilities
+from assin_sts.matching.scoring.network import ListNetwork, softmax
 from assin_sts.resources.home import sha256
 from assin_sts.workflows.match import MatchOptions, match
 from recipes import DATA
@@ -40,7 +40,7 @@ def test_numpy_runs_the_network_that_tensorflow_trained():
     rated = ListNetwork(list("abc"), weights).rate(dict(zip("abc", features.T, strict=True)), lists)
     theirs = forward(weights, features.reshape(-1, 3, 3), np.ones((1000, 3), np.float32)).numpy().reshape(-1, 2)
     np.testing.assert_allclose(np.column_stack(rated[:2]), theirs, atol=1e-4)
-    assert np.mean((probabilities(rated.partner, lists) > 0.5) == is_partner) > 0.93
+    assert np.mean((softmax(rated.partner, lists) > 0.5) == is_partner) > 0.93
 
 
 @pytest.mark.needs("assin1-br", "assin1-pt", "assin2")

@@ -44,7 +44,7 @@ class Duplicates:
             with muted(), collected(alone=True):
                 verdicts = _verdicts(labels, whole, fitted.right)
             fitted = learn_duplicates(fitted, verdicts, entity)
-        pairs = fitted.model.predict(fitted.right, fitted.rows, fitted.texts if fitted.is_whole else None)
+        pairs = fitted.model.predict(fitted.right, fitted.rows, fitted.texts)
         return cls(table, whole, entity, fitted.right, fitted.model, pairs)
 
     def resolve(self, labels: Sequence[Label], policy: Policy, history: History, truth: Truth | None) -> Outcome:

@@ -10,9 +10,9 @@ from assin_sts.matching.index import Index
 from assin_sts.matching.model import THREADS, Model, Settings
 from assin_sts.matching.rows import ABSENT, Rows
 from assin_sts.matching.schema import ColumnOptions, Schema
-from assin_sts.matching.scoring.calibration import softmax
 from assin_sts.matching.scoring.claims import Claims
 from assin_sts.matching.scoring.fellegi_sunter import ColumnWeights
+from assin_sts.matching.scoring.network import softmax
 from assin_sts.matching.scoring.row_pairs import ComparedRows, text_candidates
 from assin_sts.matching.scoring.text_pairs import TextPairs
 from assin_sts.matching.scoring.text_scorer import TextScorer, TextSettings
@@ -31,7 +31,6 @@ class Fit(NamedTuple):
     rows: Rows  # the left table's
     sample: np.ndarray  # the left rows that the model was fitted to
     texts: TextPairs | None  # for the sample's records
-    is_whole: bool  # whether those are all the records
 
 
 def fit(left: Table, right: Table, columns: ColumnOptions, settings: Settings) -> Fit:
@@ -66,7 +65,7 @@ def fit(left: Table, right: Table, columns: ColumnOptions, settings: Settings) -
             model = _with_values(
                 model, index, rows, ComparedRows(index, rows, sample, texts, model.blocking(index, rows))
             )
-    return Fit(index, model, rows, sample, texts, len(records) == size)
+    return Fit(index, model, rows, sample, texts)
 
 
 def _with_values(model: Model, index: Index, rows: Rows, compared: ComparedRows) -> Model:

@@ -47,8 +47,8 @@ class Matcher:
         fitted = fit(left, right, columns, settings)
         fitted.right.schema.report()
         placed = Labels.place(labels, right, fitted.right)
-        index, model, rows, sample, texts, is_whole = learn(fitted, placed) if labels else fitted
-        pairs = model.predict(index, rows, texts if is_whole else None, workers)
+        index, model, rows, sample, texts = learn(fitted, placed) if labels else fitted
+        pairs = model.predict(index, rows, texts, workers)
         return cls(right, left.take(sample.tolist()), index, model, placed), Scored(left, rows, pairs)
 
     def score(self, left: Table, settings: Settings, workers: Workers = IN_PROCESS) -> Scored:

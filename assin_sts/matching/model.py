@@ -11,10 +11,11 @@ from assin_sts.matching.blocking.rows import COPIES
 from assin_sts.matching.index import Index
 from assin_sts.matching.pairs import Pairs
 from assin_sts.matching.rows import ABSENT, Rows
-from assin_sts.matching.scoring.calibration import Calibration, softmax
+from assin_sts.matching.scoring.calibration import Calibration
 from assin_sts.matching.scoring.claims import Claims
 from assin_sts.matching.scoring.fellegi_sunter import ColumnWeights
 from assin_sts.matching.scoring.memory import Memory
+from assin_sts.matching.scoring.network import softmax
 from assin_sts.matching.scoring.reliability import Reliability
 from assin_sts.matching.scoring.row_pairs import Blocking, ComparedRows
 from assin_sts.matching.scoring.text_pairs import TextPairs, rate_records
@@ -62,17 +63,19 @@ class Model:
     def predict(self, index: Index, rows: Rows, known: TextPairs | None = None, workers: Workers = IN_PROCESS) -> Pairs:
         """A row's candidates and their probabilities do not depend on the other rows.
 
-        `known` is what the fit found for the texts of all these rows.
+        `known` is what the fit found for the texts of some rows. Those texts are not rated again.
         """
         order = np.argsort(rows.record, kind="stable")  # equal texts come in one batch, and are rated once
-        count = -(-len(order) // _BATCH)
-        batches = np.array_split(order, max(-(-count // workers.size) * workers.size, 1))
-        work = _Work(self, index, rows, self.blocking(index, rows), known)
+        is_known = np.isin(rows.record[order], np.append(known.rated.left, ABSENT) if known else [])
+        work, rest = _Work(self, index, rows, self.blocking(index, rows)), order[~is_known]
+        count = -(-len(rest) // (_BATCH * workers.size)) * workers.size
+        batches = np.array_split(rest, max(count, 1)) if len(rest) or not known else []
         parts = []
-        with progress(None, "Matching", total=len(order), unit=" rows") as bar:
+        with progress(None, "Matching", total=len(rest), unit=" rows") as bar:
             for batch, part in zip(batches, workers.in_order(_predict, work, batches), strict=True):
                 parts.append(part)
                 bar.update(len(batch))
+        parts += [_predict(work, order[is_known], known)] if known else []
         pairs = joined(parts)
         return pairs if len(parts) == 1 else take(pairs, np.argsort(pairs.left, kind="stable"))
 
@@ -82,11 +85,10 @@ class _Work(NamedTuple):
     right: Index
     rows: Rows
     blocking: Blocking
-    known: TextPairs | None
 
 
-def _predict(work: _Work, chosen: np.ndarray) -> Pairs:
-    model, index, rows, blocking, known = work
+def _predict(work: _Work, chosen: np.ndarray, known: TextPairs | None = None) -> Pairs:
+    model, index, rows, blocking = work
     with THREADS.limit(limits=1, user_api="blas"):  # the work is on threads of our own
         compared = ComparedRows(index, rows, chosen, known or model.rate_texts(index, rows, chosen), blocking)
         weighed = compared.weighed(model.weights)

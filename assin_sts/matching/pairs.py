@@ -8,6 +8,7 @@ import numpy as np
 from assin_sts.matching.arrays import joined, take
 from assin_sts.matching.comparisons.base import MISSING
 from assin_sts.matching.scoring.differences import Differences, no_differences
+from assin_sts.runtime.arrays import codes_of
 
 
 class TextState(IntEnum):
@@ -20,7 +21,7 @@ class TextState(IntEnum):
 
 
 class Pairs(NamedTuple):
-    """Each array has a value for each pair of rows. They are sorted by left row, and a tie goes to the earlier one."""
+    """Each array has a value for each pair of rows. They are sorted by left row."""
 
     left: np.ndarray
     right: np.ndarray
@@ -31,13 +32,14 @@ class Pairs(NamedTuple):
     differences: Differences
     levels: np.ndarray  # for each pair and each field of values
     gaps: np.ndarray
+    edits: np.ndarray  # between the texts as they were typed; of two equally likely candidates, the nearer is first
 
     @classmethod
     def bare(cls, left: np.ndarray, right: np.ndarray, fields: int = 0) -> "Pairs":
         """Pairs about which nothing is known."""
         size = len(left)
         numbers, flags = np.zeros((2, size)), np.zeros(size, dtype=bool)
-        values = np.full((size, fields), MISSING, np.int8), np.zeros((size, fields))
+        values = np.full((size, fields), MISSING, np.int8), np.zeros((size, fields)), np.zeros(size, np.uint8)
         return cls(left, right, numbers[0], numbers[1], flags, np.zeros(size, np.int8), no_differences(size), *values)
 
     def including(self, left: np.ndarray, right: np.ndarray) -> "Pairs":
@@ -46,12 +48,3 @@ class Pairs(NamedTuple):
             return self
         both = joined([self, Pairs.bare(left[new], right[new], self.levels.shape[1])])
         return take(both, np.argsort(both.left, kind="stable"))
-
-
-def codes_of(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """One number for each pair, in the order of the pairs."""
-    return np.asarray(left.astype(np.int64) << 32 | right)
-
-
-def pairs_of(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return codes >> 32, codes & 0xFFFFFFFF

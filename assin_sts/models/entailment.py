@@ -11,7 +11,7 @@ from assin_sts.errors import AssinError
 from assin_sts.models.model import Model
 from assin_sts.text.pairs import Pairs
 
-_CERTAIN = 1e3  # a head's output that leaves the other classes no chance
+_CERTAIN = 1e3  # a head's output that gives the other classes a probability of 0
 _PRIOR_ERRORS = 1.0  # a few validation pairs may all be right, which would make every probability 1
 
 
@@ -43,29 +43,29 @@ class EntailmentModel(Model):
 
     mode: ClassVar[str] = "entailment"
 
-    def _chances(self, raw: np.ndarray) -> np.ndarray:
+    def _probabilities(self, raw: np.ndarray) -> np.ndarray:
         return softmax(self.weights["calibration/sharpness"][0] * raw)
 
     def probabilities(self, pairs: Pairs) -> np.ndarray:
         """A column for each class. Identical texts get the strongest class, which is the last."""
-        return self._chances(self.raw_scores(pairs, _CERTAIN * np.eye(len(self.classes))[-1]))
+        return self._probabilities(self.raw_scores(pairs, _CERTAIN * np.eye(len(self.classes))[-1]))
 
     def on_scale(self, raw: np.ndarray) -> np.ndarray:
-        return entailing(self.classes, self._chances(raw))
+        return entailing(self.classes, self._probabilities(raw))
 
     def score(self, pairs: Pairs) -> np.ndarray:
         return entailing(self.classes, self.probabilities(pairs))
 
     def columns(self, pairs: Pairs, classes: Sequence[str] = ()) -> dict[str, np.ndarray]:
         """With `classes`, each of the model's own counts as the one of them that it stands for."""
-        chances = self.probabilities(pairs)
+        probabilities = self.probabilities(pairs)
         if classes:
-            chances = chances @ np.equal.outer(
+            probabilities = probabilities @ np.equal.outer(
                 np.array([place_in(classes, name) for name in self.classes]), range(len(classes))
             )
-        names = np.array(classes or self.classes, dtype=object)[chances.argmax(axis=1)]
+        names = np.array(classes or self.classes, dtype=object)[probabilities.argmax(axis=1)]
         names[~pairs.whole()] = None
-        return {"entailment": names, "probability": chances.max(axis=1)}
+        return {"entailment": names, "probability": probabilities.max(axis=1)}
 
     def shared_classes(self, theirs: Sequence[str]) -> tuple[str, ...]:
         """Its own classes. A corpus with no class for paraphrases, such as ASSIN 2, counts them as entailments."""

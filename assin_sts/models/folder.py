@@ -35,7 +35,7 @@ from assin_sts.text import normalisation
 FORMAT = "assin-sts model"
 FORMAT_VERSION = 1
 DEFAULT_SCORER = FOLDER / "default"
-SHIPPED = {"default": DEFAULT_SCORER, "fast": FOLDER / "fast", "entailment": FOLDER / "entailment"}
+SHIPPED = {name: FOLDER / name for name in ("default", "large", "fast", "entailment")}
 MANIFEST = "model.json"
 MODES: dict[str, type[Model]] = {kind.mode: kind for kind in (Model, ThresholdModel, EntailmentModel)}
 _STORED_MODES = MODES | {ContinuedModel.stored_mode: ContinuedModel}
@@ -106,7 +106,7 @@ def load_model(folder: Path | None = None, given: Sequence[str] = (), int8: bool
     """The model in `folder`, or the default scorer. `given` has the user's own feature groups."""
     folder = folder or DEFAULT_SCORER
     if int8 is None:  # a model that a user trained keeps the scores that it was measured with
-        int8 = folder in (DEFAULT_SCORER, SHIPPED["entailment"])
+        int8 = folder in SHIPPED.values()
     if not (folder / MANIFEST).is_file():
         raise AssinError("no_manifest" if folder.is_dir() else "model_not_a_folder", folder=folder)
     try:

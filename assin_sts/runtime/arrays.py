@@ -20,6 +20,15 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return ordered[opens_group(ordered)]
 
 
+def codes_of(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """One number for each pair, in the order of the pairs."""
+    return np.asarray(left.astype(np.int64) << 32 | right)
+
+
+def pairs_of(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return codes >> 32, codes & 0xFFFFFFFF
+
+
 def rank_in_group(groups: np.ndarray) -> np.ndarray:
     places = np.arange(len(groups))
     return places - np.maximum.accumulate(places * opens_group(groups))

@@ -1,9 +1,11 @@
 """The `reviewed` column, in which a person labels the output of `match` or `dedupe`."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from assin_sts.errors import AssinError
+from assin_sts.resources.home import sha256
 from assin_sts.runtime.notices import collected, muted
 from assin_sts.tables.table import Table
 from assin_sts.text.normalisation import fold
@@ -61,16 +63,22 @@ def count_labels(table: Table) -> int:
 
 def labels_in(path: Path) -> int:
     """The number of labels in a file. A file that is missing, or is no table, has none."""
+    return _labels_in(path.absolute(), sha256(path)) if path.is_file() else 0
+
+
+@lru_cache(maxsize=4)
+def _labels_in(path: Path, checksum: str) -> int:
+    """A command asks before its work and after it. The checksum tells whether someone saved the file in between."""
     from assin_sts.tables import read_chunks
 
-    if path.suffix.lower() in (".csv", ".tsv") and path.is_file():
+    if path.suffix.lower() in (".csv", ".tsv"):
         with path.open("rb") as file:  # a large file is not read to its end if its header has no such column
             if b"reviewed" not in file.read(_HEADER_BYTES).replace(b"\0", b""):
                 return 0
     labels = 0
     try:
         with muted(), collected(alone=True):
-            for chunk in read_chunks(path, expected=REVIEWED_HEADER) if path.is_file() else ():
+            for chunk in read_chunks(path, expected=REVIEWED_HEADER):
                 if last_named(chunk, "reviewed") is None:
                     break
                 labels += count_labels(chunk)

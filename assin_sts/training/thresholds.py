@@ -12,7 +12,7 @@ from assin_sts.text.pairs import Pairs
 from assin_sts.training.setup import TrainingSetup
 
 MIN_HELD_OUT = 5  # pairs of each class
-_MIN_SEPARATION = 0.55  # the chance that a dissimilar pair lies further than a similar one
+_MIN_SEPARATION = 0.55  # the probability that a dissimilar pair lies further than a similar one
 _MAX_LUCK = 0.1  # the p-value of that separation on the held-out pairs
 _MIN_GAP = 0.02  # between the two classes' mean probabilities
 
@@ -44,12 +44,12 @@ def _check_held_out(model: ThresholdModel, pairs: Pairs) -> None:
     is_read = ~model.network.identical(pairs)
     if len(set(similar[is_read])) == 2:
         distances, similar = distances[is_read], similar[is_read]
-    test, chance = (
+    test, probability = (
         mannwhitneyu(distances[~similar], distances[similar], alternative="greater"),
         model.on_scale(distances),
     )
     separation = test.statistic / (similar.sum() * (~similar).sum())
-    gap = chance[similar].mean() - chance[~similar].mean()
+    gap = probability[similar].mean() - probability[~similar].mean()
     if separation < _MIN_SEPARATION or test.pvalue > _MAX_LUCK or gap < _MIN_GAP:
         raise AssinError("held_out_not_separated", pairs=len(similar), separation=float(separation))
 

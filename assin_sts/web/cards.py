@@ -20,7 +20,7 @@ def _entries(review: Review, row: int) -> np.ndarray:
     return np.arange(review.starts[row], review.starts[row + 1])
 
 
-def _chance(review: Review, entry: int) -> dict[str, Any]:
+def _score_and_probability(review: Review, entry: int) -> dict[str, Any]:
     links = review.outcome.links
     return {
         "score": float(links.entries.score[entry]),
@@ -33,7 +33,7 @@ def line(review: Review, row: int) -> dict[str, Any]:
     about = {"row": row, "text": outcome.rows[0].texts[row], "decision": DECISIONS[review.decisions[row]]}
     about |= {} if outcome.cluster is None else {"group": int(outcome.cluster[row])}
     return about | (
-        {"other": outcome.rows[1].texts[outcome.links.right[entries[0]]], **_chance(review, entries[0])}
+        {"other": outcome.rows[1].texts[outcome.links.right[entries[0]]], **_score_and_probability(review, entries[0])}
         if len(entries)
         else {}
     )
@@ -64,7 +64,7 @@ def card(review: Review, row: int, language: str) -> dict[str, Any]:
             "decision": DECISIONS[links.decision[entry]],
             "reason": reason,
             "label": None if links.entries.label[entry] == UNLABELLED else bool(links.entries.label[entry]),
-            **_chance(review, entry),
+            **_score_and_probability(review, entry),
             **_side_by_side(review, own, entry, language),
         }
         for entry, reason in zip(entries, outcome.reasons(language, entries), strict=True)

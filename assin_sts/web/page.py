@@ -15,7 +15,7 @@ from assin_sts.matching.output.report import report_page
 from assin_sts.messages import Message, Wording
 from assin_sts.models.handle import ModelHandle
 from assin_sts.runtime.watching import Watch
-from assin_sts.tables import write_table
+from assin_sts.tables import write_chunks
 from assin_sts.tables.table import for_spreadsheet
 from assin_sts.web import cards
 from assin_sts.web.preview import preview
@@ -46,11 +46,11 @@ def _download(review: Review, file_format: str, merged: bool, language: str) -> 
             media_type="application/octet-stream",
         )
     if isinstance(result := review.result, MatchResult):
-        table = match_output(result.outcome, f".{file_format}", language)
+        chunks = match_output(result.outcome, f".{file_format}", language)
     else:
-        table = result.merged() if merged else result.source.with_columns(result.columns(language))
+        chunks = [result.merged() if merged else result.source.with_columns(result.columns(language))]
     with TemporaryDirectory() as folder:
-        write_table(for_spreadsheet(table), path := Path(folder, f"result.{file_format}"))
+        write_chunks(map(for_spreadsheet, chunks), path := Path(folder, f"result.{file_format}"))
         return Response(path.read_bytes(), media_type="application/octet-stream")
 
 

@@ -16,9 +16,9 @@ from assin_sts.tables.source import opened
 from assin_sts.tables.workbook import choose_sheet, is_workbook, read_sheets
 from assin_sts.web.uploads import EXAMPLES, Uploads
 from assin_sts.workflows.columns import listed
+from assin_sts.workflows.compared_columns import column_options
 from assin_sts.workflows.dedupe import DedupeOptions
 from assin_sts.workflows.match import MatchOptions
-from assin_sts.workflows.plan import column_options
 from assin_sts.workflows.stacking import stacked
 
 _SHOWN_ROWS = 4

@@ -78,7 +78,7 @@ def unmatched_tokens(text_a: str, text_b: str, kind: str) -> tuple[set[str], set
     vocabulary, first = Words(words).vocabulary, np.zeros(1, dtype=int)
     spans = [SpanFinder(vocabulary, with_numerals=False).find(one) for one in records]
     aligned = Alignment(vocabulary, (records[0], records[1]), (spans[0], spans[1]), (first, first))
-    a, b = ({words[word] for word in side.word[side.is_lone & side.is_content]} for side in (aligned.a, aligned.b))
+    a, b = ({words[word] for word in side.word[side.is_unmatched & side.is_content]} for side in (aligned.a, aligned.b))
     return a, b
 
 

@@ -26,8 +26,8 @@ from assin_sts.runtime.notices import Notice, collected, notice
 from assin_sts.runtime.watching import stop_if_cancelled
 from assin_sts.tables import Cell, Table
 from assin_sts.workflows.columns import Names, open_table
+from assin_sts.workflows.compared_columns import column_options, schema_for_model
 from assin_sts.workflows.kept import TableOptions
-from assin_sts.workflows.plan import column_options, schema_for_model
 from assin_sts.workflows.stacking import source_files, stacked
 
 

@@ -10,7 +10,7 @@ from assin_sts.errors import AssinError
 from assin_sts.matching.index import Index
 from assin_sts.matching.matcher import Matcher, Scored
 from assin_sts.matching.model import Settings
-from assin_sts.matching.output.candidates import candidate_table
+from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.resolution.cutoffs import Cutoffs, Policy
 from assin_sts.matching.resolution.links import Links
@@ -25,8 +25,8 @@ from assin_sts.runtime.notices import Notice, collected, notice, warn
 from assin_sts.runtime.workers import IN_PROCESS, Workers, open_workers
 from assin_sts.tables import Table
 from assin_sts.workflows.columns import Names, open_table
+from assin_sts.workflows.compared_columns import column_options, schema_for_model
 from assin_sts.workflows.kept import TableOptions
-from assin_sts.workflows.plan import column_options, schema_for_model
 
 TOP = 3
 # A fitted matcher keeps these, and the others may change from one call to the next.
@@ -106,7 +106,7 @@ class MatchResult:
 
     @cached_property
     def table(self) -> Table:
-        return candidate_table(self.outcome, "en")
+        return Table.joined(candidate_chunks(self.outcome, "en"))
 
     def with_labels(self, labels: Sequence[Label]) -> "MatchResult":
         """The labels decide their pairs. Nothing is fitted again."""

@@ -1,16 +1,16 @@
 """The files that match and dedupe write. No label in an earlier file is lost."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.output import report
-from assin_sts.matching.output.candidates import candidate_table
+from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.output.sheets import result_sheets, with_one_decimal_mark
+from assin_sts.matching.output.sheets import result_sheets, with_decimal_mark_of
 from assin_sts.matching.review.reviewed_files import read_labels
 from assin_sts.messages import Option
 from assin_sts.runtime.atomic import free_path
@@ -44,7 +44,7 @@ def before_reporting(path: Path | None, inputs: Sequence[Path], options: TableOp
         report.check_destination(path)
 
 
-def keep_labels_of(out: Path | None, new: Table, tables: tuple[Table, Table], options: TableOptions) -> None:
+def keep_labels_of(out: Path | None, new: Iterable[Table], tables: tuple[Table, Table], options: TableOptions) -> None:
     """Copy the file aside if it has labels that neither the new table nor a job has."""
     if not out or not labels_in(out):
         return
@@ -53,15 +53,20 @@ def keep_labels_of(out: Path | None, new: Table, tables: tuple[Table, Table], op
         if job := options.open_job():
             job.add_reviews(old, only_new=True)  # it may have been saved again during the run
             return
-        carried = {(one.left.key, one.right and one.right.key, one.same) for one in read_labels(new, *tables)}
+        carried = {
+            (one.left.key, one.right and one.right.key, one.same) for one in read_labels(Table.joined(new), *tables)
+        }
     if any((one.left.key, one.right and one.right.key, one.same) not in carried for one in old):
         shutil.copy2(out, copy := free_path(out, "marks"))
         notice("labels_kept_aside", path=out, copy=copy)
 
 
-def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Table:
-    """The result as a file with this extension holds it."""
-    table = candidate_table(outcome, language)
+def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Iterable[Table]:
+    """The result in chunks, as a file with this extension holds it."""
     if suffix.lower() == ".xlsx":
-        return replace(table, more_sheets=result_sheets(outcome, language))
-    return with_one_decimal_mark(table, *outcome.tables) if suffix.lower() in (".csv", ".tsv", ".txt", "") else table
+        return [
+            replace(Table.joined(candidate_chunks(outcome, language)), more_sheets=result_sheets(outcome, language))
+        ]
+    if suffix.lower() in (".csv", ".tsv", ".txt", ""):
+        outcome = replace(outcome, tables=(outcome.tables[0], with_decimal_mark_of(*outcome.tables)))
+    return candidate_chunks(outcome, language)

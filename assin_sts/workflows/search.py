@@ -8,21 +8,20 @@ import numpy as np
 
 from assin_sts.corpora.pair_files import within_limit
 from assin_sts.errors import AssinError
-from assin_sts.matching.blocking.by_model import DEPTH
+from assin_sts.matching.blocking.by_model import DEPTH, nearness_of
 from assin_sts.matching.hashes import hashes
-from assin_sts.matching.pairs import codes_of, pairs_of
 from assin_sts.matching.scoring.bulk import BulkScorer
 from assin_sts.messages import Option
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import digest, home
-from assin_sts.runtime.arrays import distinct, look_up, rank_in_group
+from assin_sts.runtime.arrays import codes_of, distinct, look_up, pairs_of, rank_in_group
 from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import notice
 from assin_sts.tables import Cell, Table
 from assin_sts.text.nearest import nearest_dense, nearest_sparse, spelling_rows
 from assin_sts.text.normalisation import normalise
 from assin_sts.workflows.columns import Names
-from assin_sts.workflows.plan import named_columns, text_columns
+from assin_sts.workflows.compared_columns import named_columns, text_columns
 
 HEADER = ["query_row", "query", "rank", "text_row", "text", "score", "relevance"]
 _FEWEST_KEPT = 20  # a shorter list is encoded again, which costs less than a file
@@ -74,13 +73,13 @@ def _ranked(
     low, high = scorer.handle.model.scale
     vectors, own, depth = _kept_vectors(scorer, items, source), scorer.vectors(queries), max(top, DEPTH)
     spellings = spelling_rows([*items, *queries], counted=slice(len(items)))
-    spellings, spelled = spellings[: len(items)], spellings[len(items) :]
-    near = np.hstack([nearest_dense(own, vectors, depth, steady=True), nearest_sparse(spelled, spellings, depth)])
+    by_spelling = nearest_sparse(spellings[len(items) :], spellings[: len(items)], depth)
+    near = np.hstack([nearest_dense(own, vectors, depth, steady=True), by_spelling])
     i, j = pairs_of(distinct(codes_of(np.arange(len(queries))[:, None], near)[near >= 0]))
     pairs = [(queries[a], items[b]) for a, b in zip(i.tolist(), j.tolist(), strict=True)]
     scores, coverages = np.array(scorer.scores_and_coverages(pairs, items)).T
-    cosines = np.vecdot(own[i], vectors[j]), np.asarray(spelled[i].multiply(spellings[j]).sum(axis=1)).ravel()
-    total = (scores - low) / (high - low) + coverages + np.dot(scorer.rank_weights, cosines)
+    nearness = nearness_of(len(items) + i, j, np.vstack([vectors, own]), spellings, scorer.rank_weights)
+    total = (scores - low) / (high - low) + coverages + nearness
     relevance = (total / (1 + coverages.any() + sum(scorer.rank_weights))).round(4)
     order = np.lexsort((-relevance, i))
     return [(queries[i[n]], items[j[n]], float(scores[n]), float(relevance[n])) for n in order[rank_in_group(i) < top]]

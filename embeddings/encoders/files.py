@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from assin_sts.data import FOLDER
 from assin_sts.embeddings.encoders.layout import choose_files, read_settings
 from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.errors import AssinError
@@ -18,7 +19,8 @@ from assin_sts.resources.locate import obtain
 from assin_sts.runtime.atomic import write_json
 from assin_sts.runtime.notices import warn
 
-DEFAULT_ENCODER = "minilm"
+DEFAULT_ENCODER, SMALL = "minilm", "small"
+_SMALL_FOLDER = FOLDER / "default" / "encoder"  # a model that uses it gets a copy, as of any folder
 
 
 @dataclass(frozen=True)
@@ -59,14 +61,15 @@ def recorded_encoder(record: dict[str, Any], stored: Path, version: int) -> Enco
 
 
 def find_encoder(name: str, version: int = LOOKUP_VERSION) -> EncoderFiles:
-    """`name` is a catalogue entry, a folder, or `owner/model` on the hub, with an optional `@revision`."""
+    """`name` is a catalogue entry, a folder, `small`, or `owner/model` on the hub, with an optional `@revision`."""
     for origin, entry in _in_catalogue().items():
         if name in (entry.name, origin.repository, origin.repository.split("/")[1]):
             return _from_hub(origin, {}, version)
-    folder = Path(name)
-    if folder.is_dir():
+    is_small = name == SMALL and not Path(name).is_dir()
+    if (folder := _SMALL_FOLDER if is_small else Path(name)).is_dir():
         files = choose_files(name, lambda file: (folder / file).is_file(), folder.joinpath, version)
-        return EncoderFiles(f"folder:{folder.resolve().name}", {file: folder / file for file in files}, version)
+        shown = SMALL if is_small else f"folder:{folder.resolve().name}"
+        return EncoderFiles(shown, {file: folder / file for file in files}, version)
     found = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w.-]*))?", name)
     if not found:
         raise AssinError("no_encoder", name=name)

@@ -85,19 +85,21 @@ class Edits(FeatureGroup):
 def _measure(tokens: _Tokens, a: Side, b: Side) -> np.ndarray:
     equal = equal_keys(tokens.key, a, b)
     content = [tokens.is_content[places] & real for places, real in (a, b)]
-    lone = content[0] & ~equal.any(axis=2), content[1] & ~equal.any(axis=1)
-    fewer, more = np.sort([side.sum(axis=1) for side in lone], axis=0)
+    unmatched = content[0] & ~equal.any(axis=2), content[1] & ~equal.any(axis=1)
+    fewer, more = np.sort([side.sum(axis=1) for side in unmatched], axis=0)
     # These edits matter in a near copy. Between two free rewordings, they happen by chance.
     likeness = (1 - ratios(fewer + more, content[0].sum(axis=1) + content[1].sum(axis=1))) ** 2
     in_place = bigram_dice(equal, a, b)
     letters = [
-        np.bitwise_or.reduce(tokens.letters[side[0]] * own, axis=1) for side, own in zip((a, b), lone, strict=True)
+        np.bitwise_or.reduce(tokens.letters[side[0]] * own, axis=1) for side, own in zip((a, b), unmatched, strict=True)
     ]
     # `12` and `21` have the same characters too, but they are two numbers.
-    other_number = (lone[0] & tokens.is_number[a[0]]).any(axis=1) & (lone[1] & tokens.is_number[b[0]]).any(axis=1)
+    other_number = (unmatched[0] & tokens.is_number[a[0]]).any(axis=1) & (unmatched[1] & tokens.is_number[b[0]]).any(
+        axis=1
+    )
     is_typo = (fewer == 1) & (more == 1) & (np.bitwise_count(letters[0] ^ letters[1]) <= 1) & ~other_number
     number = (equal & tokens.is_number[a[0]][:, :, None])[:, :-1, :-1]
-    other_unit = (number & lone[0][:, 1:, None] & lone[1][:, None, 1:]).any(axis=(1, 2))
+    other_unit = (number & unmatched[0][:, 1:, None] & unmatched[1][:, None, 1:]).any(axis=(1, 2))
     one_term = ((fewer >= 1) & (more <= 2) & ~is_typo) * np.sqrt(in_place) / np.maximum(fewer, 1)
     roles = likeness * _roles(tokens, equal & content[0][:, :, None], a, b)
     return np.column_stack([*roles, one_term, is_typo, likeness * other_unit, more == 0])

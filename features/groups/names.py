@@ -45,11 +45,11 @@ def _names(text: str, as_name: Callable[[str, bool], str | None] = _as_name) -> 
     }
 
 
-def _lone_names(text: str, other: str, *as_name: Callable[[str, bool], str | None]) -> list[str]:
+def _unmatched_names(text: str, other: str, *as_name: Callable[[str, bool], str | None]) -> list[str]:
     theirs = _names(other, *as_name)
-    lone = {name: written for name, written in _names(text, *as_name).items() if name not in theirs}
-    folded = fold(other) if lone else ""
-    return [written for name, written in lone.items() if name not in folded or name not in split_words(folded)]
+    unmatched = {name: written for name, written in _names(text, *as_name).items() if name not in theirs}
+    folded = fold(other) if unmatched else ""
+    return [written for name, written in unmatched.items() if name not in folded or name not in split_words(folded)]
 
 
 class Names(FeatureGroup):
@@ -61,14 +61,14 @@ class Names(FeatureGroup):
         rows = np.zeros((len(pairs), len(self.columns)))
         for row, (a, b) in enumerate(pairs):
             if total := len(_names(a)) + len(_names(b)):
-                lone = len(_lone_names(a, b)), len(_lone_names(b, a))
-                shared = total - sum(lone)
-                rows[row] = shared / total, min(shared, 8) / 8, min(sum(lone), 8) / 8, min(*lone, 3) / 3
+                unmatched = len(_unmatched_names(a, b)), len(_unmatched_names(b, a))
+                shared = total - sum(unmatched)
+                rows[row] = shared / total, min(shared, 8) / 8, min(sum(unmatched), 8) / 8, min(*unmatched, 3) / 3
         return rows
 
     def differences(self, text_a: str, text_b: str) -> list[tuple[str, str, str]]:
-        lone = (
-            " ".join(_lone_names(text_a, text_b, _as_shown_name)),
-            " ".join(_lone_names(text_b, text_a, _as_shown_name)),
+        unmatched = (
+            " ".join(_unmatched_names(text_a, text_b, _as_shown_name)),
+            " ".join(_unmatched_names(text_b, text_a, _as_shown_name)),
         )
-        return [("name", *lone)] if any(lone) else []
+        return [("name", *unmatched)] if any(unmatched) else []

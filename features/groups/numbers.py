@@ -119,17 +119,17 @@ class Numbers(FeatureGroup):
                 continue
             shared, only_a, only_b, conflicts = _compare(readings[i], readings[j])
             codes = [len(str(fact.value)) for fact in shared if fact.kind == "code"]
-            lone_codes = sum(fact.kind == "code" for fact in only_a + only_b)
-            agreeing, lone = len(shared) - len(codes), len(only_a) + len(only_b) - lone_codes
+            unmatched_codes = sum(fact.kind == "code" for fact in only_a + only_b)
+            agreeing, unmatched = len(shared) - len(codes), len(only_a) + len(only_b) - unmatched_codes
             kinds = {_difference(x, y) for x, y in conflicts}
             rows[row] = (
-                ratio(agreeing, agreeing + lone),
+                ratio(agreeing, agreeing + unmatched),
                 min(agreeing, 6) / 6,
-                min(lone, 4) / 4,
+                min(unmatched, 4) / 4,
                 "number" in kinds,
                 "date" in kinds,
                 min(max(codes, default=0), 8) / 8,
-                min(lone_codes, 2) / 2,
+                min(unmatched_codes, 2) / 2,
                 "code" in kinds,
             )
         return rows

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from assin_sts.features.records.records import Records
-from assin_sts.features.records.relations import STRENGTH, Relation, are_rivals, may_relate, relate
+from assin_sts.features.records.relations import STRENGTH, Relation, are_alternatives, may_relate, relate
 from assin_sts.features.records.spans import Spans
 from assin_sts.features.records.vocabulary import Kind, Vocabulary
 from assin_sts.runtime.arrays import cross, group_max, group_sum, look_up, opens_group, ranges, rank_in_group
@@ -35,7 +35,7 @@ class Side:
         return STRENGTH[self.relation]
 
     @cached_property
-    def is_lone(self) -> np.ndarray:
+    def is_unmatched(self) -> np.ndarray:
         """Which tokens the other record lacks."""
         return (self.relation == Relation.NONE) & self.counts
 
@@ -67,7 +67,7 @@ class Side:
 
 
 class Alignment:
-    """`a` and `b` are the two sides. `lone_a[i]` and `lone_b[i]` are two tokens of one pair that have no partner."""
+    """`a` and `b` are the two sides. `unmatched_a[i]` and `unmatched_b[i]` are two unmatched tokens of one pair."""
 
     def __init__(
         self,
@@ -131,8 +131,8 @@ class Alignment:
         relations[likely], opposites[likely] = relate(vocabulary, a.word[i[likely]], b.word[j[likely]])
         edges = np.flatnonzero(relations)
         self._link_best(i[edges], j[edges], relations[edges])
-        lone = (a.partner[i] < 0) & (b.partner[j] < 0)
-        self.lone_a, self.lone_b, self._opposites = i[lone], j[lone], opposites[lone]
+        unmatched = (a.partner[i] < 0) & (b.partner[j] < 0)
+        self.unmatched_a, self.unmatched_b, self._opposites = i[unmatched], j[unmatched], opposites[unmatched]
 
     def _link_best(self, i: np.ndarray, j: np.ndarray, relations: np.ndarray) -> None:
         """Each token takes its strongest free partner. Of equally strong ones, it takes the nearest in position."""
@@ -160,14 +160,16 @@ class Alignment:
         other.relation[wholes[free]] = Relation.PART
 
     @cached_property
-    def lone_rivals(self) -> np.ndarray:
-        """Which of the lone pairs of tokens are opposites, or different words of one family."""
-        return self._opposites | are_rivals(self.vocabulary, self.a.word[self.lone_a], self.b.word[self.lone_b])
+    def unmatched_alternatives(self) -> np.ndarray:
+        """Which of the unmatched pairs of tokens are opposites, or different words of one family."""
+        return self._opposites | are_alternatives(
+            self.vocabulary, self.a.word[self.unmatched_a], self.b.word[self.unmatched_b]
+        )
 
     @cached_property
-    def lone_in_one_slot(self) -> np.ndarray:
-        """Which of the lone pairs of tokens stand in the same place: after aligned words, or before them."""
-        a, b, i, j = self.a, self.b, self.lone_a, self.lone_b
+    def unmatched_in_one_slot(self) -> np.ndarray:
+        """Which of the unmatched pairs of tokens stand in the same place: after aligned words, or before them."""
+        a, b, i, j = self.a, self.b, self.unmatched_a, self.unmatched_b
         after = np.where(a.opens_record[i], b.opens_record[j], (a.partner[i - 1] == j - 1) & ~b.opens_record[j])
         following = np.roll(a.partner, -1)[i]
         before = np.where(a.closes_record[i], b.closes_record[j], (following == j + 1) & ~b.closes_record[j])

@@ -41,7 +41,7 @@ class Found(NamedTuple):
 
 def find_contrasts(alignment: Alignment) -> list[Found]:
     """A pair may be listed several times."""
-    found = list(_between_lone_words(alignment))
+    found = list(_between_unmatched_words(alignment))
     for side, other in alignment.directions():
         for kind, tokens, others in _from_one_side(alignment, side, other):
             both = (tokens, others) if side is alignment.a else (others, tokens)
@@ -57,14 +57,14 @@ def contrast_table(found: list[Found], pairs: int) -> np.ndarray:
     return table
 
 
-def _between_lone_words(alignment: Alignment) -> Iterator[Found]:
+def _between_unmatched_words(alignment: Alignment) -> Iterator[Found]:
     a, b, vocabulary = alignment.a, alignment.b, alignment.vocabulary
-    # Only special words can contrast, and most lone words are plain.
+    # Only special words can contrast, and most unmatched words are plain.
     special = (vocabulary.kind != Kind.WORD) & (vocabulary.kind != Kind.STOP) | (vocabulary.length == 1)
     special |= (streets := vocabulary.among(lexicon.STREET_TYPES))
-    rivals, i, j = alignment.lone_rivals, alignment.lone_a, alignment.lone_b
-    kept = np.flatnonzero(rivals | (special[a.word][i] & special[b.word][j]))
-    i, j, rivals, one_slot = i[kept], j[kept], rivals[kept], alignment.lone_in_one_slot[kept]
+    alternatives, i, j = alignment.unmatched_alternatives, alignment.unmatched_a, alignment.unmatched_b
+    kept = np.flatnonzero(alternatives | (special[a.word][i] & special[b.word][j]))
+    i, j, alternatives, one_slot = i[kept], j[kept], alternatives[kept], alignment.unmatched_in_one_slot[kept]
     word_a, word_b = a.word[i], b.word[j]
 
     def both(values: np.ndarray) -> np.ndarray:
@@ -82,8 +82,8 @@ def _between_lone_words(alignment: Alignment) -> Iterator[Found]:
         Contrast.MEASURE: numbers & one_dimension & has_unit,
         Contrast.LABELLED_NUMBER: numerals & one_slot,
         Contrast.LETTER: letters & one_slot,
-        Contrast.VARIANT: rivals & ~names & sizes & (a.field[i] == b.field[j]),
-        Contrast.NAME: rivals & names & one_slot,
+        Contrast.VARIANT: alternatives & ~names & sizes & (a.field[i] == b.field[j]),
+        Contrast.NAME: alternatives & names & one_slot,
         Contrast.NUMBER: numbers,
         Contrast.LEGAL_FORM: both(vocabulary.among(["ltda", "s.a", "eireli"])),
         Contrast.STREET_TYPE: both(streets) & one_slot,
@@ -107,7 +107,7 @@ def _is_tag(side: Side) -> np.ndarray:
 
 
 def _from_one_side(alignment: Alignment, side: Side, other: Side) -> Iterator[tuple[Contrast, np.ndarray, np.ndarray]]:
-    vocabulary, lone = alignment.vocabulary, side.is_lone
+    vocabulary, unmatched = alignment.vocabulary, side.is_unmatched
     if not len(side.word) or not len(other.word):
         return
     aligned = side.partner >= 0
@@ -120,17 +120,17 @@ def _from_one_side(alignment: Alignment, side: Side, other: Side) -> Iterator[tu
 
     # After a word that was cut off, the rest of the name is unknown, and not absent.
     cut_off = np.roll((side.relation == Relation.PREFIX) & other.closes_segment[side.partner], 1)
-    negated = other.total(vocabulary.among(lexicon.NEGATIONS)[other.word] & other.is_lone) > 0
+    negated = other.total(vocabulary.among(lexicon.NEGATIONS)[other.word] & other.is_unmatched) > 0
     has_sa = other.total(vocabulary.among(["s.a"])[other.word]) > 0
     elsewhere = np.roll(side.partner, 1) + 1 != side.partner
     # `uva e maçã` against `uva`: one more word of a family that both have.
     families = vocabulary.families[side.word] & ~NAME_FAMILY
     next_to = np.roll(families * aligned, 2) * np.roll(among(["e", "com"]), 1)
     alone = {
-        Contrast.VARIANT: lone & (families & next_to != 0) & ~side.opens_segment,
-        Contrast.NEGATION: lone & among(lexicon.NEGATIONS) & before_aligned & ~negated[side.pair],
-        Contrast.RELATIVE: lone & among(lexicon.RELATIVES) & after_aligned & ~cut_off,
-        Contrast.EDITION: lone & among(lexicon.EDITIONS) & after_aligned & ~cut_off,
+        Contrast.VARIANT: unmatched & (families & next_to != 0) & ~side.opens_segment,
+        Contrast.NEGATION: unmatched & among(lexicon.NEGATIONS) & before_aligned & ~negated[side.pair],
+        Contrast.RELATIVE: unmatched & among(lexicon.RELATIVES) & after_aligned & ~cut_off,
+        Contrast.EDITION: unmatched & among(lexicon.EDITIONS) & after_aligned & ~cut_off,
         Contrast.SURNAME_SA: among(["sá"]) & (side.relation != Relation.SAME) & has_sa[side.pair] & elsewhere,
         Contrast.ROLES: _pivots(alignment, side, other),
     }

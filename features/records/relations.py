@@ -49,7 +49,7 @@ def may_relate(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> np.ndarr
     )
 
 
-def are_rivals(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def are_alternatives(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Which pairs are different words of one family, such as two sizes or two given names."""
     shared = vocabulary.families[a] & vocabulary.families[b]
     return (shared != 0) & (vocabulary.family_form[a] != vocabulary.family_form[b])
@@ -107,10 +107,10 @@ def _relate_spellings(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> t
 
     has_numeral = (vocabulary.kind[a] == Kind.NUMBER) | (vocabulary.kind[b] == Kind.NUMBER)
     sound_alike = equal(vocabulary.sound) & (short > 2)
-    rivals = are_rivals(vocabulary, a, b)
-    rivals &= ~(sound_alike & (vocabulary.families[a] & vocabulary.families[b] == NAME_FAMILY))
+    alternatives = are_alternatives(vocabulary, a, b)
+    alternatives &= ~(sound_alike & (vocabulary.families[a] & vocabulary.families[b] == NAME_FAMILY))
     tests = {
-        Relation.NONE: opposites | rivals | both_stop | (has_numeral & (short == 1)),
+        Relation.NONE: opposites | alternatives | both_stop | (has_numeral & (short == 1)),
         Relation.SOUND: sound_alike,
         Relation.PLURAL: equal(vocabulary.singular),
         Relation.GENDER: equal(vocabulary.genderless) & ((short == long) | vocabulary.may_add_a[shorter]),

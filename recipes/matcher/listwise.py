@@ -23,7 +23,7 @@ class Lists:
     features: np.ndarray
     is_partner: np.ndarray
     starts: np.ndarray
-    chance: np.ndarray  # of drawing each list; it adds up to 1
+    sampling_weight: np.ndarray  # for each list; they add up to 1
     competes: np.ndarray  # for each list, False if several of its candidates may be partners, as in deduplication
 
 
@@ -32,7 +32,7 @@ def forward(w: dict[str, tf.Tensor], features: tf.Tensor, real: tf.Tensor) -> tf
     first = tf.nn.relu(tf.tensordot(features, w["first"], 1) + w["first_bias"]) * real[..., None]
     pooled = tf.reduce_max(first, axis=1)
     share = tf.nn.softmax(_with_no_partner(tf.tensordot(first, w["share"], 1)[..., 0], real))[:, 1:]
-    second = tf.tensordot(first, w["own"], 1) + (pooled @ w["rivals"])[:, None] + share[..., None] * w["lead"]
+    second = tf.tensordot(first, w["own"], 1) + (pooled @ w["competitors"])[:, None] + share[..., None] * w["lead"]
     return tf.tensordot(tf.nn.relu(second + w["second_bias"]), w["output"], 1) + w["output_bias"]
 
 
@@ -56,7 +56,7 @@ def _initial(inputs: int, draw: np.random.Generator) -> Weights:
         "first": (inputs, _FIRST_UNITS),
         "share": (_FIRST_UNITS, 1),
         "own": (_FIRST_UNITS, _SECOND_UNITS),
-        "rivals": (_FIRST_UNITS, _SECOND_UNITS),
+        "competitors": (_FIRST_UNITS, _SECOND_UNITS),
         "output": (_SECOND_UNITS, 2),
     }
     weights = {name: draw.normal(size=shape) / np.sqrt(2 * shape[0]) for name, shape in shapes.items()}
@@ -81,7 +81,7 @@ def fit_network(lists: Lists, steps: int, seed: int = 0, depth: int = 24) -> Wei
         optimiser.apply(tape.gradient(loss, list(variables.values())), list(variables.values()))
 
     places = np.arange(depth)
-    for chosen in draw.choice(len(lists.chance), (steps, _BATCH), p=lists.chance):
+    for chosen in draw.choice(len(lists.sampling_weight), (steps, _BATCH), p=lists.sampling_weight):
         # Large tables give each row few candidates, so some lists are cut short.
         limit = np.where(draw.random(_BATCH) < 0.2, draw.integers(3, 10, _BATCH), depth)
         real = places < np.minimum(np.diff(lists.starts)[chosen], limit)[:, None]

@@ -113,17 +113,17 @@ def train(examples: Sequence[Examples], steps: int, without: Collection[str] = (
     totals: dict[str, float] = defaultdict(float)
     for one, lists in zip(kept, opens, strict=True):
         totals[one.source] += lists.sum() ** 0.5
-    chances, competes = [], []
+    sampling_weights, competes = [], []
     for one, lists in zip(kept, opens, strict=True):
         weight = _RETYPED_WEIGHT if one.source.endswith("retyped") else _SOURCE_WEIGHTS.get(one.source, 1)
-        chances.append(_interest(one, lists) * weight / totals[one.source] / lists.sum() ** 0.5)
+        sampling_weights.append(_interest(one, lists) * weight / totals[one.source] / lists.sum() ** 0.5)
         competes.append(np.full(lists.sum(), not one.is_self_join))
-    chance = np.concatenate(chances)
+    sampling_weight = np.concatenate(sampling_weights)
     lists_of_all = Lists(
         np.vstack([one.features for one in kept]),
         np.concatenate([one.is_partner for one in kept]),
         np.flatnonzero(np.concatenate([*opens, [True]])),
-        chance / chance.sum(),
+        sampling_weight / sampling_weight.sum(),
         np.concatenate(competes),
     )
     return ListNetwork(kept[0].inputs, fit_network(lists_of_all, steps, seed))

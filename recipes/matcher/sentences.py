@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from assin_sts.features.groups.negation import COUPLES
-from assin_sts.matching.scoring.network import probabilities
-from assin_sts.matching.scoring.rating import Rater
+from assin_sts.matching.scoring.network import softmax
+from assin_sts.matching.scoring.rating import Ranker
 from assin_sts.matching.scoring.sentences import Sentences, Signals
 from assin_sts.matching.scoring.shipped import Networks, word_table
 from assin_sts.matching.scoring.term_statistics import TermStatistics
@@ -59,10 +59,10 @@ def _with_near_copies(table: LabelledTables, draw: random.Random, count: int) ->
 def _signals(labelled: LabelledTables, networks: Networks) -> tuple[Signals, np.ndarray, np.ndarray]:
     compared = ComparedTables(labelled)
     statistics = TermStatistics.fit(compared.chunks, networks.first_pass)
-    rater = Rater(compared.search, statistics, networks, is_self_join=False, for_learning=False)
-    fitted, reading = Sentences.fit_reading(rater, rater.rate_compared(compared.chunks), {})
+    ranker = Ranker(compared.search, statistics, networks, is_self_join=False, for_learning=False)
+    fitted, reading = Sentences.fit_reading(ranker, ranker.rate_compared(compared.chunks), {})
     left, right = reading.pairs[:2]
-    return fitted.signals(rater, reading), left, compared.are_partners(left, right)
+    return fitted.signals(ranker, reading), left, compared.are_partners(left, right)
 
 
 def fit_sentence_weights(networks: Networks, with_corpora: bool, seed: int = 0) -> dict[str, float]:
@@ -79,8 +79,8 @@ def fit_sentence_weights(networks: Networks, with_corpora: bool, seed: int = 0) 
     def loss(weights: np.ndarray) -> float:
         total = _PENALTY * sum((weights[names.index(name)] - usual) ** 2 for name, usual in _PRIOR.items())
         for matrix, (_, lists, is_partner) in zip(matrices, parts, strict=True):
-            chance, size = probabilities(matrix @ weights, lists), lists.max() + 1
-            found, any_chosen = group_sum(lists, chance * is_partner, size), group_sum(lists, chance, size)
+            probability, size = softmax(matrix @ weights, lists), lists.max() + 1
+            found, any_chosen = group_sum(lists, probability * is_partner, size), group_sum(lists, probability, size)
             total -= np.log(np.where(group_any(lists[is_partner], size), found, 1 - any_chosen) + 1e-3).mean()
         return float(total)
 

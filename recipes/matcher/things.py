@@ -98,8 +98,8 @@ def _skewed(draw: random.Random, words: list[str]) -> str:
     )
 
 
-def _sometimes(draw: random.Random, chance: float, words: str) -> str:
-    return words if draw.random() < chance else ""
+def _sometimes(draw: random.Random, probability: float, words: str) -> str:
+    return words if draw.random() < probability else ""
 
 
 def person(draw: random.Random) -> Thing:

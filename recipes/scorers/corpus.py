@@ -31,7 +31,7 @@ def labelled_corpus() -> Dataset:
 
 def provenance(corpus: Dataset) -> dict[str, Any]:
     """For the model's record: the checksums of all that it was trained on."""
-    written = {name: sha256(DATA / name) for name in ("answers.csv", "everyday.csv", "topics.csv")}
+    written = {name: sha256(DATA / name) for name in ("answers.csv", "everyday.csv", "requests.csv", "topics.csv")}
     labelled = {split: corpus.splits[split].fingerprint() for split in ("train", "dev")}
     return {"other_datasets": ["stsb-pt", "sample"], "trained_on": labelled | written}
 
@@ -54,6 +54,10 @@ def beyond_corpora(labelled: Pairs, split: str, held_out: np.ndarray, seed: int)
         [load_dataset(str(DATA / "everyday.csv")).splits[split], answer_pairs(split)],
     )
     rewordings = [topics.take(topics.labels == REWORDING)] * _REWORDING_REPEATS
-    pairs = Pairs.joined([*generated, topics, *rewordings, *written * _WRITTEN_REPEATS[split]])
+    return on_unit_scale(Pairs.joined([*generated, topics, *rewordings, *written * _WRITTEN_REPEATS[split]]), held_out)
+
+
+def on_unit_scale(pairs: Pairs, held_out: np.ndarray) -> Pairs:
+    """The pairs whose keys are not held out, with labels from 0 to 1."""
     pairs = pairs.take(~np.isin(pairs.keys(), held_out))
     return replace(pairs, labels=(pairs.labels - 1) / 4)

@@ -1,50 +1,72 @@
-"""Build the default scorer: `python -m recipes.scorers.default NEW_FOLDER`."""
+"""Build the default scorer: `python -m recipes.scorers.default NEW_FOLDER [ENCODER_FOLDER]`.
 
+With no second folder, it tunes the small encoder that is in the package. The large scorer is its teacher.
+"""
+
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from assin_sts.corpora.datasets import Dataset
-from assin_sts.models.folder import check_destination
-from assin_sts.training.encoder import head_inputs, tuned_network
-from assin_sts.training.kernel_head import HeadInputs, fit_kernel_head, stack, with_linear_share
+from assin_sts.corpora.datasets import Dataset, load_dataset
+from assin_sts.embeddings.encoders.files import SMALL
+from assin_sts.models.folder import SHIPPED, check_destination, load_model
+from assin_sts.models.model import Model
+from assin_sts.text.pairs import Pairs
+from assin_sts.training.encoder import tuned_network
+from assin_sts.training.kernel_head import HeadInputs
 from assin_sts.training.run import train_model
 from assin_sts.training.settings import choose_settings
-from assin_sts.training.setup import Examples, Trained, TrainingSetup
+from assin_sts.training.setup import Trained, TrainingSetup
+from assin_sts.training.teacher_pairs import teacher_pairs
 from recipes import command
-from recipes.scorers.corpus import beyond_corpora, labelled_corpus, provenance
+from recipes.scorers.corpus import labelled_corpus, on_unit_scale, provenance
+from recipes.scorers.everyday import request_pairs
+from recipes.scorers.large import FEATURES, fitted_head
+from recipes.scorers.word_relations import relation_pairs
 
-FEATURES = "negation,numbers,overlap,edits,familiarity"
-# A linear regression on the encoder's similarities is better on ASSIN 2, but it cannot see swapped roles or a changed
-# number. On development data, a larger share of it puts too many near copies above the true rewordings.
-_LINEAR_SHARE = 0.2
-
-
-def _train(setup: TrainingSetup) -> Trained:
-    network, views, history = tuned_network(setup)
-
-    def extra(examples: Examples, split: str) -> HeadInputs:
-        pairs = beyond_corpora(examples.pairs, split, setup.held_out, setup.settings.seed)
-        _, first, place = np.unique(pairs.keys(), return_index=True, return_inverse=True)
-        once = head_inputs(network, setup, setup.examples(pairs.take(first)))
-        return HeadInputs(*(values[place] for values in once))
-
-    # The tuning never sees these pairs, so the head learns how the encoder behaves away from the corpora.
-    beyond = extra(setup.train, "train")
-    labelled = head_inputs(network, setup, setup.validation)
-    validation = stack(labelled, extra(setup.validation, "dev"))
-    head = fit_kernel_head([stack(view, beyond) for view in views], validation, setup.settings.seed, with_linear=False)
-    return Trained(network.weights, "kernel", with_linear_share(head, labelled, _LINEAR_SHARE), history)
+_TAUGHT_SHARE, _SWAP_SHARE = 0.5, 0.25  # further pairs beside each labelled one
+_VARIED_WORDS = 40_000
 
 
-def build(folder: Path, corpus: Dataset | None = None, **changes: Any) -> None:
+def taught_pairs(setup: TrainingSetup, teacher: Model) -> Pairs:
+    """Most of a teacher's pairs are far apart, so the alike ones are drawn more often."""
+    train, seed = setup.train.pairs, setup.settings.seed
+    pairs = teacher_pairs(
+        train.take(slice(None, None, 3)), np.append(setup.held_out, train.keys()), teacher, seed, _VARIED_WORDS
+    )
+    weights, size = 0.15 + pairs.labels, min(len(pairs), round(_TAUGHT_SHARE * len(train)))
+    return pairs.take(np.random.default_rng(seed).choice(len(pairs), size, replace=False, p=weights / weights.sum()))
+
+
+def lessons(setup: TrainingSetup, split: str) -> Pairs:
+    """Opposites and tone. The word pairs that the scorer is measured on are left out."""
+    pairs, seed = (setup.train if split == "train" else setup.validation).pairs, setup.settings.seed
+    measured = [load_dataset(name).everything().keys() for name in ("lx-simlex", "lx-wordsim")]
+    relations = relation_pairs(pairs.texts, split, round(_SWAP_SHARE * len(pairs)), seed)
+    return on_unit_scale(
+        Pairs.joined([relations, request_pairs(split, seed)]), np.concatenate([setup.held_out, *measured])
+    )
+
+
+def _train(teacher: Model, setup: TrainingSetup) -> Trained:
+    tuned_on = Pairs.joined([setup.train.pairs, lessons(setup, "train"), taught_pairs(setup, teacher)])
+    network, views, history = tuned_network(replace(setup, train=setup.examples(tuned_on)))
+    labelled = [HeadInputs(*(values[: len(setup.train)] for values in view)) for view in views]
+    return Trained(network.weights, "kernel", fitted_head(setup, network, labelled), history)
+
+
+def build(folder: Path, encoder: Path | None = None, corpus: Dataset | None = None, **changes: Any) -> None:
     """`corpus` and `changes` to the settings are for a trial at a small size."""
     check_destination(folder)
-    settings = choose_settings("encoder", **{"features": FEATURES, "epochs": 2, "ignore_case": True} | changes)
-    corpus = corpus or labelled_corpus()
-    train_model(corpus, settings, folder, trainer=_train, record=provenance(corpus))
+    chosen = {"features": FEATURES, "encoder": str(encoder or SMALL), "epochs": 2, "ignore_case": True}
+    corpus, trainer = corpus or labelled_corpus(), partial(_train, load_model(SHIPPED["large"]))
+    train_model(
+        corpus, choose_settings("encoder", **chosen | changes), folder, trainer=trainer, record=provenance(corpus)
+    )
 
 
 if __name__ == "__main__":
-    command.run(build, __doc__)
+    command.run(build, __doc__, most_arguments=2)

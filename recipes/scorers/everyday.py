@@ -6,7 +6,7 @@ number alone. The labels here are set by rule, on ASSIN's scale of 1 to 5.
 
 import re
 from collections.abc import Callable
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from assin_sts.text.pairs import Pairs
 from recipes import DATA
 
 NEAR_COPY, REWORDING, CONTRADICTION, SAME_TOPIC, UNRELATED = 4.85, 4.5, 2.9, 1.6, 1.0
+SAME_REQUEST, SAME_TONE = 3.8, 1.2
 _NUMBER_WORDS = "dois três quatro cinco seis sete oito nove dez vinte trinta cem".split()
 _MONTHS = "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro".split()
 _ORDINALS = "primeiro terceiro quinto sexto sétimo oitavo".split()
@@ -91,6 +92,17 @@ def topic_pairs(split: str) -> Pairs:
     """
     rows = [list(map(str, row)) for row in read_table(DATA / "topics.csv").rows if row[1] == split]
     found = [(a[2], b[3], REWORDING if a is b else SAME_TOPIC) for a in rows for b in rows if a[0] == b[0]]
+    return Pairs.of(*zip(*found, strict=True))
+
+
+def request_pairs(split: str, seed: int) -> Pairs:
+    """requests.csv has each request in four tones. Two tones of one request are alike; two requests in one are not."""
+    rows = [list(map(str, row[1:])) for row in read_table(DATA / "requests.csv").rows if row[0] == split]
+    found, random = [(a, b, SAME_REQUEST) for row in rows for a, b in combinations(row, 2)], np.random.default_rng(seed)
+    for number, row in enumerate(rows):
+        for tone, other_tone in [*((tone, tone) for tone in range(len(row))), *combinations(range(len(row)), 2)]:
+            other = rows[(number + random.integers(1, len(rows))) % len(rows)]
+            found.append((row[tone], other[other_tone], SAME_TONE))
     return Pairs.of(*zip(*found, strict=True))
 
 

@@ -32,7 +32,7 @@ from assin_sts.training.settings import choose_settings
 from assin_sts.training.setup import Trained, TrainingSetup
 from assin_sts.training.teacher_pairs import teacher_pairs
 from recipes import command
-from recipes.scorers import default
+from recipes.scorers import large
 from recipes.scorers.corpus import beyond_corpora, labelled_corpus, provenance
 
 FEATURES = "edits,quick_overlap,familiarity"
@@ -107,7 +107,7 @@ def _teacher(folder: Path | None) -> Model:
     """The teacher runs in int8, which labels its pairs about twice as fast."""
     if folder:
         return load_model(folder, int8=True)
-    settings = choose_settings("ensemble", features=default.FEATURES, epochs=2, ignore_case=True)
+    settings = choose_settings("ensemble", features=large.FEATURES, epochs=2, ignore_case=True)
     with TemporaryDirectory() as parent:
         train_model(labelled_corpus(), settings, Path(parent) / "teacher")
         return load_model(Path(parent) / "teacher", int8=True)

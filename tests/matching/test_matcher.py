@@ -146,8 +146,8 @@ def test_questions_match_by_their_meaning():
 def test_one_to_one_equals_a_sum_over_all_assignments():
     # Two left rows want one right row, at odds of 9 and 1. The assignments weigh 1 (no pair), 9 and 1.
     np.testing.assert_allclose(exclusive(np.array([0, 1]), np.array([0, 0]), np.array([0.9, 0.5])), [9 / 11, 1 / 11])
-    for rival in ("Padaria Sol Nascente Ltda ME", "Padaria Sol Nasente"):
-        left = ["Padaria Sol Nascente", rival]
+    for competitor in ("Padaria Sol Nascente Ltda ME", "Padaria Sol Nasente"):
+        left = ["Padaria Sol Nascente", competitor]
         assert partners(assin_sts.match(left, left[:1])) == {1: 1, 2: 1}
         assert partners(assin_sts.match(left, left[:1], one_to_one=True)) == {1: 1}
 

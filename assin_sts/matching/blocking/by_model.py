@@ -1,22 +1,23 @@
 """Find the pairs that are worth scoring: those that are near in meaning or in spelling."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from assin_sts.matching.blocking.views import cosines
 from assin_sts.matching.rows import KeyedText
 from assin_sts.matching.scoring.bulk import BulkScorer, RankWeights
-from assin_sts.runtime.cores import cores
+from assin_sts.runtime.arrays import codes_of, distinct, pairs_of
+from assin_sts.runtime.cores import in_threads
 from assin_sts.runtime.notices import notice
 from assin_sts.text.nearest import nearest_dense, nearest_sparse, spelling_rows
 
 DEPTH = 10  # candidates from each of the two searches
 LARGE = 10**8  # above this many pairs with equal keys, the searches are approximate
-# With large tables, the model scores only the candidates that are asked for, and the nearest one's close rivals.
-_MAX_RIVALS = 5
-_RIVAL_MARGIN = 1 / 15  # as a share of the greatest possible nearness
+# With large tables, the model scores only the candidates that are asked for, and the nearest one's close competitors.
+_MAX_COMPETITORS = 5
+_COMPETITOR_MARGIN = 1 / 15  # as a share of the greatest possible nearness
 _CHUNK = 8192
 
 
@@ -49,8 +50,8 @@ def find_candidates(
     texts = _distinct_texts(queries, items, blocks)
     vectors, spellings = scorer.vectors(texts.distinct), spelling_rows(texts.distinct)
     i, j = _search(list(blocks.values()), texts, vectors, spellings, max(top, DEPTH), exact)
-    nearness = _nearness(texts.of_query[i], texts.of_item[j], vectors, spellings, scorer.rank_weights)
-    kept = np.arange(len(i)) if exact else _best_and_rivals(i, nearness, top, sum(scorer.rank_weights))
+    nearness = nearness_of(texts.of_query[i], texts.of_item[j], vectors, spellings, scorer.rank_weights)
+    kept = np.arange(len(i)) if exact else _best_and_competitors(i, nearness, top, sum(scorer.rank_weights))
     for query, item, value in zip(i[kept].tolist(), j[kept].tolist(), nearness[kept].tolist(), strict=True):
         found[query][item] = value
     return found
@@ -67,43 +68,34 @@ def _blocks(queries: Sequence[KeyedText], items: Sequence[KeyedText]) -> dict[in
 def _distinct_texts(
     queries: Sequence[KeyedText], items: Sequence[KeyedText], blocks: dict[int, Block]
 ) -> DistinctTexts:
-    distinct = sorted({entry.text for entry in (*queries, *items) if entry.block in blocks})
-    places = {text: place for place, text in enumerate(distinct)}
+    texts = sorted({entry.text for entry in (*queries, *items) if entry.block in blocks})
+    places = {text: place for place, text in enumerate(texts)}
     of_query, of_item = (np.array([places.get(entry.text, -1) for entry in entries]) for entries in (queries, items))
-    return DistinctTexts(distinct, of_query, of_item)
+    return DistinctTexts(texts, of_query, of_item)
 
 
 def _search(
     blocks: list[Block], texts: DistinctTexts, vectors: np.ndarray, spellings: Any, depth: int, exact: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The distinct pairs of a query and an item that either search finds, sorted. A small block gives all its pairs."""
-    width = len(texts.of_item)
-    codes = [
-        (block.queries[:, None] * width + block.items).ravel() for block in blocks if len(block.items) <= 2 * depth
-    ]
+    codes = [codes_of(block.queries[:, None], block.items).ravel() for block in blocks if len(block.items) <= 2 * depth]
     for block in (block for block in blocks if len(block.items) > 2 * depth):
         rows, columns = texts.of_query[block.queries], texts.of_item[block.items]
         by_meaning = nearest_dense(vectors[rows], vectors[columns], depth, exact)
         near = np.hstack([by_meaning, nearest_sparse(spellings[rows], spellings[columns], depth, exact)])
-        codes.append((block.queries[:, None] * width + block.items[near])[near >= 0])
-    ordered = np.sort(np.concatenate(codes))
-    return np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], width)  # np.unique is far slower on millions
+        codes.append(codes_of(block.queries[:, None], block.items[near])[near >= 0])
+    return pairs_of(distinct(np.concatenate(codes)))
 
 
-def _nearness(a: np.ndarray, b: np.ndarray, vectors: np.ndarray, spellings: Any, weights: RankWeights) -> np.ndarray:
+def nearness_of(a: np.ndarray, b: np.ndarray, vectors: np.ndarray, spellings: Any, weights: RankWeights) -> np.ndarray:
     """For each pair of texts, the weighted sum of its two cosines."""
-
-    def measure(start: int) -> np.ndarray:
-        first, second = a[start : start + _CHUNK], b[start : start + _CHUNK]
-        spelled = np.asarray(spellings[first].multiply(spellings[second]).sum(axis=1)).ravel()
-        return weights.vectors * np.einsum("pw,pw->p", vectors[first], vectors[second]) + weights.spelling * spelled
-
-    with ThreadPoolExecutor(cores()) as pool:
-        return np.concatenate(list(pool.map(measure, range(0, len(a), _CHUNK))))
+    parts = (slice(start, start + _CHUNK) for start in range(0, len(a), _CHUNK))
+    by_vectors = np.concatenate(list(in_threads(lambda part: np.vecdot(vectors[a[part]], vectors[b[part]]), parts)))
+    return np.asarray(weights.vectors * by_vectors + weights.spelling * cosines(spellings, spellings, a, b))
 
 
-def _best_and_rivals(queries: np.ndarray, nearness: np.ndarray, top: int, greatest: float) -> np.ndarray:
+def _best_and_competitors(queries: np.ndarray, nearness: np.ndarray, top: int, greatest: float) -> np.ndarray:
     """The places of each query's `top` nearest items, and of those that are almost as near as the nearest."""
     order, firsts = np.lexsort((-nearness, queries)), np.searchsorted(queries, queries)
     ranks, gaps = np.arange(len(queries)) - firsts, nearness[order[firsts]] - nearness[order]
-    return np.sort(order[(ranks < top) | ((ranks <= _MAX_RIVALS) & (gaps < _RIVAL_MARGIN * greatest))])
+    return np.sort(order[(ranks < top) | ((ranks <= _MAX_COMPETITORS) & (gaps < _COMPETITOR_MARGIN * greatest))])

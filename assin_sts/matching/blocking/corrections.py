@@ -7,7 +7,7 @@ import numpy as np
 
 from assin_sts.features.records.sounds import sound_keys
 from assin_sts.matching.hashes import hashes
-from assin_sts.runtime.arrays import ranges, rank_in_group
+from assin_sts.runtime.arrays import codes_of, ranges, rank_in_group
 
 _LENGTHS = range(3, 21)  # of the words that are corrected
 _CORRECTIONS = 3  # for each word
@@ -37,7 +37,7 @@ class Corrections:
         places, typed = ranges(starts, counts), np.repeat(typed, counts)
         meant, cuts = self._owner[places], np.repeat(is_cut, counts).astype(int) + self._is_cut[places]
         order = np.lexsort((self._hashes[meant], cuts, typed))  # the hash breaks ties whatever the order of the rows
-        order = order[np.sort(np.unique(typed[order] * len(self._words) + meant[order], return_index=True)[1])]
+        order = order[np.sort(np.unique(codes_of(typed[order], meant[order]), return_index=True)[1])]
         order = order[rank_in_group(typed[order]) < _CORRECTIONS]
         found = np.zeros((_CORRECTIONS, len(words)), np.int64)
         sounds = sound_keys([self._words[number] for number in meant[order].tolist()])

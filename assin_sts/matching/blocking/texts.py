@@ -9,14 +9,19 @@ from assin_sts.matching.blocking.text_index import TextIndex
 from assin_sts.matching.blocking.views import VIEWS, Source, cosines, shares, tf_idf
 from assin_sts.matching.hashes import Totals
 from assin_sts.matching.tokens import Texts, Tokens, Words
-from assin_sts.runtime.arrays import distinct, group_max, ranges, rank_in_group
+from assin_sts.runtime.arrays import codes_of, distinct, group_max, pairs_of, ranges, rank_in_group
 from assin_sts.text.nearest import nearest_dense, nearest_in_postings
 
 LARGE = 10**8  # above this many possible pairs, the search is approximate
 DEPTH = 20  # candidates for each record, unless the tables are large
 _PAIR_BUDGET = 200_000  # with more left records than this allows, each gets fewer candidates
-_FEWEST, _MOST_RIVALS, _RIVAL_MARGIN = 3, 10, 0.06  # close competitors of the nearest are kept beyond the budget
-_POSTINGS = {"word_pairs": 3000, "spelling": 12_000}  # right records that an approximate search looks at
+_FEWEST, _MOST_COMPETITORS, _COMPETITOR_MARGIN = (
+    3,
+    10,
+    0.06,
+)  # close competitors of the nearest are kept beyond the budget
+# The right records that an approximate search looks at. Above `_USUAL` records, it grows with the table's cube root.
+_POSTINGS, _USUAL = {"word_pairs": 1200, "spelling": 4500}, 50_000
 # An approximate search by spelling is skipped for a record whose nearest by words is this near, and this far ahead.
 _CLEAR_FIND, _CLEAR_LEAD = 0.7, 0.1
 _BY_MEANING, _BY_ACRONYM = 4, 2  # candidates
@@ -90,7 +95,7 @@ class Search:
 
     def measured(self, left: np.ndarray, right: np.ndarray) -> Candidates:
         """Any pairs, each once, as candidates."""
-        return self._nearest_first(self._codes(left, right))
+        return self._nearest_first(codes_of(left, right))
 
     def find(self, depth: int = 0) -> Candidates:
         """At least `depth` candidates for each record that has so many."""
@@ -100,8 +105,8 @@ class Search:
         pairs = self._nearest_first(np.concatenate([self._in_small_blocks(depth), *near, far]))
         ranks = rank_in_group(pairs.left)
         gaps = group_max(pairs.left, pairs.nearness, len(self._every))[pairs.left] - pairs.nearness
-        kept = (ranks < depth) | ((ranks < _MOST_RIVALS) & (gaps < _RIVAL_MARGIN))
-        return pairs.take(kept | np.isin(self._codes(pairs.left, pairs.right), far, kind="sort"))
+        kept = (ranks < depth) | ((ranks < _MOST_COMPETITORS) & (gaps < _COMPETITOR_MARGIN))
+        return pairs.take(kept | np.isin(codes_of(pairs.left, pairs.right), far, kind="sort"))
 
     def _nearest_first(self, codes: np.ndarray) -> Candidates:
         left, right = self._others(distinct(codes))
@@ -109,24 +114,21 @@ class Search:
         return pairs.take(np.lexsort((-pairs.nearness, left)))
 
     def _others(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        left, right = np.divmod(codes, max(len(self.index), 1))
+        left, right = pairs_of(codes)
         kept = slice(None) if self.queries.own is None else self.queries.own[left] != right
         return left[kept], right[kept]
 
     def _cosines(self, view: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return cosines(self.vectors[view], self.index.views[view].vectors, left, right)
 
-    def _codes(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return left.astype(np.int64) * len(self.index) + right
-
     def _in_small_blocks(self, depth: int) -> np.ndarray:
         order, starts = self.index.by_block
         sizes = starts[self._blocks + 1] - starts[self._blocks]
         sizes[sizes > depth] = 0
-        return self._codes(np.repeat(self._every, sizes), order[ranges(starts[self._blocks], sizes)])
+        return codes_of(np.repeat(self._every, sizes), order[ranges(starts[self._blocks], sizes)])
 
     def _exactly(self, depth: int) -> list[np.ndarray]:
-        each = max(depth * 3 // 4, _MOST_RIVALS) if depth <= DEPTH else depth
+        each = max(depth * 3 // 4, _MOST_COMPETITORS) if depth <= DEPTH else depth
         return [self._nearest(view, self._every, each) for view in ("words", "spelling")]
 
     def _approximately(self, depth: int) -> list[np.ndarray]:
@@ -140,9 +142,9 @@ class Search:
 
     def _nearest(self, view: str, rows: np.ndarray, depth: int) -> np.ndarray:
         queries, postings = self.index.postings(view, self.vectors[view][rows], self._blocks[rows])
-        budget = None if self.index.is_exact else _POSTINGS[view]
+        budget = None if self.index.is_exact else round(_POSTINGS[view] * max(len(self.index) / _USUAL, 1) ** (1 / 3))
         near = nearest_in_postings(queries, postings, depth + (self.queries.own is not None), budget)
-        return self._codes(rows[:, None], near)[near >= 0]
+        return codes_of(rows[:, None], near)[near >= 0]
 
     def _far_in_spelling(self) -> np.ndarray:
         """Candidates by acronym and by meaning. They are always kept, because they would rank last."""
@@ -154,4 +156,4 @@ class Search:
         meanings = words.meaning(records.word, weights[records.word], records.starts)
         rows = np.flatnonzero(meanings.any(axis=1))
         near = nearest_dense(meanings[rows], index.meanings, _BY_MEANING, steady=True)
-        return np.append(found, self._codes(rows[:, None], near)[self._blocks[rows, None] == index.texts.blocks[near]])
+        return np.append(found, codes_of(rows[:, None], near)[self._blocks[rows, None] == index.texts.blocks[near]])

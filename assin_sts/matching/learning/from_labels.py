@@ -15,8 +15,9 @@ from assin_sts.matching.model import THREADS, Model
 from assin_sts.matching.resolution.cutoffs import MATCH_PROBABILITY
 from assin_sts.matching.review.placing import UNLABELLED, Labels, Verdicts
 from assin_sts.matching.rows import ABSENT, Rows
-from assin_sts.matching.scoring.calibration import FOLDS, Answers, Calibration, Inputs, Learner, softmax
+from assin_sts.matching.scoring.calibration import FOLDS, Answers, Calibration, Inputs, Learner
 from assin_sts.matching.scoring.memory import Memory, unblocked
+from assin_sts.matching.scoring.network import softmax
 from assin_sts.matching.scoring.reliability import Checked, Reliability
 from assin_sts.matching.scoring.row_pairs import ComparedRows
 from assin_sts.matching.tokens import Texts
@@ -47,7 +48,7 @@ def learn(fit: Fit, labels: Labels) -> Fit:
         compared = ComparedRows(index, fit.rows, fit.sample, texts, model.blocking(index, fit.rows))
         at_hand = compared.inputs(compared.weighed(model.weights)) if known.is_example[chosen].mean() > 0.5 else None
         model = _calibrated(model, trial, at_hand, len(chosen))
-    return fit._replace(model=model, texts=texts if len(fit.sample) == len(fit.rows) else None)
+    return fit._replace(model=model, texts=texts)
 
 
 def learn_duplicates(fit: Fit, verdicts: Verdicts, entities: np.ndarray) -> Fit:

@@ -7,10 +7,10 @@ import numpy as np
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.index import Index
-from assin_sts.matching.pairs import codes_of
 from assin_sts.matching.review.placing import Labels, labelled_table
 from assin_sts.matching.rows import ABSENT, Rows
 from assin_sts.matching.scoring.row_pairs import names_nothing
+from assin_sts.runtime.arrays import codes_of
 from assin_sts.runtime.notices import collected, muted, warn
 
 

@@ -9,13 +9,12 @@ from assin_sts.matching.hashes import combined
 from assin_sts.matching.index import Index
 from assin_sts.matching.learning.labelled_rows import Known
 from assin_sts.matching.model import Model
-from assin_sts.matching.pairs import codes_of, pairs_of
 from assin_sts.matching.rows import ABSENT, Rows
 from assin_sts.matching.scoring.calibration import FOLDS, Answers, Inputs
 from assin_sts.matching.scoring.memory import NO_ENTRY, Recalled
 from assin_sts.matching.scoring.row_pairs import Blocking, ComparedRows
 from assin_sts.matching.scoring.text_pairs import TextPairs, rate_records
-from assin_sts.runtime.arrays import distinct, group_any, opens_group, rank_in_group
+from assin_sts.runtime.arrays import codes_of, distinct, group_any, opens_group, pairs_of, rank_in_group
 from assin_sts.runtime.notices import progress
 
 _MOST_ROWS, _MOST_SENTENCES = 3000, 600  # that the calibration learns from

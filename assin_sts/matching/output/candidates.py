@@ -1,6 +1,8 @@
 """The tables that `match` and `dedupe` write. Once their `reviewed` cells are filled, they hold labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from assin_sts.matching.review.placing import UNLABELLED
 from assin_sts.messages import sentences
 from assin_sts.runtime.arrays import opens_group
 from assin_sts.tables import Cell, Table
-from assin_sts.tables.table import column_key, free_name
+from assin_sts.tables.table import CHUNK, column_key, free_name
 
 OURS = ["left_row", "right_row", "rank", "score", "decision", "reviewed", "text_a", "text_b"]
 
@@ -32,55 +34,38 @@ def _reviewed(links: Links) -> list[Cell]:
     return ["" if label == UNLABELLED else label for label in labels.tolist()]
 
 
-def settled_amounts(outcome: Outcome) -> list[Cell]:
-    """For each entry of the links."""
+def settled_amounts(outcome: Outcome, entries: np.ndarray) -> list[Cell]:
     assert outcome.settlement
-    cents = map(
-        outcome.settlement.ledger.settled.get,
-        zip(outcome.links.left.tolist(), outcome.links.right.tolist(), strict=True),
-    )
-    return [None if one is None else one / 100 for one in cents]
+    pairs = zip(outcome.links.left[entries].tolist(), outcome.links.right[entries].tolist(), strict=True)
+    return [None if cents is None else cents / 100 for cents in map(outcome.settlement.ledger.settled.get, pairs)]
 
 
-def candidate_table(outcome: Outcome, language: str) -> Table:
+def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
+    """The table that `match` writes. It is made as it is written, because it is far larger than the result."""
     (left, right), (own, others), links, words = outcome.tables, outcome.rows, outcome.links, sentences(language)
-    last: dict[str, Sequence[Cell]] = {}
-    if links.has_probability:
-        last = {"probability": links.probability.tolist(), "reason": outcome.reasons(language)}
-    if outcome.settlement:
-        last["settled"] = settled_amounts(outcome)
-    header = [*OURS, *input_names(left, right)]
+    header, last = [*OURS, *input_names(left, right)], ["probability", "reason"] * links.has_probability
+    last += ["settled"] * bool(outcome.settlement)
     header += [free_name(name, header) for name in last]
-    starts = np.searchsorted(links.left, np.arange(len(left.rows) + 1)).tolist()
-    decisions = [DECISIONS[decision] for decision in links.decision.tolist()]
-    entries = list(
-        zip(
-            links.right.tolist(), links.entries.score.tolist(), decisions, _reviewed(links), *last.values(), strict=True
-        )
-    )
-    rows: list[list[Cell]] = []
-    for row, (text, cells) in enumerate(zip(own.texts, left.rows, strict=True)):
-        for rank, (other, score, decision, label, *rest) in enumerate(entries[starts[row] : starts[row + 1]], start=1):
-            rows.append(
-                [
-                    row + 1,
-                    other + 1,
-                    rank,
-                    score,
-                    decision,
-                    label,
-                    text,
-                    others.texts[other],
-                    *cells,
-                    *right.rows[other],
-                    *rest,
-                ]
-            )
-        if starts[row] == starts[row + 1]:
-            reason = words["no_transaction" if own.is_summary[row] else "no_candidate"]
-            empty = [*[""] * len(right.header), *[None, reason, None][: len(last)]]
-            rows.append([row + 1, None, None, None, "none", "", text, "", *cells, *empty])
-    return Table(header, rows, left.path, dialect=left.dialect)
+    counts, labels = np.bincount(links.left, minlength=len(left.rows)).tolist(), _reviewed(links)
+    for start in range(0, max(len(counts), 1), CHUNK):
+        places = np.arange(*np.searchsorted(links.left, [start, start + CHUNK]))
+        columns: list[Iterable[Any]] = [
+            *(values[places].tolist() for values in (links.right, links.entries.score, links.decision)),
+            map(labels.__getitem__, places.tolist()),
+            *([links.probability[places].tolist(), outcome.reasons(language, places)] if links.has_probability else []),
+            *([settled_amounts(outcome, places)] if outcome.settlement else []),
+        ]
+        entries, rows = zip(*columns, strict=True), list[list[Cell]]()
+        for row, count in enumerate(counts[start : start + CHUNK], start):
+            text, cells = own.texts[row], left.rows[row]
+            for rank, (other, score, decision, label, *rest) in enumerate(islice(entries, count), start=1):
+                first = row + 1, other + 1, rank, score, DECISIONS[decision], label, text, others.texts[other]
+                rows.append([*first, *cells, *right.rows[other], *rest])
+            if not count:
+                reason = words["no_transaction" if own.is_summary[row] else "no_candidate"]
+                empty = [*[""] * len(right.header), *[None, reason, None][: len(last)]]
+                rows.append([row + 1, None, None, None, "none", "", text, "", *cells, *empty])
+        yield Table(header, rows, left.path, dialect=left.dialect)
 
 
 def duplicate_columns(outcome: Outcome, language: str) -> dict[str, list[Cell]]:

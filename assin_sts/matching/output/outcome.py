@@ -35,7 +35,7 @@ class Outcome:
     cluster: np.ndarray | None = None
     one_to_one: bool = False
 
-    def reasons(self, language: str = "en", places: np.ndarray | None = None) -> list[str]:
+    def reasons(self, language: str, places: np.ndarray) -> list[str]:
         return reasons(self.links, self.schema.comparisons, language, places)
 
     def row_decisions(self) -> np.ndarray:

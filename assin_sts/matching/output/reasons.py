@@ -41,19 +41,10 @@ _LABELS = {
     (1, True): "example_same",
     (0, True): "example_different",
 }
-_CHUNK = 50_000
 
 
-def reasons(
-    links: Links, comparisons: Sequence[ValueComparison], language: str, places: np.ndarray | None = None
-) -> list[str]:
-    """For the entries at `places`, or for all of them."""
-    places = np.arange(len(links.left)) if places is None else places
-    chunks = (places[start : start + _CHUNK] for start in range(0, len(places), _CHUNK))
-    return [reason for chunk in chunks for reason in _said(links, comparisons, language, chunk)]
-
-
-def _said(links: Links, comparisons: Sequence[ValueComparison], language: str, places: np.ndarray) -> list[str]:
+def reasons(links: Links, comparisons: Sequence[ValueComparison], language: str, places: np.ndarray) -> list[str]:
+    """For the entries at `places`."""
     entries, words, wording = take(links.entries, places), sentences(language), Wording(PYTHON.option, language)
     labels = zip(entries.label.tolist(), entries.is_example.tolist(), strict=True)
     parts = [
@@ -77,7 +68,7 @@ def _said(links: Links, comparisons: Sequence[ValueComparison], language: str, p
 
 def _about_texts(pairs: Pairs, words: dict[str, str]) -> list[str]:
     """This runs for every row of the output, so it fills in the sentences itself."""
-    agree, lone_left, lone_right = (words[code].format for code in ("words_agree", "only_left", "only_right"))
+    agree, unmatched_left, unmatched_right = (words[code].format for code in ("words_agree", "only_left", "only_right"))
     said, columns = [], (values.tolist() for values in (pairs.text, *pairs.differences[1:]))
     for state, shared, total, variants, left, right, conflict, shown in zip(*columns, strict=True):
         if state != TextState.COMPARED or not (total or right):
@@ -85,8 +76,8 @@ def _about_texts(pairs: Pairs, words: dict[str, str]) -> list[str]:
             continue
         reason = agree(shared=shared, total=total) + (f" ({variants})" if variants else "")
         reason += f"; {words[_CONFLICTS[conflict]].format(words=shown)}" if conflict != NO_CONFLICT else ""
-        reason += f"; {lone_left(words=left)}" if left else ""
-        said.append(f"{reason}; {lone_right(words=right)}" if right else reason)
+        reason += f"; {unmatched_left(words=left)}" if left else ""
+        said.append(f"{reason}; {unmatched_right(words=right)}" if right else reason)
     return said
 
 

@@ -11,14 +11,13 @@ from rapidfuzz.process import cpdist
 from assin_sts.errors import AssinError
 from assin_sts.matching.comparisons.base import MISSING
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.pairs import codes_of
 from assin_sts.matching.resolution.cutoffs import as_score
 from assin_sts.matching.resolution.links import DECISIONS, MATCH
 from assin_sts.matching.review.labels import plain
 from assin_sts.matching.review.placing import UNLABELLED
 from assin_sts.matching.review.quality import expected, say_share
 from assin_sts.messages import PYTHON, Message, Wording
-from assin_sts.runtime.arrays import look_up
+from assin_sts.runtime.arrays import codes_of, look_up
 from assin_sts.runtime.atomic import check_writable, staged
 from assin_sts.runtime.notices import notice
 

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from itertools import product
 from numbers import Real
 from operator import itemgetter
 
 import numpy as np
 
 from assin_sts.matching.columns import describe
-from assin_sts.matching.output.candidates import OURS, input_names, settled_amounts
+from assin_sts.matching.output.candidates import input_names, settled_amounts
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.resolution.links import MATCH
 from assin_sts.matching.resolution.settlement import Settlement
@@ -57,19 +58,16 @@ def with_real_values(table: Table) -> Table:
     return replace(table, rows=[list(map(with_real_value, row, converters)) for row in table.rows])
 
 
-def with_one_decimal_mark(candidates: Table, left: Table, right: Table) -> Table:
-    """For a CSV file: the right table's plain amounts get the left table's decimal mark."""
-    mark, first = left.dialect.decimal, len(OURS) + len(left.header)
-    if right.dialect.decimal == mark or left.dialect.separator != ";":
-        return candidates
-    columns = [first + place for place in range(len(right.header)) if describe(right, place).kind == "amount"]
-    plain = re.compile(rf"(-?\d+){re.escape(right.dialect.decimal)}(\d+)")
-    rows = [list(row) for row in candidates.rows]
-    for row in rows:
-        for column in columns:
-            if isinstance(row[column], str) and (found := plain.fullmatch(str(row[column]))):
-                row[column] = mark.join(found.groups())
-    return replace(candidates, rows=rows)
+def with_decimal_mark_of(left: Table, right: Table) -> Table:
+    """For a CSV file: the right table, with the left table's decimal mark in its plain amounts."""
+    if right.dialect.decimal == left.dialect.decimal or left.dialect.separator != ";":
+        return right
+    columns = [place for place in range(len(right.header)) if describe(right, place).kind == "amount"]
+    plain, rows = re.compile(rf"(-?\d+){re.escape(right.dialect.decimal)}(\d+)"), list(map(list, right.rows))
+    for row, column in product(rows, columns):
+        if isinstance(row[column], str) and (found := plain.fullmatch(str(row[column]))):
+            row[column] = left.dialect.decimal.join(found.groups())
+    return replace(right, rows=rows)
 
 
 def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:
@@ -79,9 +77,7 @@ def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:
     last: list[list[Cell]] = [[*links.probability[matches].tolist()], [*outcome.reasons(language, matches)]]
     last[0] = last[0] if links.has_probability else [None] * len(matches)
     if outcome.settlement:
-        last.append(
-            [one for one, decision in zip(settled_amounts(outcome), links.decision, strict=True) if decision == MATCH]
-        )
+        last.append(settled_amounts(outcome, matches))
     alone_left = np.flatnonzero(decisions != MATCH).tolist()
     alone_right = np.setdiff1d(np.arange(len(right.rows)), links.right[matches]).tolist()
     said = [words[DECISION_NAMES[decision]] for decision in decisions.tolist()]

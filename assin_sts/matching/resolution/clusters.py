@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.matching.arrays import take
-from assin_sts.matching.pairs import Pairs, TextState, codes_of, pairs_of
+from assin_sts.matching.pairs import Pairs, TextState
 from assin_sts.matching.resolution.cutoffs import (
     MATCH_PROBABILITY,
     Cutoffs,
@@ -19,7 +19,7 @@ from assin_sts.matching.resolution.linkage import Agglomeration, Edges
 from assin_sts.matching.resolution.links import MATCH, NONE, REVIEW, Entries, Links
 from assin_sts.matching.review.placing import UNLABELLED, Verdicts
 from assin_sts.matching.rows import ABSENT
-from assin_sts.runtime.arrays import group_any, group_max, group_sum, opens_group
+from assin_sts.runtime.arrays import codes_of, group_any, group_max, group_sum, opens_group, pairs_of
 
 _LINKAGE = 0.5  # the mean probability at which two clusters join, with the default cut-off
 

@@ -44,7 +44,7 @@ def ranked(pairs: Pairs, verdicts: Verdicts, right_ranks: np.ndarray, one_to_one
     probability = np.where(is_out, 0, (probability / remaining).clip(max=0.9999))
     probability = with_vetoes(exclusive(left, right, probability) if one_to_one else probability, pairs.vetoed)
     probability[label == 1] = 1
-    order = np.lexsort((right_ranks[right], -pairs.probability.round(9), -probability.round(9), left))
+    order = np.lexsort((right_ranks[right], pairs.edits, -pairs.probability.round(9), -probability.round(9), left))
     tied = _ties(left[order], probability[order]) & (label[order] == UNLABELLED)
     pairs = take(pairs._replace(probability=probability.round(4)), order)
     return Entries(pairs, as_score(pairs.probability), np.full(len(order), NONE), label[order], is_example[order], tied)

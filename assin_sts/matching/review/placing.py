@@ -10,12 +10,12 @@ import numpy as np
 from assin_sts.matching.cleaning import read_texts
 from assin_sts.matching.comparisons.base import Role
 from assin_sts.matching.index import Index
-from assin_sts.matching.pairs import Pairs, codes_of
+from assin_sts.matching.pairs import Pairs
 from assin_sts.matching.review.finding import RowFinder
 from assin_sts.matching.review.labels import Columns, Label, LabelledRow
 from assin_sts.matching.rows import Rows
 from assin_sts.matching.schema import Schema
-from assin_sts.runtime.arrays import look_up
+from assin_sts.runtime.arrays import codes_of, look_up
 from assin_sts.runtime.notices import collected, muted, notice
 from assin_sts.tables import Table
 from assin_sts.text.normalisation import fold

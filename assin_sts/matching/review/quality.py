@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.pairs import codes_of, pairs_of
 from assin_sts.matching.resolution.cutoffs import Judge
 from assin_sts.matching.resolution.links import MATCH, Links
 from assin_sts.matching.review.answers import AnswerFile
@@ -14,7 +13,7 @@ from assin_sts.matching.review.finding import RowFinder
 from assin_sts.matching.review.placing import UNLABELLED
 from assin_sts.matching.scoring.reliability import Reliability
 from assin_sts.messages import Message
-from assin_sts.runtime.arrays import distinct, group_any, opens_group
+from assin_sts.runtime.arrays import codes_of, distinct, group_any, opens_group, pairs_of
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.tables import Table
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from assin_sts.matching.scoring.network import softmax
 from assin_sts.runtime.arrays import group_sum, opens_group
 from assin_sts.runtime.watching import stop_if_cancelled
 
@@ -56,11 +57,6 @@ class Answers(NamedTuple):
     def is_partner(self, lists: np.ndarray) -> np.ndarray:
         """For each pair, whether a label confirms it."""
         return np.asarray(self.is_possible & ~self.may_have_none[lists])
-
-
-def softmax(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
-    odds = np.exp(log_odds.clip(-40, 40))
-    return np.asarray(odds / (1 + np.bincount(lists, odds)[lists]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,8 @@ import numpy as np
 
 from assin_sts.matching.hashes import Totals, combined
 from assin_sts.matching.index import Index
-from assin_sts.matching.pairs import codes_of
 from assin_sts.matching.rows import Rows
-from assin_sts.runtime.arrays import group_sum
+from assin_sts.runtime.arrays import codes_of, group_sum
 
 _PAID_AGAIN = 0.1  # how likely a claimed bill is, against a free one
 

@@ -40,8 +40,8 @@ class Competition:
         tables, right = seeds.tables, seeds.candidates.right
         claims = Totals.of(right, weights)
         shared = (claims[right] - weights).clip(0, 1) @ weights
-        lone = np.flatnonzero(seeds.a.is_lone)
-        owners, terms = seeds.a.pair[lone], tables.words.term[seeds.a.word[lone]]
+        unmatched = np.flatnonzero(seeds.a.is_unmatched)
+        owners, terms = seeds.a.pair[unmatched], tables.words.term[seeds.a.word[unmatched]]
         once = np.unique(combined(owners, terms), return_index=True)[1]
         seed = look_up(seeds.candidates.left, every.left)
         passed = is_held & (seed >= 0) & (np.append(right, -1)[seed] != every.right)
@@ -65,10 +65,10 @@ class Competition:
         """Other rows that want this candidate are competitors if partners are rarely shared, and else support."""
         tables, right, nearness, a = pairs.tables, pairs.candidates.right, pairs.candidates.nearness, pairs.a
         codes, exclusive = combined(tables.left_hashes[pairs.candidates.left], right), (1 - self.shared_partners) ** 4
-        own, lone = self.own_claims[codes], np.flatnonzero(a.is_lone)
+        own, unmatched = self.own_claims[codes], np.flatnonzero(a.is_unmatched)
         claims = (self.claims[right] - own).clip(0)
-        votes = self.aliases[combined(right[a.pair[lone]], tables.words.term[a.word[lone]])]
-        support = (votes - own[a.pair[lone]]).clip(0, 1) * tables.weight[a.word[lone]]
+        votes = self.aliases[combined(right[a.pair[unmatched]], tables.words.term[a.word[unmatched]])]
+        support = (votes - own[a.pair[unmatched]]).clip(0, 1) * tables.weight[a.word[unmatched]]
         is_nearest = look_up(self.nearest_pairs, codes) >= 0
         lead = (nearness - np.where(is_nearest, self.second_rows[right], self.nearest_rows[right])).clip(-0.3, 0.3)
         below = np.searchsorted(self.second_candidates, nearness)
@@ -78,7 +78,7 @@ class Competition:
             "taken": claims.clip(max=1) * exclusive,
             "popular": log_count(claims.clip(max=10)) * self.shared_partners,
             "passed_over": (passed := (self.passed_over[right] - 1).clip(0)) / (passed + claims + 2),
-            "known_alias_weight": log_count(group_sum(a.pair[lone], support, pairs.size)),
+            "known_alias_weight": log_count(group_sum(a.pair[unmatched], support, pairs.size)),
             "lead_over_rows": 3 * lead * exclusive,
             "second_quantile": (below + _PRIOR_PAIRS * nearness) / (len(self.second_candidates) + _PRIOR_PAIRS),
         }

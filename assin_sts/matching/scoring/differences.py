@@ -56,19 +56,19 @@ def differences_of(pairs: ComparedPairs) -> Differences:
         a.total(a.is_content & (a.partner >= 0)).astype(np.int16),
         a.total(a.is_content & a.counts).astype(np.int16),
         _listed(a.pair[inexact], variants, pairs.size),
-        _lone_words(a, words),
-        _lone_words(b, words),
+        _unmatched_words(a, words),
+        _unmatched_words(b, words),
         conflict,
         conflict_words,
     )
 
 
-def _lone_words(side: Side, words: np.ndarray) -> np.ndarray:
-    lone = np.flatnonzero(side.is_lone & (side.kind != Kind.STOP) & (side.kind != Kind.BANK))
-    shown = words[side.word[lone]]
-    codes = side.kind[lone] == Kind.CODE
+def _unmatched_words(side: Side, words: np.ndarray) -> np.ndarray:
+    unmatched = np.flatnonzero(side.is_unmatched & (side.kind != Kind.STOP) & (side.kind != Kind.BANK))
+    shown = words[side.word[unmatched]]
+    codes = side.kind[unmatched] == Kind.CODE
     shown[codes] = [code.removeprefix(CODE_SIGN) for code in shown[codes]]
-    return _listed(side.pair[lone], shown, side.size)
+    return _listed(side.pair[unmatched], shown, side.size)
 
 
 def _listed(pairs: np.ndarray, words: np.ndarray, size: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.matching.comparisons.base import MISSING, Agreement, Role, ValueComparison
+from assin_sts.matching.scoring.network import softmax
 from assin_sts.runtime.arrays import group_sum
 
 _ROUNDS = 8
@@ -52,8 +53,7 @@ class ColumnWeights:
         priors = [np.array([level.m_probability for level in comparison.levels]) for comparison in comparisons]
         weights, lists = cls(priors, [np.full(len(prior), 1 / len(prior)) for prior in priors]), evidence.lists
         for _ in range(_ROUNDS if comparisons and len(lists) else 0):
-            odds = np.exp(weights.weigh(evidence, comparisons).log_odds)
-            probability = odds / (1 + group_sum(lists, odds, lists[-1] + 1)[lists])
+            probability = softmax(weights.weigh(evidence, comparisons).log_odds, lists)
             competitor = np.sqrt(evidence.text) * (1 - probability)
             found = list(zip(evidence.agreements, priors, strict=True))
             weights = cls(

@@ -15,10 +15,9 @@ from scipy.sparse import csr_array, hstack
 from assin_sts.matching.blocking.text_index import TextIndex
 from assin_sts.matching.blocking.texts import LARGE, Candidates, Search
 from assin_sts.matching.hashes import Totals, hashes
-from assin_sts.matching.pairs import codes_of, pairs_of
 from assin_sts.matching.scoring.text_scorer import TextScorer, TextSettings
 from assin_sts.matching.tokens import Texts, Tokens
-from assin_sts.runtime.arrays import group_max, group_sum, look_up, ranges, rank_in_group
+from assin_sts.runtime.arrays import codes_of, group_max, group_sum, look_up, pairs_of, ranges, rank_in_group
 
 NO_ENTRY = 0  # the entry of an example that has no partner
 _NEIGHBOURS, _READ, _PROPOSED = 48, 6, 6  # examples in a regression; examples that the network reads; entries

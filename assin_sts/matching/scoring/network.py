@@ -18,7 +18,7 @@ class Rated(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ListNetwork:
-    """The first layer reads one candidate. The second also reads the greatest value of each unit over the rivals."""
+    """The first layer reads one candidate. The second also reads each unit's greatest value over the competitors."""
 
     inputs: list[str]
     weights: Weights
@@ -30,8 +30,8 @@ class ListNetwork:
         starts, owner = np.flatnonzero(opens), opens.cumsum() - 1
         first = np.maximum(features @ w["first"] + w["first_bias"], 0)
         pooled = _greatest_rows(first, starts)
-        share = probabilities((first @ w["share"])[:, 0], owner)
-        second = first @ w["own"] + (pooled @ w["rivals"])[owner] + share[:, None] * w["lead"] + w["second_bias"]
+        share = softmax((first @ w["share"])[:, 0], owner)
+        second = first @ w["own"] + (pooled @ w["competitors"])[owner] + share[:, None] * w["lead"] + w["second_bias"]
         hidden = np.maximum(second, 0)
         output = hidden @ w["output"] + w["output_bias"]
         return Rated(output[:, 0], output[:, 1], hidden)
@@ -46,8 +46,8 @@ def _greatest_rows(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return greatest
 
 
-def probabilities(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
-    """A softmax over each list's candidates and one more choice, "no partner", whose log odds are 0."""
+def softmax(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
+    """The probabilities of each list's candidates and one more choice, "no partner", whose log odds are 0."""
     size = int(lists.max(initial=-1)) + 1
     top = group_max(lists, log_odds, size)
     odds = np.exp(log_odds - top[lists])

@@ -63,17 +63,17 @@ class ComparedPairs:
         sides = {"left": (self.a, self.b, tables.right, related_a), "right": (self.b, self.a, tables.left, related_b)}
         columns: Columns = {}
         for name, (side, other, other_table, related) in sides.items():
-            parts = self._coverage(side, related) | self._lone_words(side, other_table) | self._parts(side, other)
+            parts = self._coverage(side, related) | self._unmatched_words(side, other_table) | self._parts(side, other)
             parts |= self._small_differences(side, other) | self._fields(side)
             columns |= {f"{name}_{key}": values for key, values in parts.items()}
         columns |= {f"by_{kind.name.lower()}": log_count(self.relation_masses[:, kind]) for kind in list(Relation)[2:]}
         columns |= {f"contrast_{kind.name.lower()}": self.contrasts[:, kind] for kind in Contrast}
-        columns["symbols_differ"] = columns["left_lone_symbol"] & columns["right_lone_symbol"]
+        columns["symbols_differ"] = columns["left_unmatched_symbol"] & columns["right_unmatched_symbol"]
         # The rare kinds of conflict learn their weight from the frequent ones.
         columns["conflict"] = self.contrasts[:, : Contrast.NUMBER].any(axis=1) | columns["symbols_differ"]
-        replaced = alignment.lone_in_one_slot
-        i, j = alignment.lone_a[replaced], alignment.lone_b[replaced]
-        weights = np.minimum(tables.weight_if_lone[self.a.word[i]], tables.weight_if_lone[self.b.word[j]])
+        replaced = alignment.unmatched_in_one_slot
+        i, j = alignment.unmatched_a[replaced], alignment.unmatched_b[replaced]
+        weights = np.minimum(tables.weight_if_unmatched[self.a.word[i]], tables.weight_if_unmatched[self.b.word[j]])
         columns["replaced_word"] = group_max(self.a.pair[i], weights, self.size)
         short = np.maximum(tables.vocabulary.length[self.a.word[i]], tables.vocabulary.length[self.b.word[j]]) <= 4
         columns["replaced_short_word"] = group_max(self.a.pair[i], weights * short, self.size)
@@ -81,7 +81,7 @@ class ComparedPairs:
         known = tables.words.is_known[self.a.word[i]] & tables.words.is_known[self.b.word[j]]
         columns["replaced_known_word"] = group_max(self.a.pair[i], weights * known, self.size)
         columns |= {f"main_is_{kind}": np.full(self.size, tables.kinds[0] == kind) for kind in ("name", "address")}
-        return columns | self._whole_texts() | self._codes() | self._against_rivals()
+        return columns | self._whole_texts() | self._codes() | self._against_competitors()
 
     def _coverage(self, side: Side, related: np.ndarray) -> Columns:
         """How much of this side's text the other side accounts for."""
@@ -107,11 +107,11 @@ class ComparedPairs:
             "in_order": ratios(side.total(in_order), side.total(side.partner >= 0)),
         }
 
-    def _lone_words(self, side: Side, other_table: TextSide) -> Columns:
+    def _unmatched_words(self, side: Side, other_table: TextSide) -> Columns:
         """What this side has and the other lacks."""
-        tables, lone = self.tables, np.flatnonzero(side.is_lone)
-        pairs, words, kinds = side.pair[lone], side.word[lone], side.kind[lone]
-        weight, is_word = tables.weight_if_lone[words], kinds == Kind.WORD
+        tables, unmatched = self.tables, np.flatnonzero(side.is_unmatched)
+        pairs, words, kinds = side.pair[unmatched], side.word[unmatched], side.kind[unmatched]
+        weight, is_word = tables.weight_if_unmatched[words], kinds == Kind.WORD
         shared = np.flatnonzero((side.partner >= 0) & side.is_content)
         last_shared = group_max(side.pair[shared], shared, self.size, -1)[pairs]
         first_shared = -group_max(side.pair[shared], -shared, self.size, -len(side.word))[pairs]
@@ -124,17 +124,17 @@ class ComparedPairs:
             return log_count(group_sum(pairs, values, self.size))
 
         return {
-            "lone_weight": total(weight),
-            "lone_words": total(is_word),
-            "lone_numbers": total(kinds == Kind.NUMBER),
-            "lone_letters": total(kinds == Kind.LETTER),
-            "lone_before": total(weight * (lone < first_shared)),
-            "lone_between": total(weight * (lone > first_shared) * (lone < last_shared)),
-            "lone_in_other_table": total(weight * (other_table.rows_with[words] > tables.is_self_join)),
-            "rarest_lone": group_max(pairs, weight * is_word, self.size),
-            "rarest_lone_in_general": group_max(pairs, tables.words.general_rarity[words] * is_word, self.size),
-            "lone_name": total(tables.vocabulary.is_given_name[words] & is_word),
-            "lone_tells_apart": group_max(pairs, tables.tells_apart_rate[words], self.size),
+            "unmatched_weight": total(weight),
+            "unmatched_words": total(is_word),
+            "unmatched_numbers": total(kinds == Kind.NUMBER),
+            "unmatched_letters": total(kinds == Kind.LETTER),
+            "unmatched_before": total(weight * (unmatched < first_shared)),
+            "unmatched_between": total(weight * (unmatched > first_shared) * (unmatched < last_shared)),
+            "unmatched_in_other_table": total(weight * (other_table.rows_with[words] > tables.is_self_join)),
+            "rarest_unmatched": group_max(pairs, weight * is_word, self.size),
+            "rarest_unmatched_in_general": group_max(pairs, tables.words.general_rarity[words] * is_word, self.size),
+            "unmatched_name": total(tables.vocabulary.is_given_name[words] & is_word),
+            "unmatched_tells_apart": group_max(pairs, tables.tells_apart_rate[words], self.size),
             "doubtful_relations": log_count(group_sum(side.pair[inexact], doubt, self.size)),
         }
 
@@ -166,11 +166,11 @@ class ComparedPairs:
         partner_word = np.append(other.word, 0)[side.partner]
         next_is_x = np.roll(vocabulary.among(["x"])[side.word], -1)
         found = {
-            "lone_symbol": side.is_lone & vocabulary.among(SYMBOLS.values())[side.word],
-            "lone_suffix": side.is_lone & (length == 1) & ~is_number & after & np.roll(is_number, 1),
-            "lone_number_first": side.is_lone & is_number & starts_text & before,
-            "lone_factor": side.is_lone & is_number & next_is_x,
-            "lone_short_first": side.is_lone & side.opens_record & side.is_content & (length <= 3),
+            "unmatched_symbol": side.is_unmatched & vocabulary.among(SYMBOLS.values())[side.word],
+            "unmatched_suffix": side.is_unmatched & (length == 1) & ~is_number & after & np.roll(is_number, 1),
+            "unmatched_number_first": side.is_unmatched & is_number & starts_text & before,
+            "unmatched_factor": side.is_unmatched & is_number & next_is_x,
+            "unmatched_short_first": side.is_unmatched & side.opens_record & side.is_content & (length <= 3),
             "short_inexact": inexact & (np.maximum(length, vocabulary.length[partner_word]) <= 4),
             "tiny_inexact": (side.relation > Relation.GLUED)
             & (side.kind == Kind.WORD)
@@ -191,10 +191,10 @@ class ComparedPairs:
         for name, tokens in (("main", is_main), ("address", ~is_main & (tables.kinds == "address")[side.field])):
             total, shared = side.total(weight * tokens), side.total(weight * side.strength * tokens)
             columns |= {f"{name}_coverage": ratios(shared, total), f"{name}_missing": log_count(total - shared + 1e-6)}
-        numbers = side.is_lone & (side.kind == Kind.NUMBER) & ~is_main
+        numbers = side.is_unmatched & (side.kind == Kind.NUMBER) & ~is_main
         return columns | {
             "main_rarest_shared": side.greatest(weight * side.strength * is_main),
-            "lone_number_elsewhere": side.total(numbers) > 0,
+            "unmatched_number_elsewhere": side.total(numbers) > 0,
         }
 
     def _codes(self) -> Columns:
@@ -218,8 +218,8 @@ class ComparedPairs:
         return columns | {"codes_equal": alike == 1, "codes_alike": alike * (alike < 1)}
 
     def _related_meanings(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each lone word of each side, its greatest cosine with a lone word of the other side."""
-        tables, a, b, i, j = self.tables, self.a, self.b, self.alignment.lone_a, self.alignment.lone_b
+        """For each unmatched word of each side, its greatest cosine with an unmatched word of the other side."""
+        tables, a, b, i, j = self.tables, self.a, self.b, self.alignment.unmatched_a, self.alignment.unmatched_b
         vector_row, vectors = tables.words.vectors
         rows_a, rows_b = vector_row[a.word][i], vector_row[b.word][j]
         known = np.flatnonzero((rows_a > 0) & (rows_b > 0))
@@ -235,14 +235,16 @@ class ComparedPairs:
         shorter, longer = np.sort([np.fromiter(map(len, side), int, self.size) for side in texts], axis=0)
         in_order, prefix = (cpdist(*texts, scorer=one.similarity, dtype=np.int32) for one in (LCSseq, Prefix))
         whole = [tables.words.meaning(s.word, tables.weight[s.word], s.starts) for s in (self.a, self.b)]
-        lone = [tables.words.meaning(s.word, tables.weight[s.word] * s.is_lone, s.starts) for s in (self.a, self.b)]
+        unmatched = [
+            tables.words.meaning(s.word, tables.weight[s.word] * s.is_unmatched, s.starts) for s in (self.a, self.b)
+        ]
         return {
             "by_spelling": candidates.by_spelling,
             "by_words": candidates.by_words,
             "by_meaning": np.vecdot(*whole),
-            "lone_meanings": np.vecdot(*lone),
-            "left_lone_meaning": np.vecdot(lone[0], whole[1]),
-            "right_lone_meaning": np.vecdot(lone[1], whole[0]),
+            "unmatched_meanings": np.vecdot(*unmatched),
+            "left_unmatched_meaning": np.vecdot(unmatched[0], whole[1]),
+            "right_unmatched_meaning": np.vecdot(unmatched[1], whole[0]),
             "letters_of_shorter": ratios(in_order, shorter),
             "letters_of_longer": ratios(in_order, longer),
             "edits": log_count(longer - in_order),
@@ -252,22 +254,22 @@ class ComparedPairs:
             "self_join": np.full(self.size, tables.is_self_join),
         }
 
-    def _against_rivals(self) -> Columns:
-        """Words that would settle the choice: the left's words that a rival has, and the right's that set it apart."""
+    def _against_competitors(self) -> Columns:
+        """Words that decide the choice: left words that a competitor has, and right words that set this row apart."""
         tables, a, b = self.tables, self.a, self.b
         place = np.flatnonzero(opens_group(self.lists))[self.lists]
         token = a.starts[place][a.pair] + rank_in_group(a.pair)  # the same token in the row's first pair
         best = group_max(token, a.strength, len(token))[token]
-        rivals = np.bincount(self.lists)[self.lists]
-        holders = group_sum(token, a.strength, len(token))[token] / rivals[a.pair]
+        competitors = np.bincount(self.lists)[self.lists]
+        holders = group_sum(token, a.strength, len(token))[token] / competitors[a.pair]
         weight = tables.weight[a.word] * a.counts
         sets_apart = tables.tells_apart[b.place] * tables.weight[b.word]
         return {
             "margin": (self.candidates.nearness - best_other(self.lists, self.candidates.nearness)).clip(-0.4, 0.4),
-            "left_to_rivals": log_count(a.total(weight * (best - a.strength))),
-            "left_to_no_one": log_count(a.total(tables.weight_if_lone[a.word] * a.counts * (1 - best))),
+            "left_to_competitors": log_count(a.total(weight * (best - a.strength))),
+            "left_to_no_one": log_count(a.total(tables.weight_if_unmatched[a.word] * a.counts * (1 - best))),
             "left_own": log_count(a.total(weight * a.strength * (1 - holders))),
-            "right_apart_lone": log_count(b.total(sets_apart * b.is_lone)),
+            "right_apart_unmatched": log_count(b.total(sets_apart * b.is_unmatched)),
             "right_apart_shared": log_count(b.total(sets_apart * b.strength)),
         }
 

@@ -34,7 +34,7 @@ class RatedPairs(NamedTuple):
     words: Any
 
 
-class Rater(NamedTuple):
+class Ranker(NamedTuple):
     search: Search
     statistics: TermStatistics
     networks: Networks
@@ -71,9 +71,15 @@ def compare(search: Search, candidates: Candidates, is_self_join: bool) -> list[
 
 def _word_features(pairs: ComparedPairs) -> Any:
     """Hashed columns: each word that is on one side alone, each shared word, and each pair of words that differ."""
-    a, b, term, i, j = pairs.a, pairs.b, pairs.tables.words.term, pairs.alignment.lone_a, pairs.alignment.lone_b
+    a, b, term, i, j = (
+        pairs.a,
+        pairs.b,
+        pairs.tables.words.term,
+        pairs.alignment.unmatched_a,
+        pairs.alignment.unmatched_b,
+    )
     shared = (a.partner >= 0) & a.is_content
-    tokens = [(a, a.is_lone), (b, b.is_lone), (a, shared)]
+    tokens = [(a, a.is_unmatched), (b, b.is_unmatched), (a, shared)]
     rows = np.concatenate([*(side.pair[kept] for side, kept in tokens), a.pair[i]])
     keys = [combined(term[side.word[kept]], role) for role, (side, kept) in enumerate(tokens)]
     columns = np.concatenate([*keys, combined(term[a.word[i]], term[b.word[j]])]) & (WORD_COLUMNS - 1)

@@ -4,6 +4,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array, vstack
 
 from assin_sts.features.records import lexicon
@@ -11,13 +13,13 @@ from assin_sts.features.records.tokens import tokens_of
 from assin_sts.matching.arrays import joined, take
 from assin_sts.matching.blocking.rows import RowPairs
 from assin_sts.matching.index import Index
-from assin_sts.matching.pairs import Pairs, TextState, codes_of, pairs_of
+from assin_sts.matching.pairs import Pairs, TextState
 from assin_sts.matching.rows import ABSENT, Rows
 from assin_sts.matching.scoring.calibration import Inputs
 from assin_sts.matching.scoring.differences import no_differences
 from assin_sts.matching.scoring.fellegi_sunter import ColumnWeights, Evidence, Weighed
 from assin_sts.matching.scoring.text_pairs import TextPairs
-from assin_sts.runtime.arrays import distinct, group_max, group_sum, look_up, ranges
+from assin_sts.runtime.arrays import codes_of, distinct, group_max, group_sum, look_up, pairs_of, ranges
 
 _SAME_TEXT = 0.995  # the probability that two rows of one table with one text are the same thing
 _RELATED_PROBABILITY, _RELATED_COVERAGE = 0.02, 0.75  # under both, the texts are about different things
@@ -26,6 +28,7 @@ _WORDING = (
     | lexicon.STOP
     | {*"agencia ag banco cc cheque conta corrente dinheiro especie identificado online".split()}
 )
+_MOST_EDITS = 30  # more edits than these count alike
 _SURE = 12  # log odds
 
 
@@ -158,6 +161,8 @@ class ComparedRows:
         text = np.select(list(states.values()), list(states), TextState.ABSENT).astype(np.int8)
         levels = np.array([one.level for one in agreements], np.int8).reshape(len(agreements), size).T
         gaps = np.array([one.gap for one in agreements]).reshape(len(agreements), size).T
-        return Pairs(
-            self.left, self.right, probability, weighed.identity, weighed.vetoed, text, differences, levels, gaps
-        )
+        sides = (self._rows.texts, self.left), (self._index.rows.texts, self.right)
+        typed = ([texts[row] for row in rows.tolist()] for texts, rows in sides)
+        edits = cpdist(*typed, scorer=Levenshtein.distance, score_cutoff=_MOST_EDITS, dtype=np.uint8)
+        about = probability, weighed.identity, weighed.vetoed, text, differences
+        return Pairs(self.left, self.right, *about, levels, gaps, edits)

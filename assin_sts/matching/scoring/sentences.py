@@ -12,8 +12,8 @@ import numpy as np
 from assin_sts.errors import AssinError
 from assin_sts.matching.arrays import joined, take
 from assin_sts.matching.scoring.differences import NO_CONFLICT
-from assin_sts.matching.scoring.network import probabilities
-from assin_sts.matching.scoring.rating import RatedPairs, Rater
+from assin_sts.matching.scoring.network import softmax
+from assin_sts.matching.scoring.rating import Ranker, RatedPairs
 from assin_sts.runtime.arrays import cross, group_any, group_max, rank_in_group
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.text.nearest import nearest_dense
@@ -56,7 +56,7 @@ def _likeness(signals: Signals) -> np.ndarray:
     return np.asarray(signals["score"] / 4 + signals["cosine"] + signals["by_spelling"] + signals["coverage"])
 
 
-def _shared_by_rivals(doubt: np.ndarray, likeness: np.ndarray, left: np.ndarray) -> np.ndarray:
+def _shared_by_competitors(doubt: np.ndarray, likeness: np.ndarray, left: np.ndarray) -> np.ndarray:
     """A doubt about a row's most alike candidate is no reason to prefer a less alike one, so the others get it too."""
     size = int(left.max(initial=0)) + 1
     leads = likeness == group_max(left, likeness, size)[left]
@@ -86,30 +86,30 @@ class Sentences:
 
     @classmethod
     def fit(
-        cls, rater: Rater, rated: RatedPairs, weights: dict[str, float], reads_all: bool
+        cls, ranker: Ranker, rated: RatedPairs, weights: dict[str, float], reads_all: bool
     ) -> tuple["Sentences | None", RatedPairs]:
         """Without the encoder, a notice says that the words decide."""
-        index = rater.search.index
-        if not reads_all and len(rater.search.queries.texts) + len(index) > MAX_TEXTS:
+        index = ranker.search.index
+        if not reads_all and len(ranker.search.queries.texts) + len(index) > MAX_TEXTS:
             notice("too_many_sentences", limit=MAX_TEXTS)
             return None, rated
         try:
             with _scorer().keeping_texts():
-                fitted, reading = cls.fit_reading(rater, rated, weights)
+                fitted, reading = cls.fit_reading(ranker, rated, weights)
         except AssinError as error:
             warn("sentences_without_encoder", cause=error.message)
             return None, rated
-        return fitted, fitted._blended(rater, rated, reading)
+        return fitted, fitted._blended(ranker, rated, reading)
 
     @classmethod
-    def fit_reading(cls, rater: Rater, rated: RatedPairs, weights: dict[str, float]) -> tuple["Sentences", Reading]:
-        plain = cls(weights, _scorer().vectors(rater.search.index.texts.joined), None)
-        pairs, signals, vectors = reading = plain._read(rater, rated, None)
-        probability = probabilities(_LEAD_GAIN * (_likeness(signals) - _USUAL_LIKENESS), pairs.left)
+    def fit_reading(cls, ranker: Ranker, rated: RatedPairs, weights: dict[str, float]) -> tuple["Sentences", Reading]:
+        plain = cls(weights, _scorer().vectors(ranker.search.index.texts.joined), None)
+        pairs, signals, vectors = reading = plain._read(ranker, rated, None)
+        probability = softmax(_LEAD_GAIN * (_likeness(signals) - _USUAL_LIKENESS), pairs.left)
         sure = np.flatnonzero(probability > 0.5)
         sure = sure[np.lexsort((-probability[sure], pairs.right[sure]))]
         sure = sure[rank_in_group(pairs.right[sure]) < _REWORDINGS]
-        left, hashes = pairs.left[sure], rater.search.queries.texts.hashes
+        left, hashes = pairs.left[sure], ranker.search.queries.texts.hashes
         rewordings = Rewordings(pairs.right[sure], probability[sure], hashes[left], vectors[left])
         return replace(plain, rewordings=rewordings), reading
 
@@ -117,25 +117,25 @@ class Sentences:
     def keeping_texts() -> AbstractContextManager[None]:
         return _scorer().keeping_texts()
 
-    def reread(self, rater: Rater, rated: RatedPairs, extra: tuple[np.ndarray, np.ndarray] | None) -> RatedPairs:
+    def reread(self, ranker: Ranker, rated: RatedPairs, extra: tuple[np.ndarray, np.ndarray] | None) -> RatedPairs:
         with _scorer().keeping_texts():
-            return self._blended(rater, rated, self._read(rater, rated, extra))
+            return self._blended(ranker, rated, self._read(ranker, rated, extra))
 
-    def _blended(self, rater: Rater, rated: RatedPairs, reading: Reading) -> RatedPairs:
+    def _blended(self, ranker: Ranker, rated: RatedPairs, reading: Reading) -> RatedPairs:
         """Replace the candidates of the rows that were read."""
-        signals = self.signals(rater, reading)
+        signals = self.signals(ranker, reading)
         log_odds = np.sum([weight * signals[name] for name, weight in self.weights.items()], axis=0)
         read = reading.pairs._replace(partner=log_odds, same=log_odds)
         both = joined([take(rated, ~np.isin(rated.left, read.left)), read])
         return take(both, np.argsort(both.left, kind="stable"))
 
-    def _read(self, rater: Rater, rated: RatedPairs, extra: tuple[np.ndarray, np.ndarray] | None) -> Reading:
+    def _read(self, ranker: Ranker, rated: RatedPairs, extra: tuple[np.ndarray, np.ndarray] | None) -> Reading:
         """The candidates by words and by meaning of the left records that have no copy on the right."""
         from assin_sts.features.groups.negation import antonyms
 
-        search, scorer = rater.search, _scorer()
+        search, scorer = ranker.search, _scorer()
         lefts, rights = search.queries.texts.joined, search.index.texts.joined
-        has_copy = rated.differences.identical & (not rater.is_self_join)  # in one table it may have a rewording too
+        has_copy = rated.differences.identical & (not ranker.is_self_join)  # in one table it may have a rewording too
         in_doubt = ~group_any(rated.left[has_copy], len(lefts))
         rows, vectors = np.flatnonzero(in_doubt), np.zeros((len(lefts), self.vectors.shape[1]), np.float32)
         if len(rows):
@@ -144,18 +144,18 @@ class Sentences:
         best = order[rank_in_group(rated.left[order]) < _DEPTH]
         found = [
             (rated.left[best], rated.right[best]),
-            self._by_meaning(rater, rows, vectors),
+            self._by_meaning(ranker, rows, vectors),
             *([extra] if extra else []),
         ]
         left, right = np.hstack(found)
-        read = rater.rate(search.measured(left[in_doubt[left]], right[in_doubt[left]]))
+        read = ranker.rate(search.measured(left[in_doubt[left]], right[in_doubt[left]]))
         pairs = [(lefts[i], rights[j]) for i, j in zip(read.left.tolist(), read.right.tolist(), strict=True)]
         scores, coverages = np.array(scorer.scores_and_coverages(pairs, rights)).reshape(-1, 2).T
         differences, nearly_equal = read.differences, read.by_spelling**2
-        lone_right = np.array([len(words.split(",")) * bool(words) for words in differences.only_right])
+        unmatched_right = np.array([len(words.split(",")) * bool(words) for words in differences.only_right])
         signals = {
             "bias": np.ones(len(scores)),
-            "log_odds": 4 * np.arcsinh((read.same if rater.is_self_join else read.partner) / 4),
+            "log_odds": 4 * np.arcsinh((read.same if ranker.is_self_join else read.partner) / 4),
             "by_spelling": read.by_spelling,
             "score": scores,
             "cosine": np.vecdot(vectors[read.left], self.vectors[read.right]),
@@ -165,12 +165,12 @@ class Sentences:
             "antonyms": nearly_equal * np.array([bool(antonyms(a, b)) for a, b in pairs]),
         }
         # The replaced word may be a synonym.
-        replaced = nearly_equal * (differences.words - differences.shared == 1) * (lone_right == 1)
-        signals["one_word_replaced"] = _shared_by_rivals(replaced, _likeness(signals), read.left)
+        replaced = nearly_equal * (differences.words - differences.shared == 1) * (unmatched_right == 1)
+        signals["one_word_replaced"] = _shared_by_competitors(replaced, _likeness(signals), read.left)
         return Reading(read, signals, vectors)
 
-    def _by_meaning(self, rater: Rater, rows: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        queries, (order, starts) = rater.search.queries, rater.search.index.by_block
+    def _by_meaning(self, ranker: Ranker, rows: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        queries, (order, starts) = ranker.search.queries, ranker.search.index.by_block
         found = [np.empty((2, 0), dtype=int)]
         for block in np.unique(queries.texts.blocks[rows]):
             own, items = rows[queries.texts.blocks[rows] == block], order[starts[block] : starts[block + 1]]
@@ -181,12 +181,12 @@ class Sentences:
         left, right = np.hstack(found)
         return left, right
 
-    def signals(self, rater: Rater, reading: Reading) -> Signals:
+    def signals(self, ranker: Ranker, reading: Reading) -> Signals:
         """Adds how much nearer a row is to the other rewordings of a candidate than to the candidate itself."""
         assert self.rewordings
         known, pairs, cosines = self.rewordings, reading.pairs, reading.signals["cosine"]
         pair, other = cross(pairs.right, known.right, len(self.vectors))
-        others = rater.search.queries.texts.hashes[pairs.left[pair]] != known.left_hash[other]
+        others = ranker.search.queries.texts.hashes[pairs.left[pair]] != known.left_hash[other]
         pair, other, near = pair[others], other[others], np.zeros(others.sum())
         for start in range(0, len(pair), 4096):
             part = slice(start, start + 4096)

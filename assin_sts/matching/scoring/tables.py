@@ -55,7 +55,7 @@ class TextTables:
 
         self.weight = words.weights(self.right.rows_with, len(index))  # how much a shared word narrows the search
         # This one is low for either table's boilerplate.
-        self.weight_if_lone = np.minimum(self.weight, words.weights(self.left.rows_with, blocker.rows))
+        self.weight_if_unmatched = np.minimum(self.weight, words.weights(self.left.rows_with, blocker.rows))
         self.tells_apart = index.tells_apart[index.tokens.records.places(self.right_records)]  # for each right token
         self.tells_apart_rate = (index.tells_apart_count[words.term] / (self.right.rows_with + 1)).astype(np.float32)
 

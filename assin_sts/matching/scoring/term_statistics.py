@@ -18,7 +18,7 @@ from assin_sts.features.records.vocabulary import Kind
 from assin_sts.matching.blocking.texts import Candidates
 from assin_sts.matching.hashes import combined
 from assin_sts.matching.scoring.competition import Competition
-from assin_sts.matching.scoring.network import ListNetwork, probabilities
+from assin_sts.matching.scoring.network import ListNetwork, softmax
 from assin_sts.matching.scoring.pair_features import Columns, ComparedPairs, log_count
 from assin_sts.matching.scoring.tables import TextTables
 from assin_sts.runtime.arrays import group_max, group_sum, look_up, opens_group
@@ -28,7 +28,14 @@ _CONFIDENT = 0.4  # a first candidate under this probability is no seed
 _USUAL_DROP_RATE = 0.15
 _PRIOR_TOKENS, _PRIOR_PAIRS = 1.5, 4  # how much evidence the prior of a word, and of anything wider, is worth
 _PROFILE = ("by_spelling", "left_coverage", "right_coverage", "letters_of_longer")
-_EVENTS = ("lone_symbol", "lone_suffix", "lone_number_first", "lone_factor", "lone_short_first", "code_missing")
+_EVENTS = (
+    "unmatched_symbol",
+    "unmatched_suffix",
+    "unmatched_number_first",
+    "unmatched_factor",
+    "unmatched_short_first",
+    "code_missing",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +56,7 @@ class FoldCounts:
 
 
 def _word_class(tables: TextTables, side: Side, tokens: np.ndarray | slice) -> np.ndarray:
-    classes = tables.vocabulary.kind * 3 + np.searchsorted([0.45, 0.75], tables.weight_if_lone)
+    classes = tables.vocabulary.kind * 3 + np.searchsorted([0.45, 0.75], tables.weight_if_unmatched)
     return np.asarray(side.column[tokens].astype(int) * 3 * len(Kind) + classes[side.word[tokens]])
 
 
@@ -64,7 +71,9 @@ class DropRates:
     def fit(cls, tables: TextTables, side: Side, folds: np.ndarray, weights: np.ndarray) -> "DropRates":
         folds, weights = folds[side.pair], weights[side.pair] * side.counts
         every_key = tables.words.term[side.word], _word_class(tables, side, slice(None))
-        return cls(*([FoldCounts.of(keys, folds, w) for w in (weights * side.is_lone, weights)] for keys in every_key))
+        return cls(
+            *([FoldCounts.of(keys, folds, w) for w in (weights * side.is_unmatched, weights)] for keys in every_key)
+        )
 
     def of_tokens(
         self, tables: TextTables, side: Side, tokens: np.ndarray, folds: np.ndarray
@@ -96,7 +105,7 @@ class TermStatistics:
         if tables.is_self_join:
             probability = expit(np.concatenate([one.same for one in rated]))
         else:
-            probability = probabilities(np.concatenate([one.partner for one in rated]), candidates.left)
+            probability = softmax(np.concatenate([one.partner for one in rated]), candidates.left)
         best = np.lexsort((-probability, candidates.left))[opens_group(candidates.left)]
         seeds = best[probability[best] > _CONFIDENT]
         pairs, weights, folds = (
@@ -108,7 +117,7 @@ class TermStatistics:
         def of_seeds(name: str) -> np.ndarray:
             return np.concatenate([one.columns[name] for one in sample])[seeds]
 
-        i, j, term = pairs.alignment.lone_a, pairs.alignment.lone_b, tables.words.term
+        i, j, term = pairs.alignment.unmatched_a, pairs.alignment.unmatched_b, tables.words.term
         codes, owners = combined(term[pairs.a.word[i]], term[pairs.b.word[j]]), pairs.a.pair[i]
         in_fold = (folds[:, None] != np.arange(_FOLDS)) * weights[:, None]
         events = np.vstack([_events(one) for one in sample])[seeds]
@@ -130,31 +139,35 @@ class TermStatistics:
         folds, tables = _folds(pairs.candidates), pairs.tables
         drops, rates = [], []  # for each token of each side
         for side, known in zip((pairs.a, pairs.b), self.drops, strict=True):
-            found, lone = np.zeros((2, len(side.word))), np.flatnonzero(side.is_lone)
-            found[:, lone] = known.of_tokens(tables, side, lone, folds[side.pair[lone]])
+            found, unmatched = np.zeros((2, len(side.word))), np.flatnonzero(side.is_unmatched)
+            found[:, unmatched] = known.of_tokens(tables, side, unmatched, folds[side.pair[unmatched]])
             drops.append(found[0])
             rates.append(found[1])
         columns: Columns = {}
-        unusual = []  # for each token of each side, how much it matters that it is lone
+        unusual = []  # for each token of each side, how much it matters that it is unmatched
         sides = zip(("left", "right"), (pairs.a, pairs.b), rates, self._replaced(pairs, folds, drops), strict=True)
         for name, side, drop_rate, replaced in sides:
-            lone = np.flatnonzero(side.is_lone)
-            owners, weight = side.pair[lone], tables.weight[side.word[lone]]
-            rate = np.maximum(drop_rate[lone], replaced[lone]).clip(1e-3, 1)
-            unusual.append(group_sum(lone, weight * (1 - rate) * (side.kind[lone] == Kind.WORD), len(side.word)))
+            unmatched = np.flatnonzero(side.is_unmatched)
+            owners, weight = side.pair[unmatched], tables.weight[side.word[unmatched]]
+            rate = np.maximum(drop_rate[unmatched], replaced[unmatched]).clip(1e-3, 1)
+            unusual.append(
+                group_sum(unmatched, weight * (1 - rate) * (side.kind[unmatched] == Kind.WORD), len(side.word))
+            )
             missing = group_sum(owners, weight * (1 - rate), pairs.size)
             shared = np.expm1(pairs.columns[f"{name}_shared_weight"])
             columns |= {
                 f"{name}_surprise": log_count(group_sum(owners, -np.log(rate), pairs.size)),
                 f"{name}_greatest_surprise": group_max(owners, -np.log(rate), pairs.size),
-                f"{name}_unusual_lone_weight": log_count(missing),
+                f"{name}_unusual_unmatched_weight": log_count(missing),
                 f"{name}_fitted_coverage": ratios(shared, shared + missing),
-                f"{name}_replaced_weight": log_count(group_sum(owners, weight * replaced[lone], pairs.size)),
+                f"{name}_replaced_weight": log_count(group_sum(owners, weight * replaced[unmatched], pairs.size)),
             }
-        i, j = pairs.alignment.lone_a, pairs.alignment.lone_b
+        i, j = pairs.alignment.unmatched_a, pairs.alignment.unmatched_b
         both = np.minimum(unusual[0][i], unusual[1][j])
         columns["unusual_on_both_sides"] = group_max(pairs.a.pair[i], both, pairs.size)
-        columns["unusual_replacement"] = group_max(pairs.a.pair[i], both * pairs.alignment.lone_in_one_slot, pairs.size)
+        columns["unusual_replacement"] = group_max(
+            pairs.a.pair[i], both * pairs.alignment.unmatched_in_one_slot, pairs.size
+        )
         surprises = -np.log(self.event_rates[folds]) * _events(pairs)
         columns |= {"event_surprise": log_count(surprises.sum(axis=1)), "greatest_event": surprises.max(axis=1)}
         levels = _field_agreement(pairs)
@@ -166,8 +179,14 @@ class TermStatistics:
         return columns | self._against_seeds(pairs) | self.competition.columns(pairs)
 
     def _replaced(self, pairs: ComparedPairs, folds: np.ndarray, drops: list[np.ndarray]) -> list[np.ndarray]:
-        """For each token, how regularly these tables write it as one of the other side's lone words."""
-        a, b, i, j, term = pairs.a, pairs.b, pairs.alignment.lone_a, pairs.alignment.lone_b, pairs.tables.words.term
+        """For each token, how regularly these tables write it as one of the other side's unmatched words."""
+        a, b, i, j, term = (
+            pairs.a,
+            pairs.b,
+            pairs.alignment.unmatched_a,
+            pairs.alignment.unmatched_b,
+            pairs.tables.words.term,
+        )
         possible = (drops[0][i] > 0) & (drops[1][j] > 0)
         i, j = i[possible], j[possible]
         together = self.replacements.outside(combined(term[a.word[i]], term[b.word[j]]), folds[a.pair[i]])
@@ -190,10 +209,12 @@ def _folds(candidates: Candidates) -> np.ndarray:
 
 
 def _events(pairs: ComparedPairs) -> np.ndarray:
-    """Which contrasts, inexact relations and small differences each pair has, and which first words are lone."""
-    lone_starts = [pairs.columns[f"{side}_first_word"] == 0 for side in ("left", "right")]
+    """Which contrasts, inexact relations and small differences each pair has, and which first words are unmatched."""
+    unmatched_starts = [pairs.columns[f"{side}_first_word"] == 0 for side in ("left", "right")]
     small = [pairs.columns[f"{side}_{name}"] > 0 for side in ("left", "right") for name in _EVENTS]
-    return np.column_stack([pairs.contrasts, pairs.relation_masses[:, Relation.SYNONYM :] > 0, *lone_starts, *small])
+    return np.column_stack(
+        [pairs.contrasts, pairs.relation_masses[:, Relation.SYNONYM :] > 0, *unmatched_starts, *small]
+    )
 
 
 def _field_agreement(pairs: ComparedPairs) -> np.ndarray:

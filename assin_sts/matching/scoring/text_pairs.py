@@ -7,13 +7,12 @@ from scipy.special import expit
 
 from assin_sts.matching.arrays import take
 from assin_sts.matching.blocking.text_index import TextIndex
-from assin_sts.matching.pairs import codes_of
 from assin_sts.matching.scoring.memory import UNKNOWN, Recalled
-from assin_sts.matching.scoring.network import probabilities
+from assin_sts.matching.scoring.network import softmax
 from assin_sts.matching.scoring.rating import RatedPairs
 from assin_sts.matching.scoring.text_scorer import TextScorer
 from assin_sts.matching.tokens import Texts
-from assin_sts.runtime.arrays import look_up
+from assin_sts.runtime.arrays import codes_of, look_up
 
 
 class TextPairs(NamedTuple):
@@ -36,7 +35,7 @@ class TextPairs(NamedTuple):
             places = look_up(codes_of(recalled.left, recalled.right), codes_of(rated.left, rated.right))
             combined = np.logaddexp(direct, np.append(recalled.alias, UNKNOWN)[places])
             features = np.pad(recalled.features, ((0, 1), (0, 0)))[places]
-        probability = expit(combined) if is_self_join else probabilities(combined, rated.left)
+        probability = expit(combined) if is_self_join else softmax(combined, rated.left)
         return cls(rated._replace(left=records[rated.left]), probability, combined - direct, features)
 
 

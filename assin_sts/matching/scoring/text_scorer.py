@@ -7,7 +7,7 @@ import numpy as np
 
 from assin_sts.matching.blocking.text_index import TextIndex
 from assin_sts.matching.blocking.texts import Candidates, Queries, Search, TextBlocker
-from assin_sts.matching.scoring.rating import RatedPairs, Rater, compare
+from assin_sts.matching.scoring.rating import Ranker, RatedPairs, compare
 from assin_sts.matching.scoring.sentences import Sentences, has_sentences
 from assin_sts.matching.scoring.shipped import SHIPPED, Networks, load_networks
 from assin_sts.matching.scoring.term_statistics import TermStatistics
@@ -43,24 +43,24 @@ class TextScorer:
         search = Search(index, blocker := TextBlocker.fit(index, queries, settings.depth), queries)
         compared = compare(search, search.find(), settings.is_self_join)
         scorer = cls(settings, blocker, TermStatistics.fit(compared, networks.first_pass), None)
-        rater = scorer.rater(search)
-        rated = rater.rate_compared(compared)
+        ranker = scorer.ranker(search)
+        rated = ranker.rate_compared(compared)
         if not (has_sentences(texts.joined) or has_sentences(index.texts.joined)):
             return scorer, rated
-        sentences, rated = Sentences.fit(rater, rated, networks.sentence_weights, settings.reads_all_sentences)
+        sentences, rated = Sentences.fit(ranker, rated, networks.sentence_weights, settings.reads_all_sentences)
         return replace(scorer, sentences=sentences), rated
 
     def search(self, index: TextIndex, texts: Texts, own: np.ndarray | None = None) -> Search:
         return Search(index, self.blocker, Queries(index, texts, own))
 
-    def rater(self, search: Search, for_learning: bool = False) -> Rater:
-        return Rater(search, self.statistics, self.settings.loaded(), self.settings.is_self_join, for_learning)
+    def ranker(self, search: Search, for_learning: bool = False) -> Ranker:
+        return Ranker(search, self.statistics, self.settings.loaded(), self.settings.is_self_join, for_learning)
 
     def rate(
         self, search: Search, candidates: Candidates, extra: Extra | None = None, for_learning: bool = False
     ) -> RatedPairs:
         if extra is not None:
             candidates = search.measured(np.append(candidates.left, extra[0]), np.append(candidates.right, extra[1]))
-        rater = self.rater(search, for_learning)
-        rated = rater.rate(candidates)
-        return self.sentences.reread(rater, rated, extra) if self.sentences else rated
+        ranker = self.ranker(search, for_learning)
+        rated = ranker.rate(candidates)
+        return self.sentences.reread(ranker, rated, extra) if self.sentences else rated
