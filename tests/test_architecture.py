@@ -10,7 +10,7 @@ from tests.builders import ROOT, SOURCE
 # A module may import from its own layer and from later ones.
 LAYERS = [
     "__main__", "cli", "web", "api", "workflows", "studies", "matching", "training", "evaluation", "models", "features",
-    "embeddings", "corpora", "tables", "resources", "text", "runtime", "data", "__init__", "errors", "messages",
+    "embeddings", "corpora", "tables", "text", "resources", "runtime", "data", "__init__", "errors", "messages",
 ]  # fmt: skip
 
 

@@ -7,11 +7,14 @@ the old behaviour kept for the models that name the old one.
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import chain, islice
 from threading import Lock
+from types import SimpleNamespace
 from typing import Any
 
+from assin_sts.resources.dictionaries import KeptDictionary
 from assin_sts.text.quantities import CACHED_TEXTS, unify_measures
 
 VERSION = 1
@@ -60,15 +63,21 @@ def tokenise(text: str) -> tuple[str, ...]:
     return tuple(_tokeniser().tokenize(text.lower()))
 
 
+@cache
+def _lemmatiser() -> Any:
+    from simplemma import Lemmatizer
+    from simplemma.strategies import DefaultDictionaryFactory, DefaultStrategy
+
+    lemmas = KeptDictionary(f"lemmas-{VERSION}", lambda: DefaultDictionaryFactory().get_dictionary("pt").items())
+    factory: Any = SimpleNamespace(get_dictionary=lambda language: lemmas)
+    return Lemmatizer(cache_max_size=0, lemmatization_strategy=DefaultStrategy(dictionary_factory=factory))
+
+
 @lru_cache(maxsize=1 << 18)
 def lemmatise(word: str) -> str:
     """The dictionary form of a lower-case word, or the word itself if it is unknown."""
-    import simplemma
-
-    # Both dictionaries give the same lemmas. The large one takes 150 MB more, and is faster only for many words.
-    small = lemmatise.cache_info().currsize < 50_000
     with _LEMMATISER:  # or every waiting thread would load its own copy of the dictionary
-        return simplemma.lemmatize(word, lang="pt", low_memory=small).lower() if word else word
+        return _lemmatiser().lemmatize(word, "pt").lower() if word else word
 
 
 STOP_WORDS = frozenset(
@@ -92,33 +101,39 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _WORDS = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 
 
-@cache
-def _frequencies() -> dict[str, float]:
-    """Portuguese words, the most frequent first."""
+def _listed_words() -> dict[str, float]:
+    """Portuguese words with their frequencies, the most frequent first."""
     import wordfreq
 
     return wordfreq.get_frequency_dict("pt", "large")
 
 
 @cache
-def _accented() -> dict[str, str]:
-    frequencies = _frequencies()
-    spellings: dict[str, str] = {}
-    for word, frequency in frequencies.items():
-        if not word.isascii() and frequency > frequencies.get(plain := fold(word), 0):
-            spellings.setdefault(plain, word)
-    return spellings
+def _frequencies() -> KeptDictionary:
+    return KeptDictionary(f"frequencies-{VERSION}", lambda: _listed_words().items())
+
+
+@cache
+def _accented() -> KeptDictionary:
+    """From a folded word to its most frequent spelling, if that has an accent."""
+
+    def entries() -> Iterable[tuple[str, str]]:
+        listed = _listed_words()
+        accented = (word for word in reversed(listed) if not word.isascii())
+        return {plain: word for word in accented if listed[word] > listed.get(plain := fold(word), 0)}.items()
+
+    return KeptDictionary(f"accents-{VERSION}", entries)
 
 
 def common_words(number: int) -> list[str]:
-    return list(islice(filter(str.isalpha, _frequencies()), number))
+    return list(islice(filter(str.isalpha, _listed_words()), number))
 
 
 @lru_cache(maxsize=1 << 18)
 def _respelled(piece: str) -> tuple[str, tuple[str, ...]]:
     """Take a piece of folded text that has no space. Give it with its usual accents, and give its words."""
     spellings = _accented()
-    spelled = _LETTERS.sub(lambda word: spellings.get(word[0], word[0]), piece)
+    spelled = _LETTERS.sub(lambda word: spellings.get(word[0]) or word[0], piece)
     return spelled, tuple(split_words(spelled))
 
 
@@ -155,7 +170,8 @@ _COMMONEST, _RARITY_RANGE = 1.2, 5.3
 _NUMBER_FREQUENCY = 1e-5  # every number counts as a fairly rare word
 
 
+@lru_cache(maxsize=1 << 18)
 def rarity(word: str) -> float:
     """How informative a respelled word is, by its frequency in Portuguese: near 0 for `de`, and 1 if very rare."""
-    frequency = _NUMBER_FREQUENCY if word[0].isdigit() else _frequencies().get(word, 0)
+    frequency = _NUMBER_FREQUENCY if word[0].isdigit() else float(_frequencies().get(word) or 0)
     return min(1.0, (-math.log10(frequency) - _COMMONEST) / _RARITY_RANGE) if frequency else 1.0

@@ -61,7 +61,7 @@ def _train(teacher: Model, setup: TrainingSetup) -> Trained:
 def build(folder: Path, encoder: Path | None = None, corpus: Dataset | None = None, **changes: Any) -> None:
     """`corpus` and `changes` to the settings are for a trial at a small size."""
     check_destination(folder)
-    chosen = {"features": FEATURES, "encoder": str(encoder or SMALL), "epochs": 2, "ignore_case": True}
+    chosen = {"features": FEATURES, "encoder": str(encoder or SMALL), "epochs": 2, "units": 32, "ignore_case": True}
     corpus, trainer = corpus or labelled_corpus(), partial(_train, load_model(SHIPPED["large"]))
     train_model(
         corpus, choose_settings("encoder", **chosen | changes), folder, trainer=trainer, record=provenance(corpus)

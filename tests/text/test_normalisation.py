@@ -1,10 +1,15 @@
+import math
 import unicodedata
 
 import pytest
+import simplemma
+import wordfreq
 from hypothesis import given
 from hypothesis import strategies as st
 
+from assin_sts.resources.dictionaries import KeptDictionary
 from assin_sts.text import normalisation
+from assin_sts.text.normalisation import lemmatise, rarity
 from assin_sts.text.quantities import find_quantities
 
 
@@ -65,3 +70,20 @@ def test_quantities(written, expected):
 def test_any_run_of_digits_and_marks_can_be_respelled(parts):
     written = "".join(parts)
     assert normalisation.respell(written.upper()) == normalisation.respell(written)
+
+
+def test_the_kept_dictionaries_agree_with_their_libraries():
+    frequencies = wordfreq.get_frequency_dict("pt", "large")
+    for word in [*list(frequencies)[::97], "xyzzy", "dá-lo-ia", "guarda-chuvas"]:
+        assert lemmatise(word) == simplemma.lemmatize(word, lang="pt").lower()
+        if word.isalpha() and word in frequencies:
+            assert rarity(word) == min(1, (-math.log10(frequencies[word]) - 1.2) / 5.3)
+
+
+def test_a_damaged_dictionary_is_made_again(bare_machine):
+    entries = {"pão": "pães", "p": "ão"}
+    KeptDictionary("plurals", entries.items)
+    assert KeptDictionary("plurals", dict).get("pão") == "pães"  # from the cache
+    path = bare_machine / "dictionaries" / "plurals.safetensors"
+    path.write_bytes(path.read_bytes()[:-5])
+    assert [KeptDictionary("plurals", entries.items).get(word) for word in ("p", "pã", "\ud800")] == ["ão", None, None]
