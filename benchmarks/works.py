@@ -24,6 +24,7 @@ def _scorers(bench: Bench, out: Path) -> dict[str, Callable[..., Cost]]:
     return {
         "sentence-transformers": lambda path, cold=True: bench.peer("sentence_transformers", path, out),
         "default scorer": ours(),
+        "large scorer": ours("--model", "large"),
         "fast": ours("--model", "fast"),
     }
 

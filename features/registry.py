@@ -16,7 +16,7 @@ DIRECTIONAL = ("direction", "hypernyms")
 # A package may have used any other name before the product did, so an installed group of such a name wins.
 _RESERVED = (*PAPER, "negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual")
 # Each is the one `FeatureGroup` with that name in the module of that name.
-BUILT_IN = (*_RESERVED, *RECORDS, "phrases", "edits", "quick_overlap", "familiarity", *DIRECTIONAL)
+BUILT_IN = (*_RESERVED, *RECORDS, "phrases", "edits", "quick_overlap", "familiarity", "polarity", *DIRECTIONAL)
 SETS = ("paper", "records", "all", "none")
 Features: TypeAlias = Any  # names in one text with commas; or a list of names, classes, instances and functions
 

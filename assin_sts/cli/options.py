@@ -119,14 +119,14 @@ embeddings = click.option(
     help="assin, nlpl63, nilc, distilled, or a vector file. [default: by architecture]",
 )
 encoder = click.option(
-    "--encoder", metavar="NAME", help="A BERT-family model: owner/model on the hub, or a folder. [default: minilm]"
+    "--encoder", metavar="NAME", help="minilm, small, owner/model on the hub, or a folder. [default: minilm]"
 )
 seed = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, metavar="N")
 graph_includes_test = click.option(
     "--graph-includes-test", is_flag=True, help="Build the token graph from all splits. For reproduction only."
 )
 model = click.option(
-    "--model", type=PATH, metavar="DIR", help="A model folder, default or fast. [default: the default scorer]"
+    "--model", type=PATH, metavar="DIR", help="A model folder, default, large or fast. [default: the default scorer]"
 )
 own_groups = click.option(
     "--features", metavar="FILE.py:NAME", help="Your own feature groups, if the model was trained with any."
@@ -204,7 +204,7 @@ report = click.option("--report", type=PATH, metavar="FILE", help="Write a repor
 matcher = click.option("--matcher", type=PATH, metavar="DIR", help="A matcher that --save wrote, with its right table.")
 job = click.option("--job", type=PATH, metavar="DIR", help="A folder that keeps options, labels and cluster ids.")
 matching_model = click.option(
-    "--model", type=PATH, metavar="DIR", help="A model folder, default or fast. [default: the matcher]"
+    "--model", type=PATH, metavar="DIR", help="A model folder, default, large or fast. [default: the matcher]"
 )
 exact = click.option("--exact", is_flag=True, help="Search for candidates exactly, however large the tables.")
 cut = click.option("--cut", type=float, metavar="LABEL", help="Threshold mode: labels above it are similar.")

@@ -20,7 +20,7 @@ from assin_sts.errors import AssinError
     "--start-from",
     type=options.PATH,
     metavar="MODEL",
-    help="Continue from default, fast or a model folder. It suits a few hundred pairs.",
+    help="Continue from default, large, fast or a model folder. It suits a few hundred pairs.",
 )
 @options.task
 @click.option("--mode", type=click.Choice(["regression", "threshold"]), default="regression", show_default=True)

@@ -84,11 +84,17 @@ def _gains(rows: HeadInputs, signals: float, features: float) -> np.ndarray:
     return np.append(gains, np.full(rows.features.shape[1], features))
 
 
+def radial_members(
+    rows: HeadInputs, width: float, signal_weight: float, penalties: Sequence[float], centres: int, seed: int
+) -> Iterator[Weights]:
+    """One regression for each penalty."""
+    chosen, gains = np.random.default_rng(seed).permutation(len(rows.targets))[:centres], _gains(rows, signal_weight, 1)
+    return _solve(rows, gains * np.sqrt(width / np.count_nonzero(gains)), chosen, penalties)
+
+
 def _candidates(rows: HeadInputs, seed: int) -> Iterator[Weights]:
-    chosen = np.random.default_rng(seed).permutation(len(rows.targets))[:CENTRES]
     for width, weight in product(_WIDTHS, _SIGNAL_WEIGHTS):
-        gains = _gains(rows, weight, 1)
-        yield from _solve(rows, gains * np.sqrt(width / np.count_nonzero(gains)), chosen, _PENALTIES)
+        yield from radial_members(rows, width, weight, _PENALTIES, CENTRES, seed)
 
 
 def _linear_member(rows: HeadInputs) -> Weights:

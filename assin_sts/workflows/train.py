@@ -12,12 +12,10 @@ from assin_sts.evaluation.significance import LEVEL, Resampled, measure_for
 from assin_sts.features.registry import Features, split_features
 from assin_sts.messages import Message, Option
 from assin_sts.models.architectures import network_class
-from assin_sts.models.folder import SHIPPED, check_destination, load_model, save_model
+from assin_sts.models.folder import check_destination, load_model, save_model
 from assin_sts.models.handle import ModelHandle, model_folder
 from assin_sts.models.model import Model
 from assin_sts.models.threshold.selection import Target
-from assin_sts.resources.catalogue import entry_named
-from assin_sts.resources.locate import find
 from assin_sts.runtime.notices import Notice, collected, notice
 from assin_sts.runtime.runs import new_run_path
 from assin_sts.tables import Table
@@ -97,14 +95,13 @@ def _continued(source: str | Table, options: TrainOptions) -> tuple[Path, Model,
 
 
 def _set_beside_shipped(model: Model, dataset: Dataset) -> None:
-    """Say whether training paid. No download is started for this, so the fast scorer may stand in for the default."""
-    name = "default" if find(entry_named("minilm")) else "fast"
-    held_out, shipped = dataset.splits["test"], load_model(SHIPPED[name])
+    """Say whether training paid."""
+    held_out, shipped = dataset.splits["test"], load_model()
     held_out = held_out.take(np.argsort(held_out.keys(), kind="stable")[:_MOST_TO_COMPARE])
     if len(held_out) < _FEWEST_TO_COMPARE or not np.ptp(held_out.labels):
-        notice("too_few_to_compare", name=name, minimum=_FEWEST_TO_COMPARE)
+        notice("too_few_to_compare", minimum=_FEWEST_TO_COMPARE)
     elif shipped.has_seen(held_out).any():
-        notice("shipped_saw_pairs", name=name)
+        notice("shipped_saw_pairs")
     else:
         scores = np.array([one.score(held_out) for one in (model, shipped)])
         resampled = Resampled(scores[:, None], held_out.labels, measure_for(()))
@@ -112,4 +109,4 @@ def _set_beside_shipped(model: Model, dataset: Dataset) -> None:
         verdict = Message("ours_is_better" if found.gain > 0 else "shipped_is_better")
         test = Message("is_significant" if found.p < LEVEL else "is_not_significant", p=found.p)
         figures = {"ours": ours.value, "theirs": theirs.value, "pairs": len(held_out)}
-        notice("beside_shipped", name=name, verdict=verdict, test=test, **figures)
+        notice("beside_shipped", verdict=verdict, test=test, **figures)

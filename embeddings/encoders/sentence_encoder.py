@@ -21,7 +21,7 @@ from assin_sts.text.pairs import Pairs
 SIMILARITIES = 7  # the cosine, then the lower and the higher coverage at each of three layers
 _CHUNK = 1024  # texts
 _PAIRS = 128  # compared at a time; their token vectors take about 40 MB
-# Of token vectors, which are kept for texts that come again. Only the default scorer runs in int8, and it keeps fewer.
+# Of token vectors, which are kept for texts that come again. The shipped models run in int8, and keep fewer.
 _CACHE_BYTES, _INT8_CACHE_BYTES = 600 << 20, 48 << 20
 
 

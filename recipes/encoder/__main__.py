@@ -23,7 +23,7 @@ from recipes.encoder.vocabulary import kept_pieces, tokenised, trimmed_tokeniser
 
 LAYERS = (0, 2, 4, 7, 9, 11)  # of the teacher's twelve
 UNITS = 1024  # of the 1,536 in each feed-forward layer
-PIECES = 36_000
+PIECES = 46_000
 WORDS = 6_000_000
 _STEPS_TO_SAVE = 100
 _PROBE_BATCHES = 8  # on which the feed-forward units are chosen

@@ -10,7 +10,6 @@ from tokenizers import Tokenizer
 from assin_sts.embeddings.encoders.bert import Bert
 
 _MARKS = 4  # the first pieces are <s>, <pad>, </s> and <unk>
-_LAST_CHARACTER, _EMOJI = 0x2BFF, 0x1F000  # alphabets and symbols are kept; the scripts of East Asia are not
 
 
 def kept_pieces(teacher: Bert, texts: Sequence[str], size: int) -> np.ndarray:
@@ -20,7 +19,7 @@ def kept_pieces(teacher: Bert, texts: Sequence[str], size: int) -> np.ndarray:
     tokeniser.no_padding()
     used = [number for encoding in tokeniser.encode_batch_fast(list(texts)) for number in encoding.ids]
     counts = np.bincount(used, minlength=len(pieces)).astype(float)
-    single = [len(p) == 1 and p == p.lower() and not _LAST_CHARACTER < ord(p) < _EMOJI for p in pieces]
+    single = [len(p) == 1 and p == p.lower() for p in pieces]
     counts[np.array(single) | np.char.isdecimal(np.char.lstrip(pieces, "▁")) & (np.char.str_len(pieces) < 5)] = np.inf
     counts[:_MARKS] = np.inf
     return np.sort(np.argsort(-counts, kind="stable")[: min(size, np.count_nonzero(counts))])

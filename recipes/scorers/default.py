@@ -14,9 +14,10 @@ from assin_sts.corpora.datasets import Dataset, load_dataset
 from assin_sts.embeddings.encoders.files import SMALL
 from assin_sts.models.folder import SHIPPED, check_destination, load_model
 from assin_sts.models.model import Model
+from assin_sts.runtime.weights import prefixed
 from assin_sts.text.pairs import Pairs
-from assin_sts.training.encoder import tuned_network
-from assin_sts.training.kernel_head import HeadInputs
+from assin_sts.training.encoder import head_inputs, tuned_network
+from assin_sts.training.kernel_head import HeadInputs, radial_members, stack, with_linear_share
 from assin_sts.training.run import train_model
 from assin_sts.training.settings import choose_settings
 from assin_sts.training.setup import Trained, TrainingSetup
@@ -24,11 +25,14 @@ from assin_sts.training.teacher_pairs import teacher_pairs
 from recipes import command
 from recipes.scorers.corpus import labelled_corpus, on_unit_scale, provenance
 from recipes.scorers.everyday import request_pairs
-from recipes.scorers.large import FEATURES, fitted_head
-from recipes.scorers.word_relations import relation_pairs
+from recipes.scorers.large import beyond_inputs
+from recipes.scorers.word_relations import OPPOSITE_SWAPPED, relation_pairs
 
+FEATURES = "polarity,numbers,overlap,edits,familiarity"
 _TAUGHT_SHARE, _SWAP_SHARE = 0.5, 0.25  # further pairs beside each labelled one
 _VARIED_WORDS = 40_000
+# These and the kernel's settings were chosen on the held-out pairs, and on the dev splits of `stsb-pt` and answers.csv.
+_LABELLED_REPEATS, _SWAP_STEP, _LINEAR_SHARE = 2, 3, 0.125
 
 
 def taught_pairs(setup: TrainingSetup, teacher: Model) -> Pairs:
@@ -41,21 +45,29 @@ def taught_pairs(setup: TrainingSetup, teacher: Model) -> Pairs:
     return pairs.take(np.random.default_rng(seed).choice(len(pairs), size, replace=False, p=weights / weights.sum()))
 
 
-def lessons(setup: TrainingSetup, split: str) -> Pairs:
+def lessons(setup: TrainingSetup) -> Pairs:
     """Opposites and tone. The word pairs that the scorer is measured on are left out."""
-    pairs, seed = (setup.train if split == "train" else setup.validation).pairs, setup.settings.seed
+    pairs, seed = setup.train.pairs, setup.settings.seed
     measured = [load_dataset(name).everything().keys() for name in ("lx-simlex", "lx-wordsim")]
-    relations = relation_pairs(pairs.texts, split, round(_SWAP_SHARE * len(pairs)), seed)
+    relations = relation_pairs(pairs.texts, "train", round(_SWAP_SHARE * len(pairs)), seed)
     return on_unit_scale(
-        Pairs.joined([relations, request_pairs(split, seed)]), np.concatenate([setup.held_out, *measured])
+        Pairs.joined([relations, request_pairs("train", seed)]), np.concatenate([setup.held_out, *measured])
     )
 
 
 def _train(teacher: Model, setup: TrainingSetup) -> Trained:
-    tuned_on = Pairs.joined([setup.train.pairs, lessons(setup, "train"), taught_pairs(setup, teacher)])
+    tuned_on = Pairs.joined([setup.train.pairs, taught := lessons(setup), taught_pairs(setup, teacher)])
     network, views, history = tuned_network(replace(setup, train=setup.examples(tuned_on)))
-    labelled = [HeadInputs(*(values[: len(setup.train)] for values in view)) for view in views]
-    return Trained(network.weights, "kernel", fitted_head(setup, network, labelled), history)
+    # The head reads the similarities of the first epoch. Those of the second are overfitted to the labels.
+    # It reads the swapped opposites too. From single words, it would learn that related ones are unrelated.
+    labelled = HeadInputs(*(values[: len(setup.train)] for values in views[0]))
+    is_swap = np.isclose(1 + 4 * tuned_on.labels, OPPOSITE_SWAPPED) & np.isin(tuned_on.keys(), taught.keys())
+    swaps = HeadInputs(*(values[is_swap][::_SWAP_STEP] for values in views[0]))
+    rows = stack(*[labelled] * _LABELLED_REPEATS, beyond_inputs(network, setup, "train"), swaps)
+    (member,) = radial_members(rows, width=0.7, signal_weight=3, penalties=[2], centres=2400, seed=setup.settings.seed)
+    head = {"shares": np.ones(1)} | prefixed("0", member)
+    head = with_linear_share(head, head_inputs(network, setup, setup.validation), _LINEAR_SHARE)
+    return Trained(network.weights, "kernel", head, history)
 
 
 def build(folder: Path, encoder: Path | None = None, corpus: Dataset | None = None, **changes: Any) -> None:

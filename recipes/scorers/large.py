@@ -8,12 +8,11 @@ import numpy as np
 from assin_sts.corpora.datasets import Dataset
 from assin_sts.models.architectures.encoder import Encoder
 from assin_sts.models.folder import check_destination
-from assin_sts.runtime.weights import Weights
 from assin_sts.training.encoder import head_inputs, tuned_network
 from assin_sts.training.kernel_head import HeadInputs, fit_kernel_head, stack, with_linear_share
 from assin_sts.training.run import train_model
 from assin_sts.training.settings import choose_settings
-from assin_sts.training.setup import Examples, Trained, TrainingSetup
+from assin_sts.training.setup import Trained, TrainingSetup
 from recipes import command
 from recipes.scorers.corpus import beyond_corpora, labelled_corpus, provenance
 
@@ -23,24 +22,22 @@ FEATURES = "negation,numbers,overlap,edits,familiarity"
 _LINEAR_SHARE = 0.2
 
 
-def fitted_head(setup: TrainingSetup, network: Encoder, views: list[HeadInputs]) -> Weights:
-    def extra(examples: Examples, split: str) -> HeadInputs:
-        pairs = beyond_corpora(examples.pairs, split, setup.held_out, setup.settings.seed)
-        _, first, place = np.unique(pairs.keys(), return_index=True, return_inverse=True)
-        once = head_inputs(network, setup, setup.examples(pairs.take(first)))
-        return HeadInputs(*(values[place] for values in once))
-
-    # The tuning never sees these pairs, so the head learns how the encoder behaves away from the corpora.
-    beyond = extra(setup.train, "train")
-    labelled = head_inputs(network, setup, setup.validation)
-    validation = stack(labelled, extra(setup.validation, "dev"))
-    head = fit_kernel_head([stack(view, beyond) for view in views], validation, setup.settings.seed, with_linear=False)
-    return with_linear_share(head, labelled, _LINEAR_SHARE)
+def beyond_inputs(network: Encoder, setup: TrainingSetup, split: str) -> HeadInputs:
+    """The tuning never sees these pairs, so a head learns from them how the encoder behaves away from the corpora."""
+    labelled = (setup.train if split == "train" else setup.validation).pairs
+    pairs = beyond_corpora(labelled, split, setup.held_out, setup.settings.seed)
+    _, first, place = np.unique(pairs.keys(), return_index=True, return_inverse=True)
+    once = head_inputs(network, setup, setup.examples(pairs.take(first)))
+    return HeadInputs(*(values[place] for values in once))
 
 
 def _train(setup: TrainingSetup) -> Trained:
     network, views, history = tuned_network(setup)
-    return Trained(network.weights, "kernel", fitted_head(setup, network, views), history)
+    beyond = beyond_inputs(network, setup, "train")
+    labelled = head_inputs(network, setup, setup.validation)
+    validation = stack(labelled, beyond_inputs(network, setup, "dev"))
+    head = fit_kernel_head([stack(view, beyond) for view in views], validation, setup.settings.seed, with_linear=False)
+    return Trained(network.weights, "kernel", with_linear_share(head, labelled, _LINEAR_SHARE), history)
 
 
 def build(folder: Path, corpus: Dataset | None = None, **changes: Any) -> None:

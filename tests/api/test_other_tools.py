@@ -39,7 +39,6 @@ def test_an_exported_encoder_gives_the_tuned_vectors(cli, trained, tmp_path):
     cli("export", "--model", "fast", "--out", tmp_path / "other", fails="no transformer")
 
 
-@pytest.mark.needs("minilm")
 def test_the_exported_default_scorer_names_its_tokeniser(cli, tmp_path):
     cli("export", "--out", tmp_path / "out")
     settings = json.loads((tmp_path / "out" / "tokenizer_config.json").read_text(encoding="utf-8"))

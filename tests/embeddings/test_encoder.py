@@ -9,6 +9,7 @@ import tokenizers
 from safetensors.numpy import load_file, save_file
 
 from assin_sts.embeddings.encoders.bert import Bert
+from assin_sts.embeddings.encoders.checkpoint import in_int8, stored_tensors
 from assin_sts.embeddings.encoders.cross_encoder import join
 from assin_sts.embeddings.encoders.files import find_encoder
 from assin_sts.embeddings.encoders.tokeniser import Tokeniser
@@ -134,3 +135,13 @@ def test_a_setting_that_is_not_applied_gets_a_warning(tmp_path):
     with collected() as notices:
         encoder(folder)
     assert all(any(name in str(found) for found in notices) for name in ("truncate_dim", "use_residual"))
+
+
+def test_an_int8_checkpoint_is_read_as_floats(tmp_path):
+    matrix = np.random.default_rng(0).normal(size=(5, 8)).astype(np.float32) * np.float32([[1], [9], [0], [1e-3], [1]])
+    save_file(in_int8({"matrix": matrix, "bias": matrix[0]}), tmp_path / "model.safetensors")
+    read = stored_tensors([tmp_path / "model.safetensors"])
+    assert set(read) == {"matrix", "bias"}
+    assert (abs(read["matrix"][:] - matrix) <= abs(matrix).max(axis=1, keepdims=True) / 253).all()
+    assert (read["matrix"][1:2] == read["matrix"][:][1]).all()
+    assert (read["bias"][:] == matrix[0]).all()

@@ -15,8 +15,6 @@ from assin_sts.matching.scoring.coverage import coverages, weighted_pairs
 from assin_sts.text.nearest import nearest_by_spelling, nearest_dense, spelling_rows
 from tests.builders import TINY_ENCODER
 
-default_scorer = pytest.mark.needs("minilm")
-
 
 @pytest.fixture
 def run(run):
@@ -28,7 +26,6 @@ def verdicts(rows):
     return [(row["left_row"], row["right_row"], row["decision"]) for row in rows if row["decision"] != "none"]
 
 
-@default_scorer
 def test_units_numbers_and_negation_decide(run):
     left = [
         "nome",
@@ -49,7 +46,6 @@ def test_units_numbers_and_negation_decide(run):
     assert [row["decision"] for row in lowered] == ["match", "review", "review"]
 
 
-@default_scorer
 def test_candidates_come_from_meaning_and_from_spelling(run):
     filler = [
         f"{thing} {colour}"
@@ -62,7 +58,6 @@ def test_candidates_come_from_meaning_and_from_spelling(run):
     assert [row["right_x"] for row in rows] == ["cão enfermo", "ZXQ4471B"]
 
 
-@default_scorer
 def test_a_word_that_is_rare_in_the_right_table_counts_most():
     encoder = open_provider(None).encoder
     couples = [("casa azul", right) for right in ("casa azul", "carro azul", "casa grande")]
@@ -82,7 +77,6 @@ def test_a_tie_goes_to_review(run, trained):
     assert verdicts(rows)[:2] == [("1", "1", "review"), ("1", "3", "review")]
 
 
-@default_scorer
 def test_one_to_one(run):
     left, right = ["x", "Padaria São João Ltda", "Padaria São João", "Mel", "Mel"], ["x", "Padaria São João", "mel"]
     assert [row for _, row, _ in verdicts(run("match", left, right))] == ["1", "1", "2", "2"]
@@ -132,7 +126,6 @@ def test_nearest_equals_a_full_sort():
     assert nearest_by_spelling(["FEIJAO"], ["arroz", "feijoada", "feijão"], 5) == [[2, 1]]
 
 
-@default_scorer
 def test_dedupe_does_not_chain_or_depend_on_order(run):
     texts = [
         "Suco de uva",
@@ -197,7 +190,6 @@ def test_spelling_rows_equal_scikit_learns():
     np.testing.assert_allclose((ours @ ours.T).toarray(), (expected @ expected.T).toarray(), atol=1e-6)
 
 
-@default_scorer
 def test_matching_loads_one_copy_of_openmp(tmp_path):
     (tmp_path / "t.csv").write_text("nome\n" + "".join(f"loja {i}\n" for i in range(30)))
     for model in ([], ["--model", "default"]):

@@ -15,6 +15,7 @@ from assin_sts.matching.hashes import hashes
 from assin_sts.matching.resolution.linkage import Agglomeration, Edges
 from assin_sts.matching.resolution.partners import exclusive
 from assin_sts.matching.scoring import pair_features
+from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import customer_lists
 from benchmarks.texts import write
 from recipes.matcher.generated import generated_table
@@ -136,11 +137,23 @@ def test_a_mistyped_word_is_corrected_to_the_words_one_edit_away():
     assert [set(row) - {0} for row in choices] == [*[{aurora}] * 4, {pardo, prado}, set(), set()]
 
 
-@pytest.mark.needs("minilm")
 def test_questions_match_by_their_meaning():
     right = ["Qual é o horário de funcionamento?", "Como posso trocar a minha senha?", "Quanto custa a entrega?"]
     left = ["A que horas vocês abrem?", "Qual é o preço do frete?"]
     assert list(assin_sts.match(left, right, top=1).right_row) == [1, 3]
+
+
+def test_of_equally_likely_rows_the_one_that_is_typed_alike_comes_first():
+    right = ["CEMIG DISTRIBUIÇÃO S.A.", "Cemig Distribuição S/A", "Padaria Sol"]
+    for rows in (right, right[::-1]):
+        found = assin_sts.match(["Cemig Distribição S/A", "CEMIG DISTRIBIÇÃO S.A."], rows, top=1)
+        assert list(found.text_b) == [right[1], right[0]]
+
+
+def test_a_result_is_the_same_in_any_number_of_chunks(monkeypatch):
+    whole = match(PAYMENTS, REGISTRY, MatchOptions()).table
+    monkeypatch.setattr("assin_sts.matching.output.candidates.CHUNK", 3)
+    assert match(PAYMENTS, REGISTRY, MatchOptions()).table.rows == whole.rows
 
 
 def test_one_to_one_equals_a_sum_over_all_assignments():

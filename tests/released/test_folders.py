@@ -26,7 +26,7 @@ def test_the_first_default_scorer_keeps_its_scores(precision, tolerance, monkeyp
     """Another kind of processor rounds int8 products differently, so their tolerance is wider."""
     released = json.loads((FIXTURES / "models" / "default-scores.json").read_text(encoding="utf-8"))
     if precision == "int8":
-        monkeypatch.setattr(folder, "DEFAULT_SCORER", FIXTURES / "models" / "v1-default")
+        monkeypatch.setitem(folder.SHIPPED, "default", FIXTURES / "models" / "v1-default")
     scores = load_model(FIXTURES / "models" / "v1-default").score(pairs_of(*released["pairs"]))
     np.testing.assert_allclose(scores, released[precision], atol=tolerance)
     assert np.mean(abs(scores - released[precision])) < tolerance / 3

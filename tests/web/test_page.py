@@ -20,7 +20,6 @@ DROP = """(zone, [name, text]) => {
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
 expect.set_options(timeout=30_000)
-pytestmark = pytest.mark.needs("minilm")
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,7 @@ RIGHT = [
 ]
 
 
-@pytest.fixture(scope="module", params=[MODEL, pytest.param(None, marks=pytest.mark.needs("minilm"))])
+@pytest.fixture(scope="module", params=[MODEL, None])
 def model_and_service(request):
     with running_service(*(["--model", request.param] if request.param else [])) as address:
         yield request.param, address

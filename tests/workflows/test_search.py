@@ -9,7 +9,6 @@ from assin_sts.matching.scoring.bulk import BulkScorer
 QUESTIONS = ["Qual é o horário de funcionamento?", "Como posso trocar a minha senha?", "Quanto custa a entrega?"]
 
 
-@pytest.mark.needs("minilm")
 def test_each_query_finds_its_text_alone_as_in_a_batch():
     queries = ["A que horas vocês abrem?", "Qual é o preço do frete?"]
     found = assin_sts.search(queries, QUESTIONS, top=2)

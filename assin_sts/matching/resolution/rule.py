@@ -1,7 +1,7 @@
 """When a model's score makes a match, and when a person should review it."""
 
-from assin_sts.features.groups.negation import Negation
 from assin_sts.features.groups.numbers import Numbers
+from assin_sts.features.groups.polarity import Polarity
 from assin_sts.matching.resolution.cutoffs import Cutoffs
 from assin_sts.models.model import Model
 from assin_sts.text.pairs import Pairs
@@ -15,7 +15,7 @@ class DecisionRule:
         self.cutoffs = Cutoffs(*model.default_cutoffs()).overridden(match_at, review_at, model.scale)
         self.tie_margin = TIE_SHARE * (model.scale[1] - model.scale[0])
         self._identical_score = float(model.score(Pairs.of(["a"], ["a"])).round(4)[0])
-        self._numbers, self._negation = Numbers(model.features.provider), Negation(model.features.provider)
+        self._numbers, self._polarity = Numbers(model.features.provider), Polarity(model.features.provider)
 
     def rank_key(self, score: float, nearness: float) -> tuple[bool, float]:
         """What candidates are sorted by, the greatest first. Those that reach the match cut-off come before the rest.
@@ -39,4 +39,4 @@ class DecisionRule:
     def _conflict(self, text_a: str, text_b: str) -> bool:
         """ASSIN rates a sentence and its negation as fairly similar, so a high score is not yet a match."""
         numbers = any(a and b for _, a, b in self._numbers.differences(text_a, text_b))
-        return numbers or bool(self._negation.differences(text_a, text_b))
+        return numbers or bool(self._polarity.differences(text_a, text_b))

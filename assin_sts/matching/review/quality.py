@@ -54,7 +54,7 @@ class Quality:
 
     def report(self) -> None:
         if self.basis == "guess" and self.precision:
-            notice("estimated_precision", precision=self.precision.value)
+            notice("estimated_precision", precision=min(self.precision.value, 0.999))  # a guess is never certain
         elif self.basis != "guess":
             shares = {
                 name: say_share(share) for name, share in (("precision", self.precision), ("recall", self.recall))

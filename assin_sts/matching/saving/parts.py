@@ -46,7 +46,7 @@ def fingerprint() -> str:
     """Of the code and the weights that the fitted parts depend on. Parts with another fingerprint are fitted again."""
     folders = Path(index.__file__).parent, Path(records.__file__).parent
     files = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
-    files += [SHIPPED / MANIFEST, SHIPPED / NETWORKS, *sorted(FOLDER.glob("*.toml"))]
+    files += [SHIPPED / MANIFEST, SHIPPED / NETWORKS, FOLDER / "default" / "model.json", *sorted(FOLDER.glob("*.toml"))]
     return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from assin_sts.errors import AssinError
 from assin_sts.matching.arrays import joined, take
 from assin_sts.matching.scoring.differences import NO_CONFLICT
 from assin_sts.matching.scoring.network import softmax
 from assin_sts.matching.scoring.rating import Ranker, RatedPairs
 from assin_sts.runtime.arrays import cross, group_any, group_max, rank_in_group
-from assin_sts.runtime.notices import notice, warn
+from assin_sts.runtime.notices import notice
 from assin_sts.text.nearest import nearest_dense
 from assin_sts.text.normalisation import fold
 
@@ -88,17 +87,12 @@ class Sentences:
     def fit(
         cls, ranker: Ranker, rated: RatedPairs, weights: dict[str, float], reads_all: bool
     ) -> tuple["Sentences | None", RatedPairs]:
-        """Without the encoder, a notice says that the words decide."""
         index = ranker.search.index
         if not reads_all and len(ranker.search.queries.texts) + len(index) > MAX_TEXTS:
             notice("too_many_sentences", limit=MAX_TEXTS)
             return None, rated
-        try:
-            with _scorer().keeping_texts():
-                fitted, reading = cls.fit_reading(ranker, rated, weights)
-        except AssinError as error:
-            warn("sentences_without_encoder", cause=error.message)
-            return None, rated
+        with _scorer().keeping_texts():
+            fitted, reading = cls.fit_reading(ranker, rated, weights)
         return fitted, fitted._blended(ranker, rated, reading)
 
     @classmethod
@@ -132,6 +126,7 @@ class Sentences:
     def _read(self, ranker: Ranker, rated: RatedPairs, extra: tuple[np.ndarray, np.ndarray] | None) -> Reading:
         """The candidates by words and by meaning of the left records that have no copy on the right."""
         from assin_sts.features.groups.negation import antonyms
+        from assin_sts.features.groups.polarity import with_verbs
 
         search, scorer = ranker.search, _scorer()
         lefts, rights = search.queries.texts.joined, search.index.texts.joined
@@ -162,7 +157,7 @@ class Sentences:
             "coverage": coverages,
             # An encoder gives a near copy a high score, even if the one word that differs changes its meaning.
             "conflict": nearly_equal * (differences.conflict != NO_CONFLICT),
-            "antonyms": nearly_equal * np.array([bool(antonyms(a, b)) for a, b in pairs]),
+            "antonyms": nearly_equal * np.array([bool(antonyms(with_verbs(a), with_verbs(b))) for a, b in pairs]),
         }
         # The replaced word may be a synonym.
         replaced = nearly_equal * (differences.words - differences.shared == 1) * (unmatched_right == 1)
