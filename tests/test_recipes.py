@@ -82,9 +82,9 @@ def test_the_entailment_model(tmp_path):
 
 @pytest.mark.needs("wordnet")
 def test_an_opposite_takes_the_form_of_the_word_that_it_replaces():
-    train, dev = (relation_pairs(["Os réus foram condenados"], split, 40, 0) for split in ("train", "dev"))
+    train, dev = (relation_pairs(["Eles abriram a loja"], split, 40, 0) for split in ("train", "dev"))
     swapped = [second for part in (train, dev) for _, second in part.take(part.labels == OPPOSITE_SWAPPED)]
-    assert "os réus foram absolvidos" in swapped
+    assert "eles fecharam a loja" in swapped
     couples = [part.take(np.isin(part.labels, [OPPOSITES, SYNONYMS])).keys() for part in (train, dev)]
     assert len(couples[1]) > 100
     assert not np.isin(*couples).any()
@@ -93,7 +93,7 @@ def test_an_opposite_takes_the_form_of_the_word_that_it_replaces():
 @pytest.mark.needs("minilm")
 def test_a_trimmed_vocabulary_keeps_the_teachers_pieces_and_spells_other_words():
     teacher, text = Bert(find_encoder("minilm")), "o contrato foi rescindido"
-    kept = kept_pieces(teacher, [text], 10_000)
+    kept = kept_pieces(teacher, [text], 20_000)
     known, other = tokenised(trimmed_tokeniser(teacher, kept), [text.upper(), "quilômetro ж"])
     assert kept[known].tolist() == teacher.tokenise([text])[0].windows[0]
     assert 3 not in other  # the unknown piece

@@ -59,7 +59,8 @@ def explain(model: Model, pair: Pairs) -> Explanation:
     baseline, shares = _shares(model, pair)
     if model.network.identical(pair)[0]:
         shares["identical texts"] = score - baseline - sum(shares.values())
-    groups = {group.name: group for group in [*difference_groups(model.features.provider), *model.features.groups]}
+    every = [*difference_groups(model.features.provider), *model.features.groups]
+    groups = {Negation.name if isinstance(group, Negation) else group.name: group for group in every}  # each kind once
     differences = [Difference(*found) for group in groups.values() for found in group.differences(text_a, text_b)]
     why = Explanation(
         round(score, 4),

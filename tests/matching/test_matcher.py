@@ -146,7 +146,8 @@ def test_questions_match_by_their_meaning():
 def test_of_equally_likely_rows_the_one_that_is_typed_alike_comes_first():
     right = ["CEMIG DISTRIBUIÇÃO S.A.", "Cemig Distribuição S/A", "Padaria Sol"]
     for rows in (right, right[::-1]):
-        found = assin_sts.match(["Cemig Distribição S/A", "CEMIG DISTRIBIÇÃO S.A."], rows, top=1)
+        matcher = assin_sts.Matcher(rows).fit(["Padaria do Sol"])
+        found = matcher.match(["Cemig Distribição S/A", "CEMIG DISTRIBIÇÃO S.A."], top=1)
         assert list(found.text_b) == [right[1], right[0]]
 
 
