@@ -41,7 +41,8 @@ def plot(results: Results, path: Path) -> None:
                 record["system"].endswith(("fast", "scorer", "matcher")),
             )
             axes.plot(*point, "o" if ours else "s", color=BLUE if ours else ORANGE, markersize=8)
-            axes.annotate(record["system"], point, (0, -16 if ours else 8), textcoords="offset points", ha="center")
+            below = ours and not record["system"].startswith("large")  # that point is next to the default scorer's
+            axes.annotate(record["system"], point, (0, -16 if below else 8), textcoords="offset points", ha="center")
         axes.set(title=work.capitalize(), xscale="log", xlabel=f"{_AXES[work][0]} (log scale)", ylabel=_AXES[work][1])
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.xaxis.set_minor_formatter("")
