@@ -52,8 +52,7 @@ def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, 
 
     def write(result: workflow.DedupeResult) -> None:
         table = result.source.with_columns(result.columns())
-        outputs.keep_labels_of(out, [table], (result.source, result.source), chosen)
-        deliver([table], out)
+        deliver(outputs.keeping_labels_of(out, [table], (result.source, result.source), chosen), out)
 
     result = workflow.dedupe(files, chosen, write)
     if merged:

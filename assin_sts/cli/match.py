@@ -60,8 +60,8 @@ def match(left: Path, right: Path | None, matcher: Path | None, model: Path | No
     if save:
         saved.check_saving(save, chosen)
     result = workflow.match(left, saved.load(matcher) if matcher else inputs[1], chosen)
-    outputs.keep_labels_of(out, outputs.match_output(result.outcome, ""), result.outcome.tables, chosen)
-    deliver(outputs.match_output(result.outcome, out.suffix if out else ""), out)
+    chunks = outputs.match_output(result.outcome, out.suffix if out else "")
+    deliver(outputs.keeping_labels_of(out, chunks, result.outcome.tables, chosen), out)
     if report:
         write_report(result.outcome, report)
     if save and result.fitted:

@@ -34,8 +34,8 @@ from assin_sts.text import normalisation
 
 FORMAT = "assin-sts model"
 FORMAT_VERSION = 1
-DEFAULT_SCORER = FOLDER / "default"
 SHIPPED = {name: FOLDER / name for name in ("default", "large", "fast", "entailment")}
+DEFAULT_SCORER = SHIPPED["default"]
 MANIFEST = "model.json"
 MODES: dict[str, type[Model]] = {kind.mode: kind for kind in (Model, ThresholdModel, EntailmentModel)}
 _STORED_MODES = MODES | {ContinuedModel.stored_mode: ContinuedModel}

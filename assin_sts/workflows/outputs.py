@@ -44,18 +44,24 @@ def before_reporting(path: Path | None, inputs: Sequence[Path], options: TableOp
         report.check_destination(path)
 
 
-def keep_labels_of(out: Path | None, new: Iterable[Table], tables: tuple[Table, Table], options: TableOptions) -> None:
-    """Copy the file aside if it has labels that neither the new table nor a job has."""
+def keeping_labels_of(
+    out: Path | None, new: Iterable[Table], tables: tuple[Table, Table], options: TableOptions
+) -> Iterable[Table]:
+    """Give back the chunks that will replace `out`. They are held whole only if that file has labels."""
     if not out or not labels_in(out):
-        return
+        return new
+    _keep_labels(out, whole := Table.joined(new), tables, options)
+    return [whole]
+
+
+def _keep_labels(out: Path, new: Table, tables: tuple[Table, Table], options: TableOptions) -> None:
+    """Copy the file aside if it has labels that neither the new table nor a job has."""
     with muted(), collected(alone=True):
         old = read_labels(out, *tables)
         if job := options.open_job():
             job.add_reviews(old, only_new=True)  # it may have been saved again during the run
             return
-        carried = {
-            (one.left.key, one.right and one.right.key, one.same) for one in read_labels(Table.joined(new), *tables)
-        }
+        carried = {(one.left.key, one.right and one.right.key, one.same) for one in read_labels(new, *tables)}
     if any((one.left.key, one.right and one.right.key, one.same) not in carried for one in old):
         shutil.copy2(out, copy := free_path(out, "marks"))
         notice("labels_kept_aside", path=out, copy=copy)

@@ -15,11 +15,8 @@ from assin_sts.text.nearest import nearest_dense, nearest_in_postings
 LARGE = 10**8  # above this many possible pairs, the search is approximate
 DEPTH = 20  # candidates for each record, unless the tables are large
 _PAIR_BUDGET = 200_000  # with more left records than this allows, each gets fewer candidates
-_FEWEST, _MOST_COMPETITORS, _COMPETITOR_MARGIN = (
-    3,
-    10,
-    0.06,
-)  # close competitors of the nearest are kept beyond the budget
+_FEWEST = 3
+_MOST_COMPETITORS, _COMPETITOR_MARGIN = 10, 0.06  # close competitors of the nearest are kept beyond the budget
 # The right records that an approximate search looks at. Above `_USUAL` records, it grows with the table's cube root.
 _POSTINGS, _USUAL = {"word_pairs": 1200, "spelling": 4500}, 50_000
 # An approximate search by spelling is skipped for a record whose nearest by words is this near, and this far ahead.

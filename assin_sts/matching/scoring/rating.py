@@ -71,13 +71,8 @@ def compare(search: Search, candidates: Candidates, is_self_join: bool) -> list[
 
 def _word_features(pairs: ComparedPairs) -> Any:
     """Hashed columns: each word that is on one side alone, each shared word, and each pair of words that differ."""
-    a, b, term, i, j = (
-        pairs.a,
-        pairs.b,
-        pairs.tables.words.term,
-        pairs.alignment.unmatched_a,
-        pairs.alignment.unmatched_b,
-    )
+    a, b, term = pairs.a, pairs.b, pairs.tables.words.term
+    i, j = pairs.alignment.unmatched_a, pairs.alignment.unmatched_b
     shared = (a.partner >= 0) & a.is_content
     tokens = [(a, a.is_unmatched), (b, b.is_unmatched), (a, shared)]
     rows = np.concatenate([*(side.pair[kept] for side, kept in tokens), a.pair[i]])
