@@ -2,11 +2,14 @@
 
 Usage: python -m benchmarks.large_tables TASKS_FOLDER [ROWS]
 
-With up to 100,000 rows, it also runs character TF-IDF, and the matcher on one and on two Dask workers.
+It runs the matcher in one process, and on one and on two Dask workers. With up to 100,000 rows, it also runs character
+TF-IDF, and gives the median of five rounds in which the systems take turns.
 """
 
 import random
 import sys
+from bisect import insort
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -34,20 +37,21 @@ def main(tasks: Path, size: int = 50_000) -> None:
     with TemporaryDirectory() as folder:
         bench, out = Bench(Path(folder), sys.executable, 1), Path(folder, "matches.csv")
         left, right = (write(Path(folder, f"{n}.csv"), ["text"], zip(rows)) for n, rows in enumerate(sides))
-
-        def show(system: str, cost: Cost) -> None:
-            figures = f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB, first {first_accuracy(out, partners):.2%}"
-            print(f"{system:22} {figures}, output {sha256(out)[:8]}", flush=True)
-            out.unlink()  # or the next run would first search it for labels
-
-        show("matcher", bench.product("match", left, right, "--out", out))
-        if size <= 100_000:
-            show("TF-IDF", bench.peer("character_tfidf", left, right, out))
-            for scheduler in ("local:1", "local:2"):
-                show(
-                    f"matcher on {scheduler}",
-                    bench.product("match", left, right, "--out", out, "--scheduler", scheduler),
-                )
+        match = partial(bench.product, "match", left, right, "--out", out)
+        systems = {"matcher": match} | {
+            f"matcher on local:{n}": partial(match, "--scheduler", f"local:{n}") for n in (1, 2)
+        }
+        if is_small := size <= 100_000:
+            systems["TF-IDF"] = partial(bench.peer, "character_tfidf", left, right, out)
+        costs: dict[str, list[Cost]] = {system: [] for system in systems}
+        for last in [False] * 4 * is_small + [True]:
+            for system, run in systems.items():
+                insort(runs := costs[system], run())
+                if last:
+                    seconds, megabytes = runs[len(runs) // 2]
+                    cost = f"{seconds:.1f} s ({runs[0].seconds:.1f} to {runs[-1].seconds:.1f}), {megabytes:,.0f} MB"
+                    print(f"{system:20} {cost}, first {first_accuracy(out, partners):.2%}, output {sha256(out)[:8]}")
+                out.unlink()  # or the next run would first search it for labels
 
 
 if __name__ == "__main__":

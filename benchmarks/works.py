@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from assin_sts.corpora.datasets import load_dataset
-from assin_sts.resources.home import sha256
 from benchmarks.measure import Bench, Cost
 from benchmarks.texts import distinct_pairs, news_pairs, read, two_tables, write
 
@@ -89,16 +88,6 @@ def matching(bench: Bench) -> Records:
         yield {"system": system, "size": rows, **cost._asdict(), **figures}
 
 
-def million(bench: Bench) -> Records:
-    size, out, checksums = bench.size(1_000_000), bench.folder / "matches.csv", set()
-    left, _, right, partners = _tables(bench, size)
-    for options in ([], ["--scheduler", "local"]):
-        cost = bench.product("match", left, right, "--out", out, *options)
-        checksums.add(sha256(out))
-        figures = {"accuracy": first_accuracy(out, partners), "same_rows": "yes" if len(checksums) == 1 else "no"}
-        yield {"system": " ".join(["matcher", *options]), "size": size, **cost._asdict(), **figures}
-
-
 def scale(bench: Bench) -> Records:
     score = _scorers(bench, bench.folder / "scores.csv")["fast"]
     for size in (bench.size(100_000), bench.size(1_000_000)):
@@ -106,4 +95,4 @@ def scale(bench: Bench) -> Records:
         yield {"system": "fast", "size": size, **cost._asdict(), "per_second": size / cost.seconds}
 
 
-WORKS = {work.__name__: work for work in (scoring, features, matching, million, scale)}
+WORKS = {work.__name__: work for work in (scoring, features, matching, scale)}

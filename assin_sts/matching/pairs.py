@@ -8,7 +8,7 @@ import numpy as np
 from assin_sts.matching.arrays import joined, take
 from assin_sts.matching.comparisons.base import MISSING
 from assin_sts.matching.scoring.differences import Differences, no_differences
-from assin_sts.runtime.arrays import codes_of
+from assin_sts.runtime.arrays import codes_of, look_up
 
 
 class TextState(IntEnum):
@@ -43,7 +43,7 @@ class Pairs(NamedTuple):
         return cls(left, right, numbers[0], numbers[1], flags, np.zeros(size, np.int8), no_differences(size), *values)
 
     def including(self, left: np.ndarray, right: np.ndarray) -> "Pairs":
-        new = ~np.isin(codes_of(left, right), codes_of(self.left, self.right))
+        new = look_up(np.sort(codes_of(self.left, self.right)), codes_of(left, right)) < 0
         if not new.any():
             return self
         both = joined([self, Pairs.bare(left[new], right[new], self.levels.shape[1])])

@@ -25,7 +25,7 @@ NICKNAMES = [
 ]
 SYMBOLS = {"+": "+", "-": "−", "−": "−", "++": "++", "#": "♯", "<": "<", ">": ">", "≤": "<", "≥": ">"}
 _SYNONYMS = [*lexicon.SYNONYMS, *NICKNAMES]
-_MAY_HAVE_SYMBOL = re.compile(r"[-−+#<>≤≥/½¼¾]")
+_MAY_HAVE_SYMBOL = re.compile(r"[-−+#<>≤≥/½¼¾](?<![-/](?=\D))")  # but not the marks of S/A and of a-b
 # The sign of a number, or a sign that ends a short name: +2,00, C++, A-. A hyphen between words is no symbol.
 _SYMBOL = re.compile(r"((?<![^\s(])[-−+](?=\d)|[<>≤≥](?= ?\d)|(?<=[a-zA-Z])(?:\+\+|#)(?!\w)|(?<=\b[a-zA-Z])[-+]$)")
 _FRACTION = re.compile(
@@ -130,7 +130,12 @@ class Words:
     def meaning(self, words: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """A unit vector for each run of words: the weighted sum of their static vectors."""
         rows, vectors = self.vectors
-        return unit_rows(csr_array((weights, rows[words], starts), shape=(len(starts) - 1, len(vectors))) @ vectors)
+        sums = csr_array((weights, rows[words], starts), shape=(len(starts) - 1, len(vectors)), copy=True)
+        sums.data[sums.indices == 0] = 0
+        sums.eliminate_zeros()  # most words have no weight or no vector
+        sums = sums @ vectors
+        sums /= np.sqrt(np.vecdot(sums, sums)).clip(1e-12)[:, None]
+        return np.asarray(sums)
 
 
 @dataclass(frozen=True, eq=False)

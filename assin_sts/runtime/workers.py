@@ -18,6 +18,8 @@ from assin_sts.runtime.notices import notice
 LOCAL = "local"
 _TIMEOUT = 10  # seconds to wait for a scheduler, and for its first worker
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"], "1")
+# By default, Dask's workers give freed memory back to the system at once. That doubles the time of work in NumPy.
+_KEEPS_FREED_MEMORY = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
 _ONE_AT_A_TIME = Lock()  # on a worker with several threads, since a task's caches and log level are global
 Work = Callable[[Any, Any], Any]  # from what all tasks share, and one task
 
@@ -136,10 +138,11 @@ def unchanged_environment() -> Iterator[None]:
 
 
 def _local(size: int) -> Any:
+    import dask
     from dask.system import CPU_COUNT
     from distributed import LocalCluster
 
-    with unchanged_environment():
+    with unchanged_environment(), dask.config.set(_KEEPS_FREED_MEMORY):
         return LocalCluster(
             n_workers=size or CPU_COUNT,
             threads_per_worker=1,

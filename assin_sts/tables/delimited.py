@@ -2,12 +2,11 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, TextIO
 
 from assin_sts.errors import AssinError
@@ -107,28 +106,30 @@ def _written(number: float, decimal: str) -> str:
 def write_stream(chunks: Iterable[Table], file: TextIO, for_spreadsheet: bool = False) -> None:
     chunks = iter(chunks)
     first, unguarded = next(chunks), 0
-    decimal, risky = first.dialect.decimal, formulas.FIRST_CHARACTERS
+    separator, decimal, risky = first.dialect.separator, first.dialect.decimal, formulas.FIRST_CHARACTERS
 
-    def show(cell: Cell) -> Cell:
+    def show(cell: Cell) -> str:
         nonlocal unguarded
         if isinstance(cell, float):
             return _written(cell, decimal)
+        if not isinstance(cell, str):
+            return "" if cell is None else str(cell)
         if isinstance(cell, Typed) and cell.is_number:
             return cell.replace(".", decimal)
-        if not isinstance(cell, str):
-            return cell
         unguarded += not for_spreadsheet and formulas.would_run(cell)
         return formulas.guarded(cell) if for_spreadsheet else cell
 
-    # With "\r\n" as its line end, the writer quotes cells that hold either character.
-    lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
-    writer = csv.writer(lines, delimiter=first.dialect.separator, lineterminator="\r\n")
-    writer.writerow(map(show, first.header))
+    def line(row: Sequence[Cell]) -> str:
+        """Quoted as RFC 4180 says. `csv.writer` gives the same, but it would take a tenth of a large match's time."""
+        cells = [c if type(c) is str and c[:1] not in risky else str(c) if type(c) is int else show(c) for c in row]
+        quoted = [
+            '"' + c.replace('"', '""') + '"' if separator in c or '"' in c or "\n" in c or "\r" in c else c
+            for c in cells
+        ]
+        return (separator.join(quoted) or '""') + "\n"
+
+    file.write(line(first.header))
     for table in chain([first], chunks):
-        # Most cells are plain text or whole numbers, and the test for that is far quicker than a call.
-        writer.writerows(
-            [c if type(c) is int or (type(c) is str and c[:1] not in risky) else show(c) for c in row]
-            for row in table.rows
-        )
+        file.write("".join(map(line, table.rows)))
     if unguarded:
         warn("csv_formulas", cells=unguarded)

@@ -152,10 +152,11 @@ def _exchanged_tags(alignment: Alignment, side: Side, other: Side) -> Iterator[t
     vocabulary = alignment.vocabulary
     labels = np.flatnonzero((side.partner >= 0) & side.is_content & ~side.closes_record & (side.kind != Kind.NUMBER))
     labels = labels[~other.closes_record[side.partner[labels]]]
-    i, j = labels + 1, side.partner[labels] + 1
-    differ = (vocabulary.figure[side.word[i]] != vocabulary.figure[other.word[j]]) & (side.partner[i] != j)
     bare = (vocabulary.kind == Kind.NUMBER) & (vocabulary.dimension == 0)
     letter = (vocabulary.length == 1) & vocabulary.is_spelled
+    labels = labels[(bare | letter)[side.word[labels + 1]]]
+    i, j = labels + 1, side.partner[labels] + 1
+    differ = (vocabulary.figure[side.word[i]] != vocabulary.figure[other.word[j]]) & (side.partner[i] != j)
     moved = (side.partner[i] >= 0) & (other.partner[j] >= 0) & _occurs_once(side, labels)
     moved &= _occurs_once(other, side.partner[labels])
     numbers = moved & differ & bare[side.word[i]] & bare[other.word[j]]

@@ -11,15 +11,20 @@ from assin_sts.runtime.arrays import codes_of, ranges, rank_in_group
 
 _LENGTHS = range(3, 21)  # of the words that are corrected
 _CORRECTIONS = 3  # for each word
+_FACTORS = hashes(map(str, range(_LENGTHS.stop + 1)))
 
 
 def _variants(words: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each word, whole and without each of its letters: the word's number, the hash, and whether it lost a letter."""
     chosen = [number for number, word in enumerate(words) if len(word) in _LENGTHS and word.isalpha()]
-    spelled = [words[number] for number in chosen]
-    owner = np.repeat(np.array(chosen, dtype=int), np.array([len(word) + 1 for word in spelled], dtype=int))
-    keys = hashes(word[:place] + word[place + 1 :] for word in spelled for place in range(len(word), -1, -1))
-    return owner, keys, rank_in_group(owner) > 0
+    spelled = np.array([words[number] for number in chosen], dtype=f"U{_LENGTHS.stop}")
+    letters = spelled.view(np.uint32).reshape(len(chosen), _LENGTHS.stop).astype(np.int64)
+    # A hash is the sum of each letter times the factor of its place. After the lost letter, each moves up one place.
+    in_place, moved = letters * _FACTORS[1:], letters * _FACTORS[:-1]
+    keys = in_place.cumsum(axis=1) - in_place + moved.sum(axis=1, keepdims=True) - moved.cumsum(axis=1)
+    lengths = np.strings.str_len(spelled)
+    row, lost = np.nonzero(np.arange(_LENGTHS.stop) <= lengths[:, None])
+    return np.array(chosen, dtype=int)[row], keys[row, lost], lost < lengths[row]
 
 
 class Corrections:

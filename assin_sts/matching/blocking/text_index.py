@@ -41,8 +41,9 @@ class TextIndex:
         words, records, views = Words(tokens.words), tokens.records, {}
         rows_with, tells_apart = tokens.rows_with(words), _tells_apart(records, words)
         width = 1 << int(np.clip(len(records.word).bit_length() + 3, 16, 23))
+        source = Source(texts.joined, records, words, width, is_query=False)
         for name in ("words", "spelling", "acronyms" if is_exact else "word_pairs"):
-            counts = VIEWS[name](Source(texts.joined, records, words, width, is_query=False))
+            counts = VIEWS[name](source)
             views[name] = View(tf_idf(counts, share := shares(counts)), share)
         meanings = None
         if is_exact and 0 < len(texts) <= _MOST_BY_MEANING:

@@ -5,6 +5,7 @@ Features are hashed into columns, so a new row needs no dictionary.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations, product
 from typing import Any
 
@@ -19,11 +20,11 @@ from assin_sts.runtime.cores import in_threads
 from assin_sts.text.normalisation import fold
 
 _STEM = 5  # letters
-_CHUNK = 50_000
+_CHUNK = 10_000
 _BOILERPLATE = 0.4
 _ACRONYM_SIZES = range(3, 7)
 # For each ASCII character, a number from 1 to 36 if it is a letter or a digit. Other characters share 37 to 63.
-_SYMBOLS = np.array(["0123456789abcdefghijklmnopqrstuvwxyz".find(chr(code)) + 1 for code in range(128)])
+_SYMBOLS = np.array(["0123456789abcdefghijklmnopqrstuvwxyz".find(chr(code)) + 1 for code in range(128)], np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +47,21 @@ class Source:
         data = np.ones(len(first), np.float32) if values is None else values[first].astype(np.float32)
         return csr_array((data, (codes[first] % self.width).astype(np.int32), starts), (len(self.texts), self.width))
 
+    @cached_property
+    def sounds(self) -> np.ndarray:
+        return hashes(self.words.vocabulary.sound_texts)
 
-def _words(source: Source) -> Any:
-    """Each word stands for its sound and for its first letters. A number stands for its quantity and its figure."""
-    vocabulary, records = source.words.vocabulary, source.records
-    exact = np.where(vocabulary.kind == Kind.WORD, hashes(vocabulary.sound_texts), source.words.term)
-    loose = hashes(
-        f" {number.figure if number else word[:_STEM] if word.isalpha() else word}"
-        for word, number in zip(vocabulary.words, vocabulary.numbers, strict=True)
-    )
-    weights = np.tile(np.where(vocabulary.is_content, 1, _BOILERPLATE)[records.word], 2)
-    return source.counts(np.tile(records.owner, 2), np.append(exact[records.word], loose[records.word]), weights)
+    @cached_property
+    def word_counts(self) -> Any:
+        """A word stands for its sound and for its first letters. A number stands for its quantity and its figure."""
+        vocabulary, records = self.words.vocabulary, self.records
+        exact = np.where(vocabulary.kind == Kind.WORD, self.sounds, self.words.term)
+        loose = hashes(
+            f" {number.figure if number else word[:_STEM] if word.isalpha() else word}"
+            for word, number in zip(vocabulary.words, vocabulary.numbers, strict=True)
+        )
+        weights = np.tile(np.where(vocabulary.is_content, 1, _BOILERPLATE)[records.word], 2)
+        return self.counts(np.tile(records.owner, 2), np.append(exact[records.word], loose[records.word]), weights)
 
 
 def _word_pairs(source: Source) -> Any:
@@ -64,7 +69,7 @@ def _word_pairs(source: Source) -> Any:
     vocabulary, records, rows, keys = source.words.vocabulary, source.records, [], []
     tokens = np.flatnonzero(vocabulary.is_content[records.word])
     owners, words = records.owner[tokens], records.word[tokens]
-    sounds = hashes(vocabulary.sound_texts)[words]
+    sounds = source.sounds[words]
     for gap in (1, 2):
         near = np.flatnonzero(owners[:-gap] == owners[gap:])
         rows.append(owners[near])
@@ -73,7 +78,7 @@ def _word_pairs(source: Source) -> Any:
             mistyped = np.flatnonzero(meant := corrected[words[own]])
             rows.append(owners[own[mistyped]])
             keys.append(combined(meant[mistyped] + sounds[other[mistyped]], 0))
-    return source.counts(np.concatenate(rows), np.concatenate(keys)) + _words(source)
+    return source.counts(np.concatenate(rows), np.concatenate(keys)) + source.word_counts
 
 
 def _spelling(source: Source) -> Any:
@@ -82,7 +87,8 @@ def _spelling(source: Source) -> Any:
     def count(start: int) -> Any:
         padded = [f" {fold(text)} " for text in source.texts[start : start + _CHUNK]]
         points = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
-        symbols = np.where(points < 128, _SYMBOLS[points & 127], 37 + points % 27).astype(np.int32)
+        symbols, others = _SYMBOLS.take(points, mode="clip"), np.flatnonzero(points >= 128)
+        symbols[others] = 37 + points[others] % 27
         inside = np.flatnonzero(symbols[1:-1])  # a trigram whose middle is a space belongs to no word
         codes = symbols[inside] << 12 | symbols[inside + 1] << 6 | symbols[inside + 2]
         starts = np.searchsorted(inside, np.cumsum([0, *map(len, padded)])).astype(np.int32)
@@ -115,7 +121,7 @@ def _acronyms(source: Source) -> Any:
 
 
 VIEWS: dict[str, Callable[[Source], Any]] = {
-    "words": _words,
+    "words": lambda source: source.word_counts,
     "spelling": _spelling,
     "word_pairs": _word_pairs,
     "acronyms": _acronyms,
@@ -124,7 +130,9 @@ VIEWS: dict[str, Callable[[Source], Any]] = {
 
 def shares(counts: Any) -> np.ndarray:
     """For each column, the share of rows that have it."""
-    return ((np.bincount(counts.indices, minlength=counts.shape[1]) + 1) / (counts.shape[0] + 20)).astype(np.float32)
+    rows = np.ones(counts.shape[1], np.float32)  # there are millions of columns, so they are changed in place
+    np.add.at(rows, counts.indices, np.float32(1))
+    return np.divide(rows, counts.shape[0] + 20, out=rows)
 
 
 def tf_idf(counts: Any, share: np.ndarray) -> Any:

@@ -61,23 +61,27 @@ def reasons(links: Links, comparisons: Sequence[ValueComparison], language: str,
             else said
         )
     parts.append([words["tied"] * tied for tied in entries.tied.tolist()])
+    said, *later = [part for part in parts if any(part)] or parts
+    for part in later:
+        said = [f"{start}; {end}" if start and end else start or end for start, end in zip(said, part, strict=True)]
     empty = words["nothing_compared"] * links.has_probability
-    joined = ("; ".join(filter(None, row)) or empty for row in zip(*parts, strict=True))
-    return [reason[:1].upper() + reason[1:] for reason in joined]
+    return [reason[:1].upper() + reason[1:] for reason in (one or empty for one in said)]
 
 
 def _about_texts(pairs: Pairs, words: dict[str, str]) -> list[str]:
     """This runs for every row of the output, so it fills in the sentences itself."""
-    agree, unmatched_left, unmatched_right = (words[code].format for code in ("words_agree", "only_left", "only_right"))
-    said, columns = [], (values.tolist() for values in (pairs.text, *pairs.differences[1:]))
-    for state, shared, total, variants, left, right, conflict, shown in zip(*columns, strict=True):
-        if state != TextState.COMPARED or not (total or right):
+    agree = cache(lambda shared, total: words["words_agree"].format(shared=shared, total=total))
+    only_left, only_right = (words[code].replace("{words}", "%s") for code in ("only_left", "only_right"))
+    columns = [values.tolist() for values in (pairs.text, pairs.text == TextState.COMPARED, *pairs.differences[1:])]
+    said = []
+    for state, is_compared, shared, total, variants, left, right, conflict, shown in zip(*columns, strict=True):
+        if not is_compared or not (total or right):
             said.append(words[_STATES[state]] if state in _STATES else "")
             continue
-        reason = agree(shared=shared, total=total) + (f" ({variants})" if variants else "")
+        reason = f"{agree(shared, total)} ({variants})" if variants else agree(shared, total)
         reason += f"; {words[_CONFLICTS[conflict]].format(words=shown)}" if conflict != NO_CONFLICT else ""
-        reason += f"; {unmatched_left(words=left)}" if left else ""
-        said.append(f"{reason}; {unmatched_right(words=right)}" if right else reason)
+        reason += f"; {only_left % left}" if left else ""
+        said.append(f"{reason}; {only_right % right}" if right else reason)
     return said
 
 

@@ -26,24 +26,34 @@ class ListNetwork:
     def rate(self, columns: Mapping[str, np.ndarray], lists: np.ndarray) -> Rated:
         """`lists` has each candidate's left row, and is sorted. In float64, the size of a batch changes no answer."""
         w, opens = self.weights, opens_group(lists)
-        features = np.array([columns[name] for name in self.inputs], dtype=float).T
+        used = [place for place, name in enumerate(self.inputs) if columns[name].any()]  # many are for other tables
+        features = np.array([columns[self.inputs[place]] for place in used], float).reshape(len(used), len(lists)).T
         starts, owner = np.flatnonzero(opens), opens.cumsum() - 1
-        first = np.maximum(features @ w["first"] + w["first_bias"], 0)
+        first = _rectified(features @ w["first"][used], w["first_bias"])
         pooled = _greatest_rows(first, starts)
         share = softmax((first @ w["share"])[:, 0], owner)
-        second = first @ w["own"] + (pooled @ w["competitors"])[owner] + share[:, None] * w["lead"] + w["second_bias"]
-        hidden = np.maximum(second, 0)
+        from_competitors = (pooled @ w["competitors"] + w["second_bias"])[owner]
+        hidden = _rectified(first @ w["own"], from_competitors, share[:, None] * w["lead"])
         output = hidden @ w["output"] + w["output_bias"]
         return Rated(output[:, 0], output[:, 1], hidden)
 
 
+def _rectified(values: np.ndarray, *added: np.ndarray) -> np.ndarray:
+    """The ReLU of a sum. It overwrites `values`, because new arrays would cost as much as the matrix products."""
+    for term in added:
+        values += term
+    return np.maximum(values, 0, out=values)
+
+
 def _greatest_rows(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """As `np.maximum.reduceat`, which is several times slower on short runs of rows."""
-    sizes, greatest = np.diff(starts, append=len(values)), values[starts]
+    sizes = np.diff(starts, append=len(values))
+    longest_first = np.argsort(-sizes)
+    greatest = values[starts[longest_first]]
     for rank in range(1, sizes.max(initial=0)):
-        runs = np.flatnonzero(sizes > rank)
-        greatest[runs] = np.maximum(greatest[runs], values[starts[runs] + rank])
-    return greatest
+        runs = longest_first[: np.count_nonzero(sizes > rank)]
+        np.maximum(greatest[: len(runs)], values[starts[runs] + rank], out=greatest[: len(runs)])
+    return greatest[np.argsort(longest_first)]
 
 
 def softmax(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:

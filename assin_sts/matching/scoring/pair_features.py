@@ -18,7 +18,7 @@ from assin_sts.matching.tokens import SYMBOLS
 from assin_sts.runtime.arrays import group_max, group_sum, opens_group, rank_in_group
 
 Columns = dict[str, np.ndarray]
-_CHUNK = 16_384
+_CHUNK = 8192
 
 
 def log_count(counts: np.ndarray) -> np.ndarray:

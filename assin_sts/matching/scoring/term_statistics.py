@@ -15,6 +15,7 @@ from assin_sts.features.base import ratios
 from assin_sts.features.records.alignment import Side
 from assin_sts.features.records.relations import Relation
 from assin_sts.features.records.vocabulary import Kind
+from assin_sts.matching.arrays import joined
 from assin_sts.matching.blocking.texts import Candidates
 from assin_sts.matching.hashes import combined
 from assin_sts.matching.scoring.competition import Competition
@@ -22,6 +23,7 @@ from assin_sts.matching.scoring.network import ListNetwork, softmax
 from assin_sts.matching.scoring.pair_features import Columns, ComparedPairs, log_count
 from assin_sts.matching.scoring.tables import TextTables
 from assin_sts.runtime.arrays import group_max, group_sum, look_up, opens_group
+from assin_sts.runtime.cores import in_threads
 
 _FOLDS = 6
 _CONFIDENT = 0.4  # a first candidate under this probability is no seed
@@ -100,12 +102,9 @@ class TermStatistics:
     @classmethod
     def fit(cls, sample: Sequence[ComparedPairs], first_pass: ListNetwork) -> "TermStatistics":
         """`sample` has some left records with all their candidates."""
-        tables, rated = sample[0].tables, [first_pass.rate(pairs.columns, pairs.lists) for pairs in sample]
-        candidates = Candidates(*map(np.concatenate, zip(*(pairs.candidates for pairs in sample), strict=True)))
-        if tables.is_self_join:
-            probability = expit(np.concatenate([one.same for one in rated]))
-        else:
-            probability = softmax(np.concatenate([one.partner for one in rated]), candidates.left)
+        tables, candidates = sample[0].tables, joined([pairs.candidates for pairs in sample])
+        rated = joined(list(in_threads(lambda pairs: first_pass.rate(pairs.columns, pairs.lists), sample)))
+        probability = expit(rated.same) if tables.is_self_join else softmax(rated.partner, candidates.left)
         best = np.lexsort((-probability, candidates.left))[opens_group(candidates.left)]
         seeds = best[probability[best] > _CONFIDENT]
         pairs, weights, folds = (
