@@ -41,6 +41,19 @@ def test_a_row_gets_one_answer(tables, options, tmp_path):
         assert alone[ANSWER].values.tolist() == whole[whole.left_row == row + 1][ANSWER].values.tolist()
 
 
+def test_a_row_with_no_text_matches_by_its_amount_alone_as_in_a_batch():
+    names = [
+        f"{kind} {name}" for kind in ("Padaria", "Mercado", "Oficina") for name in "Sol Lua Norte Azul Real".split()
+    ]
+    right = pd.DataFrame({"nome": names, "valor": [f"{100 + 7 * n},00" for n in range(len(names))]})
+    left = right.assign(nome=right.nome.str.upper() + " LTDA")
+    matcher = assin_sts.Matcher(right).fit(left, examples=left.add_prefix("left_").assign(right_nome=names))
+    batch = pd.DataFrame({"nome": ["", "BAR DO PORTO"], "valor": ["107,00", "1,00"]})
+    alone, both = matcher.match(batch[:1]), matcher.match(batch)
+    assert alone.right_row[0] == 2
+    assert alone[ANSWER].values.tolist() == both[both.left_row == 1][ANSWER].values.tolist()
+
+
 def test_the_command_line_and_the_service(cli, tmp_path):
     saved = tmp_path / "saved"
     first = cli("match", PAYMENTS, REGISTRY, "--top", 2, "--save", saved).stdout

@@ -24,6 +24,7 @@ _NEIGHBOURS, _READ, _PROPOSED = 48, 6, 6  # examples in a regression; examples t
 _RIDGE = 0.3
 _FIRST_WORD = 0.3  # its share of the second kernel: a text often starts with what it is about
 _FITTED_ROWS = 500
+RECALLED_FEATURES = 12  # they are zeros for a pair that no example points to
 UNKNOWN = -30.0  # the log odds of an entry with no example near
 
 

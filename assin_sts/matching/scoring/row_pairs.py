@@ -18,6 +18,7 @@ from assin_sts.matching.rows import ABSENT, Rows
 from assin_sts.matching.scoring.calibration import Inputs
 from assin_sts.matching.scoring.differences import no_differences
 from assin_sts.matching.scoring.fellegi_sunter import ColumnWeights, Evidence, Weighed
+from assin_sts.matching.scoring.memory import RECALLED_FEATURES
 from assin_sts.matching.scoring.text_pairs import TextPairs
 from assin_sts.runtime.arrays import codes_of, distinct, group_max, group_sum, look_up, pairs_of, ranges
 
@@ -71,7 +72,6 @@ class ComparedRows:
         known = codes_of(texts.rated.left, texts.rated.right) if texts else self.left[:0]
         self._places = np.where(self._has_texts, look_up(known, codes_of(a, b)), -1)
         self._text = self._of_texts(texts and texts.probability) + _SAME_TEXT * self._same_text
-        self._recall_width = texts.recalled.shape[1] if texts else 0
 
     def _candidates(self, chosen: np.ndarray, texts: TextPairs | None) -> RowPairs:
         index, rows, blocker = self._index, self._rows, self._index.blocker
@@ -124,7 +124,7 @@ class ComparedRows:
 
     @cached_property
     def _recalled(self) -> np.ndarray:
-        return self._of_texts(self._texts.recalled) if self._texts else np.zeros((len(self.left), self._recall_width))
+        return self._of_texts(self._texts.recalled) if self._texts else np.zeros((len(self.left), RECALLED_FEATURES))
 
     @cached_property
     def _is_recalled(self) -> np.ndarray:

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from assin_sts.matching.arrays import take
 from assin_sts.matching.blocking.text_index import TextIndex
-from assin_sts.matching.scoring.memory import UNKNOWN, Recalled
+from assin_sts.matching.scoring.memory import RECALLED_FEATURES, UNKNOWN, Recalled
 from assin_sts.matching.scoring.network import softmax
 from assin_sts.matching.scoring.rating import RatedPairs
 from assin_sts.matching.scoring.text_scorer import TextScorer
@@ -30,7 +30,7 @@ class TextPairs(NamedTuple):
         """`records` has the number, in its table, of each left record that was rated."""
         rated = take(rated, np.argsort(codes_of(rated.left, rated.right)))
         direct = rated.same if is_self_join else rated.partner
-        combined, features = direct, np.zeros((len(direct), 0))
+        combined, features = direct, np.zeros((len(direct), RECALLED_FEATURES))
         if recalled:
             places = look_up(codes_of(recalled.left, recalled.right), codes_of(rated.left, rated.right))
             combined = np.logaddexp(direct, np.append(recalled.alias, UNKNOWN)[places])
