@@ -1,5 +1,9 @@
 """How well scores agree with labels."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 
@@ -29,15 +33,15 @@ def regression_report(predicted: np.ndarray, gold: np.ndarray) -> dict[str, floa
     }
 
 
-def pearson_interval(predicted: np.ndarray, gold: np.ndarray) -> tuple[float, float] | None:
+def _interval(figure: Callable[..., Any], predicted: np.ndarray, gold: np.ndarray) -> tuple[float, float] | None:
     """The 95% percentile bootstrap interval, from 1,000 resamples of the pairs with a fixed seed."""
     random = np.random.default_rng(0)
     draws = (random.integers(len(gold), size=len(gold)) for _ in range(1000))
-    values = [r for rows in draws if (r := pearson(predicted[rows], gold[rows])) is not None]
-    if not values:
-        return None
-    low, high = np.percentile(values, [2.5, 97.5])
-    return float(low), float(high)
+    values = [value for rows in draws if (value := figure(predicted[rows], gold[rows])) is not None]
+    return tuple(np.percentile(values, [2.5, 97.5]).tolist()) if values else None
+
+
+pearson_interval = partial(_interval, pearson)
 
 
 def pearson_report(name: str, predicted: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
@@ -55,10 +59,7 @@ def macro_f1(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
 
 
 def class_report(predicted: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
-    """With a bootstrap interval, as in `pearson_interval`."""
-    random = np.random.default_rng(0)
-    draws = (random.integers(len(gold), size=len(gold)) for _ in range(1000))
-    low, high = np.percentile([macro_f1(predicted[rows], gold[rows]) for rows in draws], [2.5, 97.5]).tolist()
+    low, high = _interval(macro_f1, predicted, gold) or (None, None)
     figures = {"macro_f1": float(macro_f1(predicted, gold)), "macro_f1_low": low, "macro_f1_high": high}
     return {"pairs": len(gold), **figures, "accuracy": float(np.mean(predicted == gold))}
 

@@ -62,6 +62,16 @@ def test_no_command_overwrites_labels(cli, tmp_path, suffix):
         assert [row[4:6] for row in read_table(out).rows if row[:2] == ["1", "1"]] == [["none", "0"]]
 
 
+def test_a_label_on_a_row_that_is_gone_is_kept_in_a_copy(cli, tmp_path):
+    out, shorter, payments = tmp_path / "out.csv", tmp_path / "shorter.csv", read_table(PAYMENTS)
+    cli("match", PAYMENTS, REGISTRY, "--out", out)
+    label_file(out, {(1, 1): "sim"})
+    before = out.read_bytes()
+    write_table(replace(payments, rows=payments.rows[-3:], path=None), shorter)
+    cli("match", shorter, REGISTRY, "--reviews", out, "--out", out)
+    assert (tmp_path / "out.marks-1.csv").read_bytes() == before != out.read_bytes()
+
+
 def test_a_reviewed_output_of_version_1_gives_its_labels():
     old = pd.read_csv(FIXTURES / "reviewed-v1.csv", sep=None, engine="python", encoding="utf-8-sig").dropna(
         subset="reviewed"

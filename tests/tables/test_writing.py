@@ -1,4 +1,6 @@
+import csv
 import datetime
+import io
 from decimal import Decimal
 from pathlib import Path
 
@@ -11,7 +13,8 @@ from hypothesis import strategies as st
 from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import collected
 from assin_sts.tables import Table, check_output, read_table, write_table
-from assin_sts.tables.table import for_spreadsheet
+from assin_sts.tables.delimited import write_stream
+from assin_sts.tables.table import Dialect, for_spreadsheet
 
 CELLS = st.text(st.sampled_from('aç 0,;"\t\n=.\u2028'), max_size=8).map("x{}".format)
 
@@ -21,6 +24,15 @@ CELLS = st.text(st.sampled_from('aç 0,;"\t\n=.\u2028'), max_size=8).map("x{}".f
 def test_cells_come_back_unchanged(tmp_path, suffix, rows):
     write_table(Table(["a", "b"], rows), tmp_path / f"t{suffix}")
     assert read_table(tmp_path / f"t{suffix}", expected=["a"]).rows == rows
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@given(row=st.lists(st.none() | st.integers(0) | st.text('aç ,;"\t\r\n', max_size=4), min_size=1, max_size=3))
+def test_cells_are_quoted_as_the_csv_module_quotes_them(separator, row):
+    ours, theirs = io.StringIO(), io.StringIO()
+    write_stream([Table(["a"], [row], dialect=Dialect(separator))], ours)
+    csv.writer(theirs, delimiter=separator).writerow(row)
+    assert ours.getvalue() == f"a\n{theirs.getvalue()[:-2]}\n"
 
 
 def test_output_keeps_the_dialect_and_every_column(tmp_path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.errors import AssinError
+from assin_sts.features.records.vocabulary import numbered
 from assin_sts.matching.arrays import take
 from assin_sts.matching.comparisons.amount import AmountComparison
 from assin_sts.matching.comparisons.base import Role
@@ -19,7 +20,7 @@ from assin_sts.matching.resolution.links import MATCH, NONE, REVIEW, Links
 from assin_sts.matching.resolution.partners import ranked
 from assin_sts.matching.review.placing import UNLABELLED, Verdicts
 from assin_sts.matching.rows import ABSENT, Rows
-from assin_sts.runtime.arrays import group_any, group_sum, rank_in_group
+from assin_sts.runtime.arrays import codes_of, group_any, group_sum, rank_in_group
 from assin_sts.text.normalisation import fold, split_words
 
 MOST_BILLS = 500  # of one payer, that a payment is compared with
@@ -101,7 +102,7 @@ def _order(rows: Rows, index: Index) -> np.ndarray:
 
 def _payers(index: Index) -> np.ndarray:
     """A number for each bill's payer: its name, and its document if that is compared."""
-    rows, numbers = index.rows, dict[object, int]()
+    rows = index.rows
     names = [" ".join(cells) for cells in zip(*(c.cells for c in rows.records.columns if c.field == 0), strict=True)]
     names = [" ".join(split_words(fold(name))) for name in names]
     documents = [
@@ -113,14 +114,12 @@ def _payers(index: Index) -> np.ndarray:
         (names[record] if record != ABSENT else "", *own)
         for record, *own in zip(rows.record.tolist(), *documents, strict=True)
     ]
-    return np.array(
-        [numbers.setdefault((key, rows.block[row]) if any(key) else row, len(numbers)) for row, key in enumerate(keys)]
-    )
+    return numbered((key, rows.block[row]) if any(key) else row for row, key in enumerate(keys))
 
 
 def _payer_probability(pairs: Pairs, payer: np.ndarray, is_allowed: np.ndarray) -> np.ndarray:
     """For each pair, the probability that its bill's payer made the payment: by the name, or by an amount that fits."""
-    group = np.unique(pairs.left.astype(np.int64) << 32 | payer, return_inverse=True)[1]
+    group = np.unique(codes_of(pairs.left, payer), return_inverse=True)[1]
     by_name, by_all = (
         group_sum(group, p * is_allowed, len(group))[group] for p in (pairs.identity, pairs.probability * ~pairs.vetoed)
     )

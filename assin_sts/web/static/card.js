@@ -2,7 +2,7 @@
 import { button, element, line, table } from "./dom.js";
 import { figure, percent, say } from "./words.js";
 
-export const chance = (pair) => (pair.probability === null ? say("scoreOf", figure(pair.score)) : percent(pair.probability));
+export const probabilityText = (pair) => (pair.probability === null ? say("scoreOf", figure(pair.score)) : percent(pair.probability));
 export const rowName = (row) => say("rowNumber", figure(row + 1, 0));
 
 // Each cell is a list of pieces: a text, and whether it is highlighted.
@@ -20,7 +20,7 @@ export function drawCard(card, summary, selected, { select, judge }) {
     const verdict = (same) => button(say(same ? "yes" : "no"), () => judge(place, same), { ariaPressed: `${candidate.label === same}` });
     return element("article", { className: "candidate", ariaCurrent: `${place === selected}`, onclick: () => select(place) },
       element("div", { className: "inline top" },
-        element("b", {}, chance(candidate)), element("span", { className: "quiet" }, rowName(candidate.row)), verdict(true), verdict(false)),
+        element("b", {}, probabilityText(candidate)), element("span", { className: "quiet" }, rowName(candidate.row)), verdict(true), verdict(false)),
       cellList(summary.headers[1], candidate.cells, compared("right")),
       element("div", { className: "quiet reason" }, candidate.reason));
   });

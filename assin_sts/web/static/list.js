@@ -1,5 +1,5 @@
 // The list of a group's rows, and the rows that a search from the card finds.
-import { chance } from "./card.js";
+import { probabilityText } from "./card.js";
 import { button, element, line, table } from "./dom.js";
 import { figure, say } from "./words.js";
 
@@ -10,9 +10,9 @@ export function drawList(lines, view, kind, { jump, turn }) {
   const grouped = (cell) => (kind === "dedupe" ? [cell] : []);
   const rows = lines.map((one, offset) => Object.assign(
     line([button(figure(one.row + 1, 0), () => jump(start + offset)), ...grouped(`${one.group}`), one.text, one.other ?? "",
-      one.other === undefined ? "" : chance(one), say(`${kind}_${one.decision}`)]),
+      one.other === undefined ? "" : probabilityText(one), say(`${kind}_${one.decision}`)]),
     { ariaCurrent: `${start + offset === view.place}`, onclick: () => jump(start + offset) }));
-  const header = ["row", ...grouped("groupColumn"), "text", "candidate", "chance", "state"].map((key) => say(key));
+  const header = ["row", ...grouped("groupColumn"), "text", "candidate", "probability", "state"].map((key) => say(key));
   const pages = Math.ceil(view.rows.length / PAGE);
   const pager = element("div", { className: "inline" },
     button(say("previous"), () => turn(view.page - 1), { disabled: !view.page }),

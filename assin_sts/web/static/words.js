@@ -99,7 +99,7 @@ const PHRASES = {
   surest: ["Mais provável primeiro", "Most likely first"],
   text: ["Texto", "Text"],
   candidate: ["Melhor candidato", "Best candidate"],
-  chance: ["Probabilidade", "Probability"],
+  probability: ["Probabilidade", "Probability"],
   state: ["Situação", "Decision"],
   previous: ["Anterior", "Previous"],
   next: ["Próxima", "Next"],
