@@ -1,6 +1,6 @@
 """Pairs of texts as padded rows of words, so that a group compares every two words of many pairs at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,11 +17,6 @@ def grids(read: Sequences, pairs: Pairs) -> Iterator[tuple[np.ndarray, Side, Sid
     first, second = np.where(swapped, [pairs.b, pairs.a], [pairs.a, pairs.b])
     for rows in batches_of_one_length(np.maximum(read.lengths[first], read.lengths[second])):
         yield rows, read.places(first[rows]), read.places(second[rows])
-
-
-def keys_of(words: Sequence[str], key: Callable[[str], str]) -> np.ndarray:
-    """For each word, a number that words with one key share."""
-    return Sequences.of([list(map(key, words))]).ids
 
 
 def equal_keys(keys: np.ndarray, a: Side, b: Side) -> np.ndarray:

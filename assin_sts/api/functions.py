@@ -12,7 +12,7 @@ from assin_sts.corpora.pair_files import Layout, pair_texts, within_limit
 from assin_sts.errors import AssinError
 from assin_sts.models import explanation
 from assin_sts.text.normalisation import normalise
-from assin_sts.workflows import score as score_job
+from assin_sts.workflows import score as score_workflow
 from assin_sts.workflows.columns import Names
 
 Texts: TypeAlias = Iterable[str | None]
@@ -48,15 +48,15 @@ def score(
     if is_frame(text_a) and text_b is None:
         table = as_table(frame := as_frame(text_a, "pairs", ()), "pairs")
         sides = pair_texts(table, Layout(*(columns or (None, None))))
-        added = score_job.score_texts(*sides, score_job.ScoreOptions(handle_of(model, task))).columns
+        added = score_workflow.score_texts(*sides, score_workflow.ScoreOptions(handle_of(model, task))).columns
         return with_columns(frame, table, added)
     if columns or (text_b is None and isinstance(text_a, str)):
         raise AssinError("score_arguments")
     if isinstance(text_a, str) and isinstance(text_b, str):
-        score_job.one_pair(text_a, text_b)
+        score_workflow.one_pair(text_a, text_b)
         return float(score([text_a], [text_b], model=model, task=task)[0])
-    options = score_job.ScoreOptions(handle_of(model, task), one_number=True)
-    return score_job.score_texts(*_sides(text_a, text_b), options).columns["score"]
+    options = score_workflow.ScoreOptions(handle_of(model, task), one_number=True)
+    return score_workflow.score_texts(*_sides(text_a, text_b), options).columns["score"]
 
 
 def _sides(text_a: Any, text_b: Any) -> tuple[list[str], list[str]]:
@@ -81,7 +81,7 @@ def explain(text_a: str, text_b: str, *, model: ModelLike = None, task: _Task = 
     """Why two texts get their score. Its attributes are the keys of `assin-sts explain --json`."""
     if not isinstance(text_a, str) or not isinstance(text_b, str):
         raise AssinError("explain_arguments")
-    return score_job.explain(text_a, text_b, score_job.ScoreOptions(handle_of(model, task)))
+    return score_workflow.explain(text_a, text_b, score_workflow.ScoreOptions(handle_of(model, task)))
 
 
 def search(

@@ -17,8 +17,8 @@ from assin_sts.evaluation.predictions import Predictions
 from assin_sts.features.registry import Features
 from assin_sts.models.threshold.selection import Target
 from assin_sts.tables import ReadOptions, Table
-from assin_sts.workflows import compare as compare_job
-from assin_sts.workflows import evaluate as evaluate_job
+from assin_sts.workflows import compare as compare_workflow
+from assin_sts.workflows import evaluate as evaluate_workflow
 
 DatasetLike: TypeAlias = Folder | pd.DataFrame | Iterable[tuple[str, str, float | str]]
 SystemLike: TypeAlias = ModelLike | pd.DataFrame | Iterable[float | str]
@@ -49,11 +49,11 @@ def _files(options: dict[str, Any]) -> FileOptions:
     )
 
 
-def _system(system: SystemLike, name: str, features: Features) -> compare_job.System:
+def _system(system: SystemLike, name: str, features: Features) -> compare_workflow.System:
     if system is None or isinstance(system, Scorer):
         return handle_of(system).model
     if isinstance(system, str | os.PathLike):
-        return compare_job.open_system(Path(system), features)
+        return compare_workflow.open_system(Path(system), features)
     return Predictions(as_table(as_frame(system, name, ["prediction"]), name))
 
 
@@ -93,7 +93,7 @@ def train(
     start_from: Folder | None = None,
 ) -> Scorer:
     """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
-    from assin_sts.workflows import train as train_job
+    from assin_sts.workflows import train as train_workflow
 
     asked = {
         "architecture": arch,
@@ -118,8 +118,8 @@ def train(
     reading = ReadOptions(encoding, separator, decimal, sheet, no_header)
     files = FileOptions(Layout(text_a, text_b, label, reading), scale=scale)
     paths = {"out": optional_path(out), "teacher": optional_path(teacher), "start_from": optional_path(start_from)}
-    options = train_job.TrainOptions(asked, files, target=Target(), folds=folds, **paths)
-    return load(train_job.train(_source(dataset), options).folder, features=options.features)
+    options = train_workflow.TrainOptions(asked, files, target=Target(), folds=folds, **paths)
+    return load(train_workflow.train(_source(dataset), options).folder, features=options.features)
 
 
 def evaluate(
@@ -140,14 +140,14 @@ def evaluate(
     if model is not None and predictions is not None:
         raise AssinError("model_or_predictions")
     if model is predictions is None:
-        system: compare_job.System = handle_of(None, task).model
+        system: compare_workflow.System = handle_of(None, task).model
     else:
         system = _system(model if predictions is None else predictions, "predictions", features)
     if isinstance(system, Baseline):
         raise AssinError("evaluate_takes_no_baseline")
     paths = optional_path(out), optional_path(plot)
-    result = evaluate_job.evaluate(
-        _source(dataset), evaluate_job.EvaluateOptions(system, _files(files), split, cut, baselines, *paths, task)
+    result = evaluate_workflow.evaluate(
+        _source(dataset), evaluate_workflow.EvaluateOptions(system, _files(files), split, cut, baselines, *paths, task)
     )
     frame = pd.DataFrame([{"dataset": result.dataset, "split": result.split, **result.figures}])
     frame.attrs["signature"] = result.signature
@@ -174,9 +174,9 @@ def ablate(
     **files: Any,
 ) -> pd.DataFrame:
     """A row for each cell, as in the study's results.csv. Its `attrs` have the study's folder."""
-    from assin_sts.workflows import ablate as ablate_job
+    from assin_sts.workflows import ablate as ablate_workflow
 
-    options = ablate_job.AblateOptions(
+    options = ablate_workflow.AblateOptions(
         features=features,
         cells=[cells] if isinstance(cells, str) else cells,
         task=task,
@@ -193,7 +193,7 @@ def ablate(
         out=optional_path(out),
         files=_files(files),
     )
-    result = ablate_job.ablate(_source(dataset), options)
+    result = ablate_workflow.ablate(_source(dataset), options)
     frame = from_table(result.figures)
     frame.attrs["folder"] = result.folder
     return frame
@@ -228,10 +228,10 @@ def compare(
         raise AssinError("too_few_systems")
     if not isinstance(systems, Mapping):
         listed = list(systems)
-        systems = dict(zip(compare_job.distinct_names(list(map(_name_of, listed))), listed, strict=True))
+        systems = dict(zip(compare_workflow.distinct_names(list(map(_name_of, listed))), listed, strict=True))
     opened = {str(name): _system(system, str(name), features) for name, system in systems.items()}
-    options = compare_job.CompareOptions(_files(files), split, task, optional_path(out))
-    result = compare_job.compare(_sources(dataset), opened, options)
+    options = compare_workflow.CompareOptions(_files(files), split, task, optional_path(out))
+    result = compare_workflow.compare(_sources(dataset), opened, options)
     return Comparison(pd.DataFrame(result.systems), pd.DataFrame(result.comparisons))
 
 

@@ -1,5 +1,8 @@
 """Steps on arrays whose values belong to groups. `groups` has each value's group, and is sorted unless stated."""
 
+from collections.abc import Iterable
+from itertools import count
+
 import numpy as np
 
 
@@ -18,6 +21,13 @@ def distinct(values: np.ndarray) -> np.ndarray:
     """As `np.unique`, which is far slower on millions of integers."""
     ordered = np.sort(values)
     return ordered[opens_group(ordered)]
+
+
+def numbered(keys: Iterable[object]) -> np.ndarray:
+    """Give equal keys one number."""
+    listed = list(keys)
+    numbers = dict(zip(dict.fromkeys(listed), count()))
+    return np.fromiter(map(numbers.__getitem__, listed), np.int32, len(listed))
 
 
 def codes_of(left: np.ndarray, right: np.ndarray) -> np.ndarray:

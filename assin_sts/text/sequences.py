@@ -70,6 +70,13 @@ def token_sequences(texts: Sequence[str]) -> Sequences:
     return _sequences(tokenise, tuple(texts))
 
 
+def letter_sets(words: list[str]) -> np.ndarray:
+    """For each word, a bit for each letter that it has."""
+    letters = np.frombuffer("".join(words).encode("utf-32-le", "replace"), np.uint32)
+    starts = np.cumsum([0, *map(len, words[:-1])])
+    return np.bitwise_or.reduceat(np.uint32(1) << (letters & 31), starts) if words else letters
+
+
 def present(matrix: Any) -> Any:
     """A sparse matrix with 1 wherever this one has a value."""
     return type(matrix)((np.ones_like(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,6 +1,7 @@
 """The BiLSTM of de Souza et al. (2020), in Keras."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from assin_sts.runtime.weights import Weights
 from assin_sts.text.normalisation import tokenise
 from assin_sts.training.backend import keras, tf
 from assin_sts.training.distance import DistanceHead
-from assin_sts.training.layers import SeededLayers, layer_weights, padded
+from assin_sts.training.layers import SeededLayers, descent_step, layer_weights, padded
 from assin_sts.training.loop import Task, batches_by_length, fit, mean_loss
 from assin_sts.training.settings import Settings
 from assin_sts.training.setup import Examples, Trained, TrainingSetup
@@ -76,15 +77,7 @@ def train(setup: TrainingSetup) -> Trained:
     optimizer = keras.optimizers.Adam(
         setup.settings.learning_rate, global_clipnorm=2.0, use_ema=True, ema_momentum=averaging
     )
-    optimizer.build(variables)
-
-    @tf.function(input_signature=signature)
-    def step(*batch: Any) -> Any:
-        with tf.GradientTape() as tape:
-            value = loss(*batch, training=True)  # type: ignore[misc]
-        optimizer.apply(tape.gradient(value, variables), variables)
-        return value
-
+    step = descent_step(partial(loss, training=True), variables, optimizer, signature)
     measure = tf.function(lambda *batch: loss(*batch), input_signature=signature)
 
     def validate() -> float:

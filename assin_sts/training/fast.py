@@ -19,6 +19,7 @@ from assin_sts.training.layers import (
     SeededLayers,
     best_cosines,
     both_sides,
+    descent_step,
     layer_weights,
     output_layer,
     padded,
@@ -162,7 +163,6 @@ def learn_from(setup: TrainingSetup, everything: Examples, lexicon: Lexicon) -> 
         ),
         global_clipnorm=1.0,
     )
-    optimizer.build(student.variables)
     signature = [
         tf.TensorSpec([None, student.width]),
         tf.TensorSpec([None], tf.int32),
@@ -172,16 +172,11 @@ def learn_from(setup: TrainingSetup, everything: Examples, lexicon: Lexicon) -> 
         tf.TensorSpec([None]),
     ]
 
-    @tf.function(input_signature=signature)
-    def measure(*batch: Any) -> Any:
-        return task_loss(student(*batch[:-1]), batch[-1])
+    def loss(*batch: Any, training: bool = False) -> Any:
+        return task_loss(student(*batch[:-1], training=training), batch[-1])  # type: ignore[misc]
 
-    @tf.function(input_signature=signature)
-    def step(*batch: Any) -> Any:
-        with tf.GradientTape() as tape:
-            loss = task_loss(student(*batch[:-1], training=True), batch[-1])  # type: ignore[misc]
-        optimizer.apply(tape.gradient(loss, student.variables), student.variables)
-        return loss
+    step = descent_step(partial(loss, training=True), student.variables, optimizer, signature)
+    measure = tf.function(lambda *batch: loss(*batch), input_signature=signature)
 
     def batches(random: np.random.Generator) -> list[np.ndarray]:
         rows = np.append(np.arange(labelled), labelled + random.permutation(len(everything) - labelled)[:taught])

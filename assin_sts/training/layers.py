@@ -1,6 +1,6 @@
 """Pieces that the trainers share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any
 
@@ -51,6 +51,20 @@ def task_loss(output: Any, targets: Any) -> Any:
     if output.shape[1] == 1:
         return tf.reduce_mean(tf.square(output[:, 0] - targets))
     return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(tf.cast(targets, tf.int32), output))
+
+
+def descent_step(loss: Callable[..., Any], variables: list[Any], optimizer: Any, signature: list[Any]) -> Any:
+    """A compiled function that takes one step down the loss of a batch, and gives that loss."""
+    optimizer.build(variables)
+
+    @tf.function(input_signature=signature)
+    def step(*batch: Any) -> Any:
+        with tf.GradientTape() as tape:
+            value = loss(*batch)
+        optimizer.apply(tape.gradient(value, variables), variables)
+        return value
+
+    return step
 
 
 def dropped(arrays: Sequence[np.ndarray], rate: float, rows: np.ndarray) -> list[np.ndarray]:

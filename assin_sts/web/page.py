@@ -25,7 +25,7 @@ from assin_sts.web.wording import page_wording
 from assin_sts.web.work import while_wanted
 from assin_sts.web.workspace import Workspace, job_name
 from assin_sts.web.workspaces import Workspaces
-from assin_sts.workflows import score as score_job
+from assin_sts.workflows import score as score_workflow
 from assin_sts.workflows.match import MatchResult
 from assin_sts.workflows.outputs import match_output
 
@@ -92,8 +92,8 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
 
     @router.post("/page/explain")
     async def explain(request: Request, pair: Pair) -> Response:
-        options = score_job.ScoreOptions(scorer)
-        return await answer(request, None, lambda *_: asdict(score_job.explain(pair.text_a, pair.text_b, options)))
+        options = score_workflow.ScoreOptions(scorer)
+        return await answer(request, None, lambda *_: asdict(score_workflow.explain(pair.text_a, pair.text_b, options)))
 
     @router.get("/page/jobs")
     async def jobs(request: Request) -> Response:

@@ -27,8 +27,8 @@ from assin_sts.web.page import page_routes
 from assin_sts.web.schemas import MAX_TOP, Batch, Entailment, Health, Matches, Pair, Score, Scores, Tables, Verdict
 from assin_sts.web.work import while_wanted
 from assin_sts.web.workspaces import Workspaces
-from assin_sts.workflows import match as match_job
-from assin_sts.workflows import score as score_job
+from assin_sts.workflows import match as match_workflow
+from assin_sts.workflows import score as score_workflow
 
 _WORDING = Wording(lambda option: f'"{option.name}"')  # an option is a key of the request
 
@@ -58,7 +58,7 @@ class ServiceOptions:
     matching_model: ModelHandle | None  # None is the matcher
     job: Path | None
     max_answer: int  # MB
-    fitted: match_job.Fitted | None = None  # for requests with no right table
+    fitted: match_workflow.Fitted | None = None  # for requests with no right table
 
 
 def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
@@ -79,11 +79,11 @@ def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
     async def score(request: Request, body: Pair | Batch) -> Any:
         """One pair, or a list of them. In a list, a pair with an empty text gets null."""
         if isinstance(body, Pair):
-            score_job.one_pair(body.text_a, body.text_b)
+            score_workflow.one_pair(body.text_a, body.text_b)
         pairs = [body] if isinstance(body, Pair) else body.pairs
         firsts, seconds = [pair.text_a for pair in pairs], [pair.text_b for pair in pairs]
         scored = await while_wanted(
-            request, lambda: score_job.score_texts(firsts, seconds, score_job.ScoreOptions(handle))
+            request, lambda: score_workflow.score_texts(firsts, seconds, score_workflow.ScoreOptions(handle))
         )
         columns = as_columns(scored.columns)
         results = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -92,7 +92,7 @@ def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
     @app.post("/explain")
     def explain(body: Pair) -> explanation.EntailmentExplanation | explanation.Explanation:
         """Why two texts get their score."""
-        return score_job.explain(body.text_a, body.text_b, score_job.ScoreOptions(handle))
+        return score_workflow.explain(body.text_a, body.text_b, score_workflow.ScoreOptions(handle))
 
     @app.post("/match", response_model=Matches)
     async def match(request: Request, body: Tables) -> Response:
@@ -112,13 +112,13 @@ def _match(body: Tables, service: ServiceOptions) -> Response:
     given, left = body.model_dump(exclude={"left", "right"}, exclude_unset=True), _table("left", body.left)
     if body.right:
         check_answer_size(body.left, body.right, body.top, service.max_answer)
-        result = match_job.match(
-            left, _table("right", body.right), match_job.MatchOptions(service.matching_model, **given)
+        result = match_workflow.match(
+            left, _table("right", body.right), match_workflow.MatchOptions(service.matching_model, **given)
         )
     elif service.fitted:
         top = given.get("top") or service.fitted.options.top or body.top
         check_answer_size(body.left, _longest_rows(service.fitted.matcher)[:top], top, service.max_answer)
-        result = match_job.match(left, service.fitted, match_job.MatchOptions(**given))
+        result = match_workflow.match(left, service.fitted, match_workflow.MatchOptions(**given))
     else:
         raise AssinError("right_table_missing")
     answer = {"rows": json_objects(result.table), "notices": [found.worded(_WORDING) for found in result.notices]}

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from assin_sts.embeddings.words.formats import read_vectors
-from assin_sts.embeddings.words.vectors import Vocabulary, WordVectors, write_index
+from assin_sts.embeddings.words.vectors import KeyIndex, WordVectors, write_index
 from assin_sts.errors import AssinError
 from assin_sts.resources.home import checksum, digest, home, locked
 from assin_sts.runtime.atomic import staged
@@ -29,7 +29,7 @@ def converted(paths: list[Path], name: str) -> WordVectors:
 def _convert(paths: list[Path], folder: Path) -> None:
     folder.mkdir()
     records = iter(progress(read_vectors(paths, folder), "Converting", unit=" words"))
-    vocabulary, content, skipped = Vocabulary(), hashlib.sha256(), Counter[str]()
+    keys_read, content, skipped = KeyIndex(), hashlib.sha256(), Counter[str]()
     size = dimensions = 0
     with (folder / "vectors.f32").open("wb") as file:
         while chunk := list(islice(records, 4096)):
@@ -42,7 +42,7 @@ def _convert(paths: list[Path], folder: Path) -> None:
                 except UnicodeDecodeError:
                     key, fault = "", "whose key is not whole UTF-8"
                 if key:
-                    vocabulary.add(key)
+                    keys_read.add(key)
                 else:
                     keep[row] = False
                     skipped[fault] += 1
@@ -51,7 +51,7 @@ def _convert(paths: list[Path], folder: Path) -> None:
             size, dimensions = size + int(keep.sum()), block.shape[1]
     if not size:
         raise AssinError("no_usable_vectors", path=paths[0])
-    hashes, rows = vocabulary.index()
+    hashes, rows = keys_read.index()
     content.update(hashes.tobytes() + rows.tobytes())
     write_index(folder, hashes, rows, (size, dimensions), content.hexdigest())
     skipped["whose key repeats another, capitals aside"] = size - len(hashes)

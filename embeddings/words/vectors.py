@@ -22,7 +22,7 @@ def _hash(word: str) -> int:
     return int.from_bytes(hashlib.blake2b(word.encode(), digest_size=8).digest(), "little")
 
 
-class Vocabulary:
+class KeyIndex:
     """Gathers the keys of a vector file in 9 bytes each."""
 
     def __init__(self) -> None:
@@ -54,10 +54,10 @@ class WordVectors:
 
     @classmethod
     def of(cls, name: str, keys: Iterable[str], matrix: np.ndarray) -> "WordVectors":
-        vocabulary = Vocabulary()
+        keys_read = KeyIndex()
         for key in keys:
-            vocabulary.add(key)
-        hashes, rows = vocabulary.index()
+            keys_read.add(key)
+        hashes, rows = keys_read.index()
         matrix = np.ascontiguousarray(matrix, dtype="<f4")
         checksum = hashlib.sha256(matrix.tobytes() + hashes.tobytes() + rows.tobytes()).hexdigest()
         return cls(name, checksum, matrix, hashes, rows)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.features.base import FeatureGroup, ratios
-from assin_sts.features.grids import Side, bigram_dice, equal_keys, grids, keys_of
+from assin_sts.features.grids import Side, bigram_dice, equal_keys, grids
+from assin_sts.runtime.arrays import numbered
 from assin_sts.text.pairs import Pairs
 from assin_sts.text.plain import PLAIN_STOP_WORDS, as_figure, plain_sequences
-from assin_sts.text.sequences import Sequences
+from assin_sts.text.sequences import Sequences, letter_sets
 
 # A word's role is the preposition before it. The first has the agent of a passive verb.
 _PREPOSITIONS = (
@@ -47,12 +48,10 @@ def _tokens(read: Sequences) -> _Tokens:
     is_article = np.array([word in _ARTICLES for word in words])[read.ids]
     before = np.append(0, np.maximum.accumulate(np.where(is_article, 0, np.arange(len(roles))))[:-1])
     before = np.maximum(before, read.starts[read.owners])  # the last token before it that is no article, in its text
-    codes = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32)
-    letters = np.bitwise_or.reduceat(np.uint32(1) << (codes & 31), np.cumsum([0, *map(len, words[:-1])]))
     return _Tokens(
         read.ids,
-        keys_of(words, _without_ending)[read.ids],
-        letters[read.ids],
+        numbered(map(_without_ending, words))[read.ids],
+        letter_sets(words)[read.ids],
         np.array([word not in PLAIN_STOP_WORDS for word in words])[read.ids],
         np.array([as_figure(word)[0].isdigit() for word in words])[read.ids],
         roles[before],

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from assin_sts.features.base import FeatureGroup, State, ratios
-from assin_sts.features.grids import bigram_dice, equal_keys, grids, keys_of
-from assin_sts.runtime.arrays import look_up
+from assin_sts.features.grids import bigram_dice, equal_keys, grids
+from assin_sts.runtime.arrays import look_up, numbered
 from assin_sts.text.normalisation import common_words, fold, rarity
 from assin_sts.text.pairs import Pairs
 from assin_sts.text.plain import PLAIN_STOP_WORDS, as_figure, plain_sequences, word_hashes
@@ -47,19 +47,19 @@ class QuickOverlap(FeatureGroup):
     def transform(self, pairs: Pairs) -> np.ndarray:
         read, values = plain_sequences(pairs.texts), np.zeros((len(pairs), len(self.columns)))
         words = read.vocabulary
-        stems = keys_of(words, _stem)[read.ids]
+        stems = numbered(map(_stem, words))[read.ids]
         is_number = np.array([as_figure(word)[0].isdigit() for word in words], dtype=bool)
         weights = np.where(is_number, 0.7, self._rarity[look_up(self._state["hashes"], word_hashes(words))]) ** 2
         flags = [word not in PLAIN_STOP_WORDS for word in words], is_number, [word in _NEGATORS for word in words]
         traits = np.array([weights, *flags], dtype=np.float32)
         for rows, a, b in grids(read, pairs):
             equal, per_text, negated = equal_keys(stems, a, b), [], []
-            for (places, real), lone in ((a, ~equal.any(axis=2)), (b, ~equal.any(axis=1))):
+            for (places, real), unmatched in ((a, ~equal.any(axis=2)), (b, ~equal.any(axis=1))):
                 own = traits[:, read.ids[places]] * real
-                total, missing = own.sum(axis=2, dtype=float), (own * lone).sum(axis=2, dtype=float)
+                total, missing = own.sum(axis=2, dtype=float), (own * unmatched).sum(axis=2, dtype=float)
                 shares = 1 - ratios(missing[:2], total[:2])
                 counts = np.log1p([real.sum(axis=1), missing[2], total[2]])
-                per_text.append([*shares, np.log1p(missing[0]), (own[0] * lone).max(axis=1), *counts])
+                per_text.append([*shares, np.log1p(missing[0]), (own[0] * unmatched).max(axis=1), *counts])
                 negated.append(total[3] > 0)
             ordered = np.sort(per_text, axis=0).transpose(2, 1, 0).reshape(len(rows), -1)
             negation = negated[0] != negated[1], negated[0] & negated[1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from assin_sts.features.base import FeatureGroup, State, ratio, unpack_words
 from assin_sts.features.wordnet_index import wordnet_index
+from assin_sts.runtime.arrays import ranges
 from assin_sts.text.normalisation import is_content, lemmatise, tokenise
 from assin_sts.text.pairs import Pairs
 
@@ -60,7 +61,7 @@ class WordNet(FeatureGroup):
         synsets = np.array([synset for word in words for synset in word])
         starts = index["synset_starts"][synsets]
         sizes = index["synset_starts"][synsets + 1] - starts
-        links = np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
+        links = ranges(starts, sizes)
         return _Senses(
             len(words),
             np.repeat(np.arange(len(words)), [len(word) for word in words]),

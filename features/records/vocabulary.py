@@ -1,8 +1,7 @@
 """What is known about each distinct token, as arrays, so that millions of tokens are compared in bulk."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from enum import IntEnum
-from itertools import count
 
 import numpy as np
 
@@ -10,6 +9,8 @@ from assin_sts.features.records import lexicon
 from assin_sts.features.records.numbers import as_number
 from assin_sts.features.records.sounds import genderless, singulars, sound_keys
 from assin_sts.features.records.tokens import CODE_SIGN
+from assin_sts.runtime.arrays import numbered
+from assin_sts.text.sequences import letter_sets
 
 
 class Kind(IntEnum):
@@ -28,23 +29,10 @@ _KINDS |= dict.fromkeys(lexicon.STOP, Kind.STOP)
 _GIVEN_NAME_SOUNDS = frozenset(sound_keys(sorted(lexicon.GIVEN_NAMES)))
 
 
-def numbered(keys: Iterable[object]) -> np.ndarray:
-    """Give equal keys one number."""
-    listed = list(keys)
-    numbers = dict(zip(dict.fromkeys(listed), count()))
-    return np.fromiter(map(numbers.__getitem__, listed), np.int32, len(listed))
-
-
 def _kind(word: str) -> Kind:
     if word[0] == CODE_SIGN:
         return Kind.CODE
     return _KINDS.get(word, Kind.LETTER if len(word) == 1 else Kind.WORD)
-
-
-def _letter_sets(words: list[str], lengths: np.ndarray) -> np.ndarray:
-    """For each word, a bit for each letter that it has."""
-    letters = np.frombuffer("".join(words).encode("utf-32-le", "replace"), np.uint32)
-    return np.bitwise_or.reduceat(np.uint32(1) << (letters & 31), lengths.cumsum() - lengths) if words else letters
 
 
 class Vocabulary:
@@ -71,7 +59,7 @@ class Vocabulary:
             [word.endswith(("r", "l", "n", "z", "s")) for word in words], dtype=bool
         )  # doutor, Daniel
         self.first_letter = np.array([ord(word[0]) for word in words], dtype=np.int32)
-        self.letter_set = _letter_sets(words, self.length)
+        self.letter_set = letter_sets(words)
         self.is_given_name = np.array([sound in _GIVEN_NAME_SOUNDS for sound in sounds], dtype=bool)
         self.families = np.array([lexicon.FAMILIES.get(word, 0) for word in words], dtype=np.int64)
         self.families[self.among(lexicon.GIVEN_NAMES | lexicon.SURNAMES)] |= NAME_FAMILY

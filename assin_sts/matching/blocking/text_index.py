@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, csr_matrix
 
 from assin_sts.features.records.records import Records
 from assin_sts.matching.blocking.corrections import Corrections
-from assin_sts.matching.blocking.views import VIEWS, Source, shares, tf_idf
+from assin_sts.matching.blocking.views import VIEWS, ViewInput, shares, tf_idf
 from assin_sts.matching.hashes import Totals, combined
 from assin_sts.matching.tokens import Texts, Tokens, Words
 from assin_sts.runtime.arrays import look_up, opens_group
@@ -41,7 +41,7 @@ class TextIndex:
         words, records, views = Words(tokens.words), tokens.records, {}
         rows_with, tells_apart = tokens.rows_with(words), _tells_apart(records, words)
         width = 1 << int(np.clip(len(records.word).bit_length() + 3, 16, 23))
-        source = Source(texts.joined, records, words, width, is_query=False)
+        source = ViewInput(texts.joined, records, words, width, is_query=False)
         for name in ("words", "spelling", "acronyms" if is_exact else "word_pairs"):
             counts = VIEWS[name](source)
             views[name] = View(tf_idf(counts, share := shares(counts)), share)

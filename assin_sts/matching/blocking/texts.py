@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.matching.blocking.text_index import TextIndex
-from assin_sts.matching.blocking.views import VIEWS, Source, cosines, shares, tf_idf
+from assin_sts.matching.blocking.views import VIEWS, ViewInput, cosines, shares, tf_idf
 from assin_sts.matching.hashes import Totals
 from assin_sts.matching.tokens import Texts, Tokens, Words
 from assin_sts.runtime.arrays import codes_of, distinct, group_max, pairs_of, ranges, rank_in_group
@@ -53,7 +53,7 @@ class Queries:
         self.tokens = index.tokens.take(own) if own is not None and are_its_own else Tokens.of(texts)
         self.words = Words(self.tokens.words)
         width, corrections = len(index.views["words"].share), self._corrections(index)
-        source = Source(texts.joined, self.tokens.records, self.words, width, is_query=True, corrections=corrections)
+        source = ViewInput(texts.joined, self.tokens.records, self.words, width, is_query=True, corrections=corrections)
         self.counts = {name: VIEWS[name](source) for name in index.views}
 
     def _corrections(self, index: TextIndex) -> list[np.ndarray]:

@@ -28,7 +28,7 @@ _SYMBOLS = np.array(["0123456789abcdefghijklmnopqrstuvwxyz".find(chr(code)) + 1 
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class ViewInput:
     """What the views read."""
 
     texts: list[str]
@@ -64,7 +64,7 @@ class Source:
         return self.counts(np.tile(records.owner, 2), np.append(exact[records.word], loose[records.word]), weights)
 
 
-def _word_pairs(source: Source) -> Any:
+def _word_pairs(source: ViewInput) -> Any:
     """Content words that are next to each other, or have one word between them. Such pairs are nearly always rare."""
     vocabulary, records, rows, keys = source.words.vocabulary, source.records, [], []
     tokens = np.flatnonzero(vocabulary.is_content[records.word])
@@ -81,7 +81,7 @@ def _word_pairs(source: Source) -> Any:
     return source.counts(np.concatenate(rows), np.concatenate(keys)) + source.word_counts
 
 
-def _spelling(source: Source) -> Any:
+def _spelling(source: ViewInput) -> Any:
     """The character trigrams of each text's words, as they were typed, with capitals, accents and marks aside."""
 
     def count(start: int) -> Any:
@@ -101,7 +101,7 @@ def _spelling(source: Source) -> Any:
     return vstack(list(in_threads(count, range(0, len(source.texts), _CHUNK))), format="csr")
 
 
-def _acronyms(source: Source) -> Any:
+def _acronyms(source: ViewInput) -> Any:
     """A word of one side shares a column with the initials that start a segment of the other side."""
     vocabulary, records = source.words.vocabulary, source.records
     tokens = np.flatnonzero((vocabulary.is_spelled & (vocabulary.kind != Kind.STOP))[records.word])
@@ -120,7 +120,7 @@ def _acronyms(source: Source) -> Any:
     return source.counts(np.concatenate(rows), np.concatenate(keys))
 
 
-VIEWS: dict[str, Callable[[Source], Any]] = {
+VIEWS: dict[str, Callable[[ViewInput], Any]] = {
     "words": lambda source: source.word_counts,
     "spelling": _spelling,
     "word_pairs": _word_pairs,

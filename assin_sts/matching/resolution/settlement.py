@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.errors import AssinError
-from assin_sts.features.records.vocabulary import numbered
 from assin_sts.matching.arrays import take
 from assin_sts.matching.comparisons.amount import AmountComparison
 from assin_sts.matching.comparisons.base import Role
@@ -20,7 +19,7 @@ from assin_sts.matching.resolution.links import MATCH, NONE, REVIEW, Links
 from assin_sts.matching.resolution.partners import ranked
 from assin_sts.matching.review.placing import UNLABELLED, Verdicts
 from assin_sts.matching.rows import ABSENT, Rows
-from assin_sts.runtime.arrays import codes_of, group_any, group_sum, rank_in_group
+from assin_sts.runtime.arrays import codes_of, group_any, group_sum, numbered, rank_in_group
 from assin_sts.text.normalisation import fold, split_words
 
 MOST_BILLS = 500  # of one payer, that a payment is compared with

@@ -28,7 +28,7 @@ class RankWeights(NamedTuple):
 RANK_WEIGHTS = {True: RankWeights(0.5, 0.5), False: RankWeights(2.0, 1.0)}
 
 
-class Scored(NamedTuple):
+class ScoreAndCoverage(NamedTuple):
     score: float
     coverage: float
 
@@ -41,10 +41,12 @@ def _scores(handle: ModelHandle, pairs: list[TextPair]) -> list[float]:
     return handle.model.score(Pairs.of([a for a, _ in pairs], [b for _, b in pairs])).round(4).tolist()
 
 
-def _scores_and_coverages(handle: ModelHandle, pairs: list[WeightedPair]) -> list[Scored]:
+def _scores_and_coverages(handle: ModelHandle, pairs: list[WeightedPair]) -> list[ScoreAndCoverage]:
     encoder = handle.model.network.token_encoder
     assert encoder
-    return list(map(Scored, _scores(handle, [(pair.left, pair.right) for pair in pairs]), coverages(encoder, pairs)))
+    return list(
+        map(ScoreAndCoverage, _scores(handle, [(pair.left, pair.right) for pair in pairs]), coverages(encoder, pairs))
+    )
 
 
 @dataclass(frozen=True)
@@ -73,11 +75,11 @@ class BulkScorer:
         """The scores are rounded as they are written, so that a decision can be checked against the output."""
         return [score for scores in self._in_chunks(_scores, pairs, "Scoring", " pairs") for score in scores]
 
-    def scores_and_coverages(self, pairs: list[TextPair], right_texts: list[str]) -> list[Scored]:
+    def scores_and_coverages(self, pairs: list[TextPair], right_texts: list[str]) -> list[ScoreAndCoverage]:
         """The coverage is 0 for a model that ranks without it."""
         encoder = self.handle.model.network.token_encoder
         if not encoder or not self._uses_coverage:
-            return [Scored(score, 0.0) for score in self.scores(pairs)]
+            return [ScoreAndCoverage(score, 0.0) for score in self.scores(pairs)]
         weighted = weighted_pairs(encoder, pairs, right_texts)
         return [one for chunk in self._in_chunks(_scores_and_coverages, weighted, "Scoring", " pairs") for one in chunk]
 
