@@ -23,8 +23,14 @@ def reads_as(shown, printed):
     return plain[1].startswith(plain[0][:-3]) if shown.endswith("...") else plain[0] == plain[1]
 
 
+def test_both_readmes_show_the_same_examples():
+    assert examples_of(ROOT / "README.pt.md") == examples_of(ROOT / "README.md") != []
+
+
 @pytest.mark.needs("minilm", "wordnet")
-@pytest.mark.parametrize("page", list(filter(examples_of, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples_of(page) and page.name != "README.pt.md"], ids=lambda page: page.name
+)
 def test_the_worked_examples_give_what_they_show(cli, page, tmp_path, monkeypatch):
     """`cat` of a file that does not exist yet shows an input, so it writes that file."""
     monkeypatch.chdir(tmp_path)
