@@ -11,6 +11,7 @@ from assin_sts.data import FOLDER
 from assin_sts.features.records.sounds import sound_keys
 from assin_sts.matching import fitting, model
 from assin_sts.matching.blocking.corrections import Corrections
+from assin_sts.matching.blocking.views import row_sums
 from assin_sts.matching.hashes import hashes
 from assin_sts.matching.resolution.linkage import Agglomeration, Edges
 from assin_sts.matching.resolution.partners import exclusive
@@ -128,6 +129,14 @@ def test_the_approximate_search_and_dask_find_the_same(cli, cluster, firms, tmp_
     assert np.mean([first[left] == right for left, right in exact.items()]) > 0.95
     command = ["match", *(write(tmp_path / f"{n}.csv", ["nome"], zip(side)) for n, side in enumerate(firms))]
     assert cli(*command, "--scheduler", cluster.scheduler_address).stdout == cli(*command).stdout
+
+
+def test_equal_rows_have_exactly_equal_sums_wherever_they_stand():
+    for size in range(1, 40):
+        row = np.random.default_rng(size).random(size, np.float32)
+        first, empty, last = row_sums(np.tile(row, 2), np.array([0, size, size, 2 * size]))
+        assert first == last == pytest.approx(row.sum())
+        assert empty == 0
 
 
 def test_a_mistyped_word_is_corrected_to_the_words_one_edit_away():

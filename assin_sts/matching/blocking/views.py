@@ -143,8 +143,10 @@ def tf_idf(counts: Any, share: np.ndarray) -> Any:
 
 
 def row_sums(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    sums = np.add.reduceat(np.append(data, data.dtype.type(0)), starts[:-1]) if len(starts) > 1 else data[:0]
-    return np.asarray(sums * (np.diff(starts) > 0))
+    """A row's sum is the same to the last bit wherever the row stands, so that ties do not depend on the batch."""
+    sums, filled = np.zeros(len(starts) - 1, data.dtype), np.flatnonzero(np.diff(starts))
+    sums[filled] = np.add.reduceat(data, starts[filled])
+    return sums
 
 
 def cosines(queries: Any, items: Any, left: np.ndarray, right: np.ndarray) -> np.ndarray:
