@@ -7,16 +7,15 @@ Every other module is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from assin_sts.errors import AssinError
-
 if TYPE_CHECKING:
     from assin_sts.api.functions import explain, score, search
     from assin_sts.api.matching import Matcher, dedupe, match
     from assin_sts.api.research import ablate, compare, evaluate, train
     from assin_sts.api.scorer import Scorer, load
     from assin_sts.api.transformer import PairFeatures
+    from assin_sts.errors import AssinError
 
-__version__ = "0.1.0"
+__version__ = "0.4.0"
 __all__ = [
     "AssinError",
     "Matcher",
@@ -43,7 +42,8 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'assin_sts' has no attribute '{name}'")
-    return getattr(import_module(f"assin_sts.api.{_MODULES.get(name, 'functions')}"), name)
+    module = "errors" if name == "AssinError" else f"api.{_MODULES.get(name, 'functions')}"
+    return getattr(import_module(f"assin_sts.{module}"), name)
 
 
 def __dir__() -> list[str]:

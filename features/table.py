@@ -11,7 +11,7 @@ from assin_sts.features.feature_set import FeatureSet
 from assin_sts.features.graph import GraphGroup, token_graph
 from assin_sts.runtime.atomic import write_json
 from assin_sts.runtime.workers import Workers
-from assin_sts.tables import Cell, Table, as_cells, write_table
+from assin_sts.tables import Cell, Table, as_cells, write_output
 from assin_sts.text import normalisation
 from assin_sts.text.pairs import Pairs
 
@@ -68,6 +68,6 @@ def write_feature_table(
     if any(isinstance(group, GraphGroup) for group in features.groups):
         about["graph"] = graph_sizes(dataset)
     header = ["id", "split", "text_a", "text_b", "label", *features.columns]
-    write_table(Table(header, [rows[row] for row in dataset.file_order(pairs)]), path)
+    write_output([Table(header, [rows[row] for row in dataset.file_order(pairs)])], path)
     write_json(about_path(path), about)
     return about

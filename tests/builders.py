@@ -27,7 +27,7 @@ def _address_of(server):
     """A busy machine can print a progress bar or a library's warning first."""
     said = []
     for line in server.stderr:
-        if found := re.search(r"Serving on (http://127\.0\.0\.1:\d+)", line):
+        if found := re.search(r"Serving on (http://\S+)", line):
             return found[1]
         said.append(line)
     raise AssertionError(f"The service ended before it listened:\n{''.join(said)}")

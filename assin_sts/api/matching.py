@@ -13,7 +13,7 @@ from assin_sts.api.scorer import Folder, ModelLike, handle_of, optional_path
 from assin_sts.errors import AssinError
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.report import write_report
-from assin_sts.tables import Table
+from assin_sts.tables import ReadOptions, Table
 from assin_sts.workflows import dedupe as dedupe_workflow
 from assin_sts.workflows import match as match_workflow
 from assin_sts.workflows import outputs, saved
@@ -59,6 +59,9 @@ def match(
     report: Folder | None = None,
     settle: bool = _OFF,
     save: Folder | None = None,
+    replace: bool = False,
+    decimal: str | None = None,
+    date_order: str | None = None,
 ) -> pd.DataFrame:
     """The table that `assin-sts match` writes. `left_row` and `right_row` count from 1, whatever the index."""
     options = {name: value for name, value in locals().items() if name not in ("left", "right")}
@@ -83,6 +86,8 @@ def dedupe(
     examples: Answers | Iterable[Answers] | None = None,
     truth: Answers | None = None,
     report: Folder | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
 ) -> pd.DataFrame:
     """A copy of the rows, with `cluster` added. With `merged`, one row for each cluster instead.
 
@@ -127,8 +132,9 @@ class Matcher:
         """The table that `match` gives. `options` may change the decisions, as `top` and `one_to_one` do."""
         return _as_frame(_match(_table(rows, "left"), self._ready(), _checked(options)))
 
-    def save(self, folder: Folder) -> None:
-        saved.save(self._ready(), Path(folder))
+    def save(self, folder: Folder, replace: bool = False) -> None:
+        """`replace` lets it replace the matcher of another right table."""
+        saved.Destination(Path(folder), replace).save(self._ready())
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
@@ -154,15 +160,18 @@ def _table(rows: Any, name: str) -> Table:
 
 def _match(left: Table, right: Table | Fitted, given: dict[str, Any]) -> MatchResult:
     report, save = (optional_path(given.get(name)) for name in ("report", "save"))
-    options = MatchOptions(**_given({name: value for name, value in given.items() if name not in ("report", "save")}))
+    options = MatchOptions(
+        **_given({name: value for name, value in given.items() if name not in ("report", "save", "replace")})
+    )
     outputs.before_reporting(report, [], options)
-    if save:
-        saved.check_saving(save, options)
-    result = match_workflow.match(left, right, options)
+    saving = save and saved.Destination(save, replace=bool(given.get("replace")))
+    if saving:
+        saving.check_options(options)
+    result = match_workflow.match(left, right, options, check_right=saving.check if saving else None)
     if report:
         write_report(result.outcome, report)
-    if save and result.fitted:
-        saved.save(result.fitted, save)
+    if saving and result.fitted:
+        saving.save(result.fitted)
     return result
 
 
@@ -191,6 +200,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     for name in {"reviews", "examples"} & given.keys():
         is_one = isinstance(given[name], str | os.PathLike) or is_frame(given[name])
         given[name] = [_answers(one, name) for one in ([given[name]] if is_one else given[name])]
+    given["reading"] = ReadOptions(decimal=given.pop("decimal", None), date_order=given.pop("date_order", None))
     converters: dict[str, Any] = {"model": handle_of, "job": Path, "truth": lambda one: _answers(one, "truth")}
     return given | {name: convert(given[name]) for name, convert in converters.items() if name in given}
 

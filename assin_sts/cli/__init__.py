@@ -54,9 +54,7 @@ class _Commands(click.Group):
         except MemoryError:
             raise click.ClickException(COMMAND_LINE.say(Message("out_of_memory"))) from None
         except KeyboardInterrupt:
-            click.echo(
-                "\nInterrupted. Training, studies and downloads go on from here if you run the same command.", err=True
-            )
+            click.echo(f"\n{Message('interrupted')}", err=True)
             sys.exit(130)
 
 

@@ -31,7 +31,7 @@ from assin_sts.cli.output import deliver
 @options.exact
 @options.out_table
 @click.option("--merged", type=options.PATH, metavar="FILE", help="Also write one row for each cluster.")
-@options.reading
+@options.matching_reading
 def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, **asked: Any) -> None:
     """Give one cluster number to the rows that stand for the same thing, in one file or several. Every row is kept."""
     from assin_sts.matching.output.report import write_report
@@ -51,11 +51,12 @@ def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, 
         check_output(merged, outputs.input_files(files, chosen))
 
     def write(result: workflow.DedupeResult) -> None:
-        table = result.source.with_columns(result.columns())
-        deliver(outputs.keeping_labels_of(out, [table], (result.source, result.source), chosen), out)
+        table = outputs.dedupe_output(result, out.suffix if out else "", merged=False)
+        chunks, users_columns = outputs.with_users_work(out, [table], (result.source, result.source), chosen)
+        deliver(chunks, out, users_columns)
 
     result = workflow.dedupe(files, chosen, write)
     if merged:
-        deliver([result.merged()], merged)
+        deliver([outputs.dedupe_output(result, merged.suffix, merged=True)], merged)
     if report and result.outcome:
         write_report(result.outcome, report)

@@ -37,12 +37,13 @@ from assin_sts.cli.output import deliver
 @options.truth
 @options.report
 @click.option("--save", type=options.PATH, metavar="DIR", help="Save the fitted matcher, for --matcher.")
+@click.option("--replace", is_flag=True, help="Let --save replace the matcher of another right table.")
 @options.job
 @options.exact
 @options.scheduler
 @options.out_table
 @click.option("--right-sheet", metavar="NAME", help="RIGHT's sheet. [default: as --sheet]")
-@options.reading
+@options.matching_reading
 def match(left: Path, right: Path | None, matcher: Path | None, model: Path | None, target: Any, **asked: Any) -> None:
     """Find the partner in RIGHT of each row of LEFT, and send the doubtful ones to review."""
     from assin_sts.matching.output.report import write_report
@@ -52,17 +53,22 @@ def match(left: Path, right: Path | None, matcher: Path | None, model: Path | No
     if (right is None) == (matcher is None):
         raise click.UsageError("Give either RIGHT or --matcher. A saved matcher has its own right table.")
     out, report, save, inputs = asked.pop("out"), asked.pop("report"), asked.pop("save"), [left, right or left]
+    saving = save and saved.Destination(save, replace=asked["replace"])
+    del asked["replace"]
     chosen = workflow.MatchOptions(
         **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
     )
     chosen = outputs.before_writing(out, inputs, chosen)
     outputs.before_reporting(report, inputs, chosen)
-    if save:
-        saved.check_saving(save, chosen)
-    result = workflow.match(left, saved.load(matcher) if matcher else inputs[1], chosen)
+    if saving:
+        saving.check_options(chosen)
+    result = workflow.match(
+        left, saved.load(matcher) if matcher else inputs[1], chosen, check_right=saving.check if saving else None
+    )
     chunks = outputs.match_output(result.outcome, out.suffix if out else "")
-    deliver(outputs.keeping_labels_of(out, chunks, result.outcome.tables, chosen), out)
+    chunks, users_columns = outputs.with_users_work(out, chunks, result.outcome.tables, chosen)
+    deliver(chunks, out, users_columns)
     if report:
         write_report(result.outcome, report)
-    if save and result.fitted:
-        saved.save(result.fitted, save)
+    if saving and result.fitted:
+        saving.save(result.fitted)

@@ -92,6 +92,10 @@ _FILES = {
     **_LAYOUT,
 }
 reading = _bundle("reading", _reading, _READING)
+_DATE_ORDER = click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2026. [default: day first]"
+)
+matching_reading = _bundle("reading", _reading, _READING | {"date_order": _DATE_ORDER})
 layout = _bundle("layout", _layout, _LAYOUT)
 files = _bundle("files", _files, _FILES)
 

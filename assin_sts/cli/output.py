@@ -47,12 +47,12 @@ def echo_study(tables: Sequence[Any], folder: Path) -> None:
     notice("study_written", folder=folder)
 
 
-def deliver(chunks: Iterable[Any], out: Path | None) -> None:
+def deliver(chunks: Iterable[Any], out: Path | None, users_columns: Sequence[str] = ()) -> None:
     """Write a table, given in chunks, to `out` or else to standard output."""
-    from assin_sts.tables import write_chunks
+    from assin_sts.tables import write_output
     from assin_sts.tables.delimited import write_stream
 
     if out:
-        notice("rows_written", rows=write_chunks(chunks, out), path=out)
+        notice("rows_written", rows=write_output(chunks, out, users_columns), path=out)
     else:
         write_stream(chunks, sys.stdout)

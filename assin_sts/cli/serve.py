@@ -14,6 +14,13 @@ from assin_sts.cli import options
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N", help="0 takes a free one."
 )
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="The address to listen on.")
+@click.option(
+    "--token",
+    envvar="ASSIN_STS_TOKEN",
+    show_envvar=True,
+    metavar="T",
+    help="The secret that every request needs. [default: none on loopback, and else a random one]",
+)
 @options.target
 @click.option("--job", type=options.PATH, metavar="DIR", help="A job folder that the page shares with match or dedupe.")
 @click.option(
@@ -29,6 +36,7 @@ def serve(
     features: str | None,
     port: int,
     host: str,
+    token: str | None,
     target: Any,
     job: Path | None,
     max_answer: int,
@@ -45,4 +53,5 @@ def serve(
         ServiceOptions(scorer, scorer if model else None, job, max_answer, load(matcher) if matcher else None),
         host,
         port,
+        token,
     )

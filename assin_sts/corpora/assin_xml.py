@@ -5,8 +5,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from assin_sts.errors import AssinError
-from assin_sts.runtime.atomic import staged
 from assin_sts.tables import Cell, Table
+from assin_sts.tables.replacing import replacing
 from assin_sts.text.pairs import Pairs
 
 
@@ -40,5 +40,5 @@ def write_xml(pairs: Pairs, attribute: str, values: Iterable[str], path: Path) -
         for tag, text in zip("th", texts, strict=True):
             ElementTree.SubElement(pair, tag).text = text
     ElementTree.indent(root)
-    with staged(path) as draft:
+    with replacing(path) as draft:
         ElementTree.ElementTree(root).write(draft, encoding="utf-8", xml_declaration=True)

@@ -16,7 +16,7 @@ from assin_sts.evaluation.modes import report_for
 from assin_sts.evaluation.predictions import Predictions
 from assin_sts.models.model import Model, as_columns
 from assin_sts.runtime.notices import warn
-from assin_sts.tables import Cell, Table, write_table
+from assin_sts.tables import Cell, Table, write_output
 from assin_sts.text.pairs import Pairs
 
 _PROVIDER_SETTINGS = {"vectors": "embeddings", "encoder": "encoder"}
@@ -100,4 +100,4 @@ def write_predictions(evaluation: Evaluation, dataset: Dataset, path: Path) -> N
     labels = [evaluation.classes[int(y)] for y in pairs.labels] if evaluation.classes else pairs.labels.tolist()
     rows: list[list[Cell]] = [[n, *texts, y] for n, texts, y in zip(pairs.ids, pairs, labels, strict=True)]
     table = Table(["id", "text_a", "text_b", "label"], rows, dialect=dataset.dialect)
-    write_table(table.with_columns(as_columns(columns)), path)
+    write_output([table.with_columns(as_columns(columns))], path)

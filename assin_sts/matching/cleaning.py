@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from assin_sts.errors import AssinError
 from assin_sts.matching.columns import LETTER_OR_DIGIT
-from assin_sts.runtime.notices import warn
 from assin_sts.tables import Table
 from assin_sts.text.normalisation import MAX_CHARACTERS, fold, normalise
 
@@ -14,10 +14,7 @@ def read_texts(table: Table, columns: Sequence[int], ignored: Sequence[str]) -> 
     cells = [list(map(normalise, table.cells(column))) for column in columns]
     joined = cells[0] if len(cells) == 1 else [" ".join(filter(None, row)) for row in zip(*cells, strict=True)]
     if long := [row for row, text in enumerate(joined) if len(text) > MAX_CHARACTERS]:
-        warn("long_texts_skipped", place=table.where(long[0]), rows=len(long), limit=MAX_CHARACTERS)
-        for row in long:
-            for column in (*cells, joined):
-                column[row] = ""
+        raise AssinError("text_too_long", place=table.where(long[0]), rows=len(long), limit=MAX_CHARACTERS)
     texts = clean_texts(joined, ignored) if cells else [""] * len(table.rows)
     return texts, [texts] if len(cells) == 1 else [clean_texts(column, ignored) for column in cells]
 

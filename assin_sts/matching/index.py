@@ -44,7 +44,7 @@ class Index:
                 own = comparison.read(right, 1)
                 lefts.append(own if left is right and field.left == field.right else comparison.read(left, 0))
             except AssinError as error:
-                if is_asked:
+                if is_asked or error.message.code != "digits_lost":  # an option settles the others
                     raise
                 warn("column_not_compared", cause=error.message)
                 continue

@@ -45,12 +45,14 @@ def _as_decimal(found: re.Match[str]) -> str:
 
 
 def tokenise(text: str, kind: str = "text") -> list[str]:
-    """As `tokens_of`, on which saved models depend. Here a fraction is one number, and a sign is a token."""
+    """As `tokens_of`, on which saved models depend. Here no word is left out, a fraction is one number, and a sign is a token."""
     if _MAY_HAVE_SYMBOL.search(text):
         parts = _SYMBOL.split(_FRACTION.sub(_as_decimal, text.translate(_VULGAR) if not text.isascii() else text))
-        tokens = [t for n, part in enumerate(parts) for t in ([SYMBOLS[part]] if n % 2 else tokens_of(part, kind))]
+        tokens = [
+            t for n, part in enumerate(parts) for t in ([SYMBOLS[part]] if n % 2 else tokens_of(part, kind, limit=None))
+        ]
     else:
-        tokens = tokens_of(text, kind)
+        tokens = tokens_of(text, kind, limit=None)
     return _with_cents(tokens) if "centavos" in tokens else tokens
 
 

@@ -85,6 +85,8 @@ def _flag(option: Option) -> str:
 
 
 def _keyword(option: Option) -> str:
+    if option.name == "replace":
+        return "replace=True"
     if option.name == "freeze":
         return "tune=False"
     if option.name in ("header", "no_header"):

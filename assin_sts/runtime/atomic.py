@@ -5,27 +5,40 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from assin_sts.errors import AssinError
 
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".partial-{secrets.token_hex(4)}-{target.name}")
+
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
+def staged(target: Path, like: Path | None = None, private: bool = False) -> Iterator[Path]:
     """Yield an unused path beside `target`, and rename it to `target` if the block succeeds.
 
     The block may make a file or a folder there. A folder replaces only an empty folder.
+    The result has the permissions of what it replaces, or else those of `like`. If neither exists,
+    `private` makes a file that only its owner can read.
     """
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".partial-{secrets.token_hex(4)}-{target.name}")
+    draft = _draft_of(target)
+    model = target if target.exists() else like
     try:
+        if private or (model and model.is_file()):
+            draft.touch(PRIVATE_FILE)  # so that no one can read it while it is written
         yield draft
         _flush(draft)
+        if model and model.exists():
+            _copy_permissions(model, draft)
         _rename(draft, target)
     except OSError as error:
         if error.filename is None or str(error.filename).startswith(str(draft)):
@@ -41,8 +54,11 @@ def staged(target: Path) -> Iterator[Path]:
 def check_writable(target: Path) -> None:
     """Fail now, and not after the work, if nothing can be written there."""
     folder = next(parent for parent in target.absolute().parents if parent.exists())
+    probe = _draft_of(folder / "probe")
     try:
-        TemporaryFile(dir=folder).close()
+        # On Windows, `tempfile` takes a refusal for a name that is in use, and tries for hours.
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError as error:
         raise AssinError("cannot_write", path=target, cause=error.strerror) from None
 
@@ -50,6 +66,15 @@ def check_writable(target: Path) -> None:
 def write_json(target: Path, value: Any) -> None:
     with staged(target) as draft:
         draft.write_text(json.dumps(value, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+
+
+def _copy_permissions(source: Path, target: Path) -> None:
+    if hasattr(os, "chown"):
+        status = source.stat()
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(target, owner, group)
+    shutil.copymode(source, target)
 
 
 def _rename(draft: Path, target: Path) -> None:

@@ -1,11 +1,15 @@
 """Read and write tables as people save them. Every command goes through here."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from assin_sts.errors import AssinError
 from assin_sts.runtime.atomic import check_writable, free_path, staged
 from assin_sts.tables import delimited, json_lines, ofx, parquet, workbook, workbook_writer
+from assin_sts.tables.replacing import replacing
 from assin_sts.tables.reviewed import labels_in
 from assin_sts.tables.source import opened
 from assin_sts.tables.spool import spooled
@@ -20,9 +24,11 @@ __all__ = [
     "read_chunks",
     "read_table",
     "write_chunks",
+    "write_output",
     "write_table",
 ]
 
+Staging = Callable[[Path], AbstractContextManager[Path]]
 _WRITERS = {
     ".csv": delimited.write,
     ".tsv": delimited.write,
@@ -55,7 +61,9 @@ def read_chunks(path: Path, options: ReadOptions | None = None, expected: Collec
             reader = json_lines.read
         else:
             reader = delimited.read
-        yield from reader(source, options or ReadOptions(), expected)
+        options = options or ReadOptions()
+        for chunk in reader(source, options, expected):
+            yield chunk.read_with(options)
 
 
 def check_output(
@@ -80,7 +88,18 @@ def write_table(table: Table, path: Path) -> None:
     write_chunks([table], path)
 
 
-def write_chunks(chunks: Iterable[Table], path: Path) -> int:
+def write_output(chunks: Iterable[Table], path: Path, users_columns: Sequence[str] = ()) -> int:
+    """As `write_chunks`, for a file that the user named. An earlier file that was edited is kept."""
+    chunks = iter(chunks)
+    first = next(chunks)
+    own_columns = [
+        name for sheet in (first, *first.more_sheets.values()) for name in sheet.header if name not in users_columns
+    ]
+    staging = partial(replacing, own_columns=own_columns, users_columns=users_columns)
+    return write_chunks(chain([first], chunks), path, staging)
+
+
+def write_chunks(chunks: Iterable[Table], path: Path, staging: Staging = staged) -> int:
     """Write the chunks as one table, and give its number of rows."""
     sizes, fitting = [], []
 
@@ -92,22 +111,20 @@ def write_chunks(chunks: Iterable[Table], path: Path) -> int:
 
     _check_name(path)
     if path.suffix.lower() != ".xlsx":
-        _write(map(checked, chunks), path)
+        _write(map(checked, chunks), path, staging)
         return sum(sizes)
     # The library cannot be stopped cleanly halfway, so all the rows are checked first.
     with spooled(map(checked, chunks)) as (tables, rows):
         if all(fitting) and rows < workbook_writer.MAX_ROWS:
-            _write(tables, path)
+            _write(tables, path, staging)
             return rows
-        _write(
-            map(for_spreadsheet, tables),
-            kept := free_path(path.with_suffix(".csv"), "new"),
-        )
+        kept = free_path(path.with_suffix(".csv"), "new")
+        _write(map(for_spreadsheet, tables), kept, staging)
     raise AssinError(
         "unfit_for_workbook", path=path, rows=workbook_writer.MAX_ROWS, characters=workbook_writer.MAX_CELL, kept=kept
     )
 
 
-def _write(chunks: Iterable[Table], path: Path) -> None:
-    with staged(path) as draft:
+def _write(chunks: Iterable[Table], path: Path, staging: Staging) -> None:
+    with staging(path) as draft:
         _WRITERS[path.suffix.lower()](chunks, draft)

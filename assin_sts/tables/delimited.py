@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from assin_sts.errors import AssinError
-from assin_sts.runtime.notices import warn
 from assin_sts.tables import formulas
 from assin_sts.tables.header import NumberedRow, assemble, without_empty_end
 from assin_sts.tables.numbers import usual_decimal_mark
@@ -36,8 +35,7 @@ def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Ite
     rules: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
     quoting, width = _quoting_and_width(text, rules)
     records: Iterable[NumberedRow] = islice(_records(text.lines(), quoting=quoting, **rules), bool(hint), None)
-    if not text.is_plain:
-        records = ((number, list(map(formulas.unguarded, cells))) for number, cells in records)
+    records = ((number, list(map(formulas.unguarded, cells))) for number, cells in records)
 
     dialect = Dialect("," if separator == NO_SEPARATOR else separator, bom=not text.is_plain or separator == ";")
     chunks = assemble(path, records, width, expected, dialect, options.no_header)
@@ -53,13 +51,21 @@ def _records(lines: Iterable[str], **rules: Any) -> Iterator[NumberedRow]:
 
 def _quoting_and_width(text: TextFile, rules: dict[str, Any]) -> tuple[int, int]:
     """Check the whole file before any row is used. The width reaches to the last filled cell of any row."""
-    separator, width, rows, has_warned = rules["delimiter"], 0, 0, False
+    separator = rules["delimiter"]
+    line_end = next(text.lines(), "")[-2:]
+    width = 0
+    broken: dict[int, int] = {}  # the rows that have a line break
     try:
         for rows, cells in _records(text.lines(), strict=True, **rules):
             width = max(width, len(without_empty_end(cells))) if len(cells) > width else width
-            if not has_warned and (swallowed := _swallowed_rows(cells, separator)):
-                has_warned = True
-                warn("stray_quotes", path=text.path, first=rows, last=rows + swallowed)
+            joined = separator.join(cells)
+            if "\n" in joined or "\r" in joined:
+                broken[rows] = _swallowed_rows(cells, separator, line_end)
+        strays = [row for row, swallowed in broken.items() if swallowed]
+        is_usual = 2 * len(strays) < len(broken)  # this table's cells do have lines
+        if strays and not is_usual and not any(f'"{separator}"' in line for line in text.lines()):
+            last = strays[0] + broken[strays[0]]
+            raise AssinError("stray_quotes", path=text.path, first=strays[0], last=last)
         return csv.QUOTE_MINIMAL, width
     except csv.Error:
         # Tab-separated corpora and typed lists leave quotes bare. That reading is safe if every line fits.
@@ -74,14 +80,19 @@ def _quoting_and_width(text: TextFile, rules: dict[str, Any]) -> tuple[int, int]
     return csv.QUOTE_MINIMAL, width
 
 
-def _swallowed_rows(cells: list[str], separator: str) -> int:
-    """Two stray quotes make one cell of all the rows between them. Each of its lines then looks like a whole row."""
-    if len(cells) < 2 or "\n" not in (joined := separator.join(cells)):
+def _swallowed_rows(cells: list[str], separator: str, line_end: str) -> int:
+    """Two stray quotes make one cell of all the rows between them. Its lines look like whole rows."""
+    joined = separator.join(cells)
+    if line_end == "\r\n" and line_end not in joined:  # a spreadsheet breaks a cell with LF alone
         return 0
-    lines, cell = joined.split("\n"), next(cell for cell in cells if "\n" in cell)
-    fits = all(line.count(separator) == len(cells) - 1 for line in lines) and f"{separator} " not in cell
-    # Two lines often fit by chance. There, the closing quote must stand where an inch mark or a ditto mark does.
-    return len(lines) - 1 if fits and (len(lines) > 2 or cell[-1].isdigit() or cell[-1] == separator) else 0
+    cell = next(cell for cell in cells if "\n" in cell or "\r" in cell)
+    lines = re.split(r"\r\n?|\n", joined)
+    if len(cells) == 1:  # any line is a whole row, so the last quote must stand as an inch mark does
+        return len(lines) - 1 if re.search(r"(?<![\d-])\d\d?$", cell) else 0
+    whole = sum(line.count(separator) == len(cells) - 1 and line[0] != separator for line in lines)
+    is_prose = cell.count(f"{separator} ") == cell.count(separator)
+    fits = whole > 1 and 2 * whole > sum(map(bool, lines))
+    return len(lines) - 1 if fits and not is_prose and '"' not in cell else 0
 
 
 def write(chunks: Iterable[Table], path: Path) -> None:
@@ -95,7 +106,7 @@ def write(chunks: Iterable[Table], path: Path) -> None:
     with path.open(
         "w", encoding="utf-8-sig" if dialect.bom else "utf-8", errors="backslashreplace", newline=""
     ) as file:
-        write_stream(chain([replace(first, dialect=dialect)], chunks), file, for_spreadsheet=dialect.bom)
+        write_stream(chain([replace(first, dialect=dialect)], chunks), file)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -103,21 +114,19 @@ def _written(number: float, decimal: str) -> str:
     return f"{number + 0:.8f}".rstrip("0").rstrip(".").replace(".", decimal)
 
 
-def write_stream(chunks: Iterable[Table], file: TextIO, for_spreadsheet: bool = False) -> None:
+def write_stream(chunks: Iterable[Table], file: TextIO) -> None:
     chunks = iter(chunks)
-    first, unguarded = next(chunks), 0
+    first = next(chunks)
     separator, decimal, risky = first.dialect.separator, first.dialect.decimal, formulas.FIRST_CHARACTERS
 
     def show(cell: Cell) -> str:
-        nonlocal unguarded
         if isinstance(cell, float):
             return _written(cell, decimal)
         if not isinstance(cell, str):
             return "" if cell is None else str(cell)
         if isinstance(cell, Typed) and cell.is_number:
             return cell.replace(".", decimal)
-        unguarded += not for_spreadsheet and formulas.would_run(cell)
-        return formulas.guarded(cell) if for_spreadsheet else cell
+        return formulas.guarded(cell)
 
     def line(row: Sequence[Cell]) -> str:
         """Quoted as RFC 4180 says. `csv.writer` gives the same, but it would take a tenth of a large match's time."""
@@ -126,10 +135,12 @@ def write_stream(chunks: Iterable[Table], file: TextIO, for_spreadsheet: bool = 
             '"' + c.replace('"', '""') + '"' if separator in c or '"' in c or "\n" in c or "\r" in c else c
             for c in cells
         ]
-        return (separator.join(quoted) or '""') + "\n"
+        text = separator.join(quoted)
+        if ("\n" in text or "\r" in text) and _swallowed_rows(cells, separator, "\n"):
+            # Two quoted cells side by side show a reader that these quotes are no stray ones.
+            text = separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
+        return (text or '""') + "\n"
 
     file.write(line(first.header))
     for table in chain([first], chunks):
         file.write("".join(map(line, table.rows)))
-    if unguarded:
-        warn("csv_formulas", cells=unguarded)

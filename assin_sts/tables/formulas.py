@@ -1,18 +1,16 @@
-"""In a CSV file for a spreadsheet, an apostrophe keeps a cell from running as a formula."""
+"""In a CSV file, an apostrophe keeps a cell from running as a formula."""
 
 import re
 
+_NUMBER = r"""[\d.,]*\s*%?$ | \s*R\$\s*[\d.,]+$ | [\d.,]+[eE][+-]?\d+$
+    | -+$ | (?<=-)\s?\d+(?:\s\d{3})*(?:[.,]\d+)*$"""
 # A cell that has apostrophes before such a start gets one more, so that reading can tell ours from its own.
-_FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|\s*R\$\s*[\d.,]+$))")
+_FORMULA = re.compile(rf"'*\s*(?:[=@]|[+-](?!{_NUMBER}))", re.VERBOSE)
 FIRST_CHARACTERS = frozenset("'=@+- \t\r\n")
 
 
-def would_run(cell: str) -> bool:
-    """A number such as -150,00 is no formula."""
-    return cell[:1] != "'" and bool(_FORMULA.match(cell))
-
-
 def guarded(cell: str) -> str:
+    """A number such as -150,00 is no formula."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 

@@ -20,7 +20,7 @@ _COLUMN_WORDS = frozenset(
     estabelecimento estado fabricante favorecido fornecedor frase historico id instituicao item label logradouro marca
     municipio name nome nota numero obs observacao ocupacao paciente pagador payee pergunta pessoa preco price product
     produto qtd quantidade question razao resposta sacado sentence sentenca servico situacao status telefone termo
-    text texto tipo title titulo total uf valor value vencimento
+    text texto tipo title titulo total uf valor value vencimento completo fantasia social
     """.split()
 )
 _VALUE = re.compile(r"[(+-]?(?:R\$)?[\d .,/:*()+-]*\d[\d .,/:*()+-]*[DC%]?|\S+@\S+\.\w+")
@@ -90,41 +90,57 @@ def header_row(rows: list[list[str]]) -> int:
     return row
 
 
+def _shape(cell: str) -> str:
+    """How a cell is written, where that can tell the name of a column from its contents."""
+    if is_value(cell):
+        return "value"
+    if re.fullmatch(r"\s*[^\W\d]\d*\s*", cell):
+        return "letter"
+    words = "word" if len(cell.split()) == 1 else "words"
+    return f"lower-case {words}" if cell.islower() else words
+
+
 def _is_surely_header(first: list[str], below: list[list[str]]) -> bool:
-    """It has a usual name of a column, or some cell is written in another way than all the cells under it."""
-
-    def style(cell: str) -> str:
-        return "value" if is_value(cell) else "lower" if cell.islower() else "other"
-
-    def stands_out(column: int) -> bool:
-        styles = {style(cells[column]) for cells in below if cells[column : column + 1] not in ([], [""])}
-        return styles == {"value"} or (style(first[column]) == "lower" and styles == {"other"})
-
-    named = any(is_column_name(cell, exactly=True) for cell in first) or sum(map(is_column_name, first)) > 1
-    return named or any(stands_out(column) for column, cell in enumerate(first) if cell and style(cell) != "value")
+    """It has a usual name of a column, or a cell whose shape the cells under it do not have."""
+    if any(is_column_name(cell, exactly=True) for cell in first) or sum(map(is_column_name, first)) > 1:
+        return True
+    shapes = {column: _shape(cell) for column, cell in enumerate(first) if cell.strip()}
+    are_names = not {"words", "value"} & set(shapes.values())
+    for column, shape in shapes.items():
+        under = [_shape(cells[column]) for cells in below if filled(cells[column : column + 1])]
+        if shape != "value" and set(under) == {"value"}:
+            return True
+        if shape.startswith("lower-case") and 4 * sum("lower-case" in one for one in under) < len(under):
+            return True
+        if are_names and (shape not in under or set(shapes.values()) == {"letter"}):
+            return True
+    return False
 
 
 def _find_header(
     path: Path, early: list[NumberedRow], expected: Collection[str], no_header: bool | None
-) -> tuple[int, list[str], bool]:
-    """The place of the first record; the columns' names, if the file has any; and whether they surely are names."""
+) -> tuple[int, list[str]]:
+    """The place of the first record, and the columns' names if the file has any."""
     rows = [cells for _, cells in early]
     named = None if no_header else named_header(early, expected)
     start = 0 if no_header else header_row(rows) if named is None else named
-    first, below, is_sure = rows[start], rows[start + 1 :], named is not None or no_header is False
+    first = rows[start]
+    if no_header is None and named is None:
+        below = rows[start + 1 :]
+        is_header = _is_surely_header(first, [cells for cells in below if cells != first])
+        no_header = _is_data(first) or (not is_header and first in below)
+        if no_header and not start:
+            notice("no_header_found", path=path, row=early[start][0])
+        elif no_header or not is_header:
+            cell = max(first, key=len)[:40]
+            raise AssinError("header_may_be_data", path=path, row=early[start][0], cell=cell)
     if start:
         notice("title_skipped", path=path, header_line=early[start][0])
-    if no_header is None and not is_sure:
-        is_sure = _is_surely_header(first, [cells for cells in below if cells != first])
-        if no_header := _is_data(first) or (not is_sure and first in below):
-            notice("no_header_found", path=path, row=early[start][0])
-        elif not is_sure:
-            warn("header_may_be_data", path=path, row=early[start][0], cell=max(first, key=len)[:40])
     if no_header:
-        return start, [], False
+        return start, []
     if start and filled(rows[start - 1]) > 1:  # a name in a cell that is merged down from the row above
         first = [name or above for name, above in zip(first, chain(rows[start - 1], repeat("")), strict=False)]
-    return start + 1, list(map(str, first)), is_sure
+    return start + 1, list(map(str, first))
 
 
 def _trimmed(records: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
@@ -150,7 +166,7 @@ def assemble(
     early = list(islice(records, HEADER_SEARCH_ROWS))
     if not early:
         raise AssinError("empty_table", path=path)
-    start, names, is_sure = _find_header(path, early, expected, no_header)
+    start, names = _find_header(path, early, expected, no_header)
     if width > len(names) > 0 and any(filled(cells[width - 1 :]) for _, cells in early[:start]):  # the title is wider
         rest = list(records)
         width, records = (
@@ -160,7 +176,7 @@ def assemble(
     header = [*names, *[""] * (width - len(names))] if names else [f"column_{n}" for n in range(1, width + 1)]
     width, table, blank, repeats, is_wider = len(header), Table(header, [], path, [], dialect), 0, 0, False
     for line, cells in chain(early[start:], records):
-        if is_sure and cells == names:  # a report repeats its header on each page
+        if names and cells == names:  # a report repeats its header on each page
             repeats += 1
             continue
         if len(cells) > len(names) > 0 and not is_wider and (is_wider := bool(filled(cells[len(names) :]))):

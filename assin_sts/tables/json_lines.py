@@ -9,7 +9,7 @@ from typing import Any
 
 from assin_sts.errors import AssinError
 from assin_sts.tables.source import Source
-from assin_sts.tables.table import CHUNK, Cell, ReadOptions, Table, as_cell, typed, value_of
+from assin_sts.tables.table import CHUNK, FOR_EXCEL, Cell, ReadOptions, Table, as_cell, typed, value_of
 from assin_sts.tables.text_file import TextFile
 
 
@@ -33,7 +33,8 @@ def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Ite
         raise AssinError("empty_json_lines", path=path)
     objects = _objects(text)
     while chunk := dict(islice(objects, CHUNK)):
-        yield Table(header, [[as_cell(item.get(key)) for key in header] for item in chunk.values()], path, list(chunk))
+        rows: list[list[Cell]] = [[as_cell(item.get(key)) for key in header] for item in chunk.values()]
+        yield Table(header, rows, path, list(chunk), FOR_EXCEL)
 
 
 def json_value(cell: Cell) -> Any:

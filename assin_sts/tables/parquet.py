@@ -9,7 +9,7 @@ from typing import Any
 from assin_sts.errors import AssinError
 from assin_sts.tables.source import Source
 from assin_sts.tables.spool import spooled
-from assin_sts.tables.table import CHUNK, Cell, ReadOptions, Table, Typed, as_cell, value_of
+from assin_sts.tables.table import CHUNK, FOR_EXCEL, Cell, ReadOptions, Table, Typed, as_cell, value_of
 
 
 def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
@@ -22,10 +22,10 @@ def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Ite
         for batch in file.iter_batches(CHUNK):
             columns = [[as_cell(value, column.type) for value in column.to_pylist()] for column in batch.columns]
             rows: list[list[Cell]] = [list(row) for row in zip(*columns, strict=True)]
-            yield Table(batch.schema.names, rows, path, list(range(first, first + len(rows))))
+            yield Table(batch.schema.names, rows, path, list(range(first, first + len(rows))), FOR_EXCEL)
             first += len(rows)
         if first == 1:
-            yield Table(file.schema_arrow.names, [], path)
+            yield Table(file.schema_arrow.names, [], path, dialect=FOR_EXCEL)
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise AssinError("damaged_parquet", path=path, error=error) from None
 

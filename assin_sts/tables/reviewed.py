@@ -42,6 +42,12 @@ def last_named(table: Table, name: str) -> int | None:
     return places[-1] if places else None
 
 
+def is_added_name(title: str) -> bool:
+    """Whether `match` or `dedupe` adds a column with this name."""
+    name = re.sub(r"_\d+$", "", title.strip())
+    return any(name in (*signature, *others) for signature, others in _ADDED)
+
+
 def added_columns(table: Table) -> set[int]:
     """The columns that an earlier run of `match` or `dedupe` added to this table."""
     names = [re.sub(r"_\d+$", "", title.strip()) for title in table.header]

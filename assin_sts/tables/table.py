@@ -80,6 +80,12 @@ class Dialect:
     decimal: str = "."
     bom: bool = False
     decimal_is_known: bool = False  # False if nothing in the file or the options shows the decimal mark
+    is_of_text_file: bool = True  # False for a format that has no separator and no decimal mark
+    date_order: str | None = None  # dmy or mdy, if the user gave it
+
+
+# A table from XLSX, OFX or Parquet becomes a CSV file that a Brazilian or Portuguese Excel opens.
+FOR_EXCEL = Dialect(separator=";", decimal=",", bom=True, is_of_text_file=False)
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,12 @@ class ReadOptions:
     decimal: str | None = None
     sheet: str | None = None
     no_header: bool | None = None  # False says that the first row is a header, whatever it holds
+    date_order: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in (("decimal", [".", ","]), ("date_order", ["dmy", "mdy"])):
+            if getattr(self, name) not in (None, *choices):
+                raise AssinError("bad_choice", option=Option(name), choices=list(map(repr, choices)))
 
 
 def column_key(name: str) -> str:
@@ -112,6 +124,15 @@ class Table:
         parts = list(chunks)
         rows, lines = [row for part in parts for row in part.rows], [line for part in parts for line in part.lines]
         return replace(parts[0], rows=rows, lines=lines)
+
+    def read_with(self, options: ReadOptions) -> "Table":
+        """With the decimal mark and the order of dates that the user gave."""
+        dialect = self.dialect
+        if options.decimal:
+            dialect = replace(dialect, decimal=options.decimal, decimal_is_known=True)
+        if options.date_order:
+            dialect = replace(dialect, date_order=options.date_order)
+        return replace(self, dialect=dialect)
 
     def split(self, size: int) -> list["Table"]:
         starts = range(0, max(len(self.rows), 1), size)
@@ -172,8 +193,14 @@ class Table:
         return replace(self, header=[*self.header, *(names or self.new_names(columns))], rows=rows)
 
 
+def output_dialect(inputs: Sequence[Table]) -> Dialect:
+    """That of the first input that is a text file, if there is one."""
+    dialects = [table.dialect for table in inputs]
+    return next((dialect for dialect in dialects if dialect.is_of_text_file), dialects[0])
+
+
 def for_spreadsheet(table: Table) -> Table:
-    """As CSV, the table then gets Excel's byte-order mark, and no cell of it runs as a formula."""
+    """As CSV, the table then gets the byte-order mark that Excel needs."""
     return replace(table, dialect=replace(table.dialect, bom=True))
 
 

@@ -6,19 +6,30 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from io import BytesIO
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from assin_sts.errors import AssinError
 from assin_sts.messages import Message
-from assin_sts.runtime.notices import notice, warn
-from assin_sts.tables.header import HEADER_SEARCH_ROWS, assemble, is_column_name, named_header
+from assin_sts.runtime.notices import collected, muted, notice, warn
+from assin_sts.tables.header import HEADER_SEARCH_ROWS, NumberedRow, assemble, is_column_name, named_header
 from assin_sts.tables.source import MAX_UNPACKED, Source
-from assin_sts.tables.table import Dialect, ReadOptions, Table, as_cell, has_lost_digits, typed
+from assin_sts.tables.table import FOR_EXCEL, ReadOptions, Table, as_cell, column_key, has_lost_digits, typed
 
 Sheets = dict[str, list[list[Any]]]  # each sheet's rows of values, all of one width
 _MASK = re.compile(r'(?:[0#]|\\.|"[^"]*"|[-./() ])+')  # such as 000\.000\.000\-00
 _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits
+Place = tuple[int, int]  # a row and a column, from 0
+
+
+class _CellDetails(NamedTuple):
+    """What calamine does not give."""
+
+    formats: dict[Place, str]  # of numbers and dates
+    errors: dict[Place, str]  # such as `#N/A`
+    unsaved: list[Place]  # formulas that have no saved value
 
 
 def is_workbook(source: Source) -> bool:
@@ -26,19 +37,61 @@ def is_workbook(source: Source) -> bool:
 
 
 def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
+    path = source.path
     sheets = read_sheets(source, options.sheet)
-    used, name = [name for name, rows in sheets.items() if _size(rows)], choose_sheet(sheets, expected)
+    name = choose_sheet(sheets, expected)
+    used = [name for name, rows in sheets.items() if _size(rows)]
     if len(used) > 1:
-        notice("sheet_chosen", path=source.path, name=name, sheets=used)
-    rows, (formats, errors) = sheets[name], _formats_and_errors(source, name)
-    width = max((column + 1 for row in rows for column, value in enumerate(row) if value != ""), default=0)
-    records = [
-        (i + 1, [errors.get((i, j)) or _shown(value, formats.get((i, j))) for j, value in enumerate(row[:width])])
-        for i, row in enumerate(rows)
-    ]
-    if cut := [(line, cell) for line, cells in records for cell in cells if has_lost_digits(cell)]:
-        warn("long_numbers", place=Message("place", path=source.path, row=cut[0][0]), cell=cut[0][1], cells=len(cut))
-    return assemble(source.path, records, width, expected, Dialect(bom=True), options.no_header)
+        _refuse_other_parts(source, sheets, name, options, expected)
+        notice("sheet_chosen", path=path, name=name, sheets=used)
+    cells = _cell_details(source, name)
+    _refuse_unsaved_formulas(source, sheets[name], cells.unsaved)
+    records = _records(sheets[name], cells)
+    if cut := [(line, cell) for line, row in records for cell in row if has_lost_digits(cell)]:
+        place = Message("place", path=path, row=cut[0][0])
+        warn("long_numbers", place=place, cell=cut[0][1], cells=len(cut))
+    width = len(records[0][1]) if records else 0
+    return assemble(path, records, width, expected, FOR_EXCEL, options.no_header)
+
+
+def _records(rows: list[list[Any]], details: _CellDetails) -> list[NumberedRow]:
+    width = max((j + 1 for row in rows for j, value in enumerate(row) if value != ""), default=0)
+
+    def shown(i: int, j: int) -> str:
+        return details.errors.get((i, j)) or _shown(rows[i][j], details.formats.get((i, j)))
+
+    return [(i + 1, [shown(i, j) for j in range(width)]) for i in range(len(rows))]
+
+
+def _refuse_other_parts(
+    source: Source, sheets: Sheets, chosen: str, options: ReadOptions, expected: Collection[str]
+) -> None:
+    """Sheets with one header, give or take a column, are parts of one table, such as its months."""
+
+    def columns_of(rows: list[list[Any]]) -> set[str]:
+        records = _records(rows[:HEADER_SEARCH_ROWS], _CellDetails({}, {}, []))
+        with muted(), collected(alone=True), suppress(AssinError):
+            width = len(records[0][1]) if records else 0
+            table = next(assemble(source.path, records, width, expected, FOR_EXCEL, bool(options.no_header)))
+            return set(map(column_key, table.header)) - {""} if table.rows else set()
+        return set()
+
+    columns = {name: columns_of(rows) for name, rows in sheets.items()}
+    own = columns[chosen]
+    parts = [name for name, other in columns.items() if len(own ^ other) < min(len(own & other), 2)]
+    if len(parts) > 1:
+        raise AssinError("several_sheets", path=source.path, sheets=parts)
+
+
+def _refuse_unsaved_formulas(source: Source, rows: list[list[Any]], unsaved: list[Place]) -> None:
+    from openpyxl.utils import get_column_letter
+
+    if unsaved:
+        row, column = unsaved[0]
+        above = [cells[column] for cells in rows[:row] if column < len(cells) and cells[column]]
+        name = next((cell for cell in reversed(above) if isinstance(cell, str)), None)
+        place = Message("place_in_column", path=source.path, row=row + 1, column=name or get_column_letter(column + 1))
+        raise AssinError("unsaved_formulas", place=place, cells=len(unsaved))
 
 
 def _size(rows: list[list[Any]]) -> int:
@@ -91,25 +144,46 @@ def _check_archive(source: Source) -> None:
                     raise ValueError(f"{name} declares an XML entity")
 
 
-def _formats_and_errors(source: Source, sheet: str) -> tuple[dict[tuple[int, int], str], dict[tuple[int, int], str]]:
-    """By row and column: the number formats, and the error values, such as `#N/A`, which calamine gives as empty."""
-    import openpyxl
-
-    formats, errors = {}, {}
-    if not zipfile.is_zipfile(source.file) or not zipfile.Path(source.file, "xl/workbook.xml").exists():
-        return {}, {}
+def _cell_details(source: Source, sheet: str) -> _CellDetails:
+    details = _CellDetails({}, {}, [])
+    if not zipfile.is_zipfile(source.file):
+        return details
+    about = zipfile.Path(source.file, "xl/workbook.xml")
+    if not about.exists():
+        return details
+    # A program that does not calculate saves no value for a formula, or 0 with this flag.
+    is_uncalculated = re.search(rb'fullCalcOnLoad="(1|true)"', about.read_bytes())
+    blank = set()
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that are not read
-            cells = openpyxl.load_workbook(BytesIO(source.file.read_bytes()), read_only=True, data_only=True)[sheet]
-            cells.reset_dimensions()  # some programs declare a wrong size
-            for cell in (cell for row in cells.iter_rows() for cell in row if cell.value is not None):
-                if cell.data_type == "e":
-                    errors[cell.row - 1, cell.column - 1] = cell.value
-                elif cell.data_type in "nd":
-                    formats[cell.row - 1, cell.column - 1] = cell.number_format
+        for place, cell in _xlsx_cells(source, sheet, saved_values=True):
+            if cell.data_type == "e":
+                details.errors[place] = cell.value
+            elif cell.data_type in "nd" and cell.value is not None:
+                details.formats[place] = cell.number_format
+            if (cell.value is None and cell.data_type == "n") or (is_uncalculated and not cell.value):
+                blank.add(place)
+        if blank:
+            written = _xlsx_cells(source, sheet, saved_values=False)
+            formulas = [place for place, cell in written if cell.data_type == "f"]
+            unsaved = [place for place in formulas if place in blank]
+            has_results = len(unsaved) < len(formulas)  # then a saved 0 is a result too
+            details.unsaved.extend(place for place in unsaved if not (has_results and place in details.formats))
     except Exception:  # openpyxl raises many types for a style that Excel accepts
         notice("styles_unread", path=source.path)
-    return formats, errors
+    return details
+
+
+def _xlsx_cells(source: Source, sheet: str, saved_values: bool) -> Iterator[tuple[Place, Any]]:
+    import openpyxl
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions that are not read
+        content = BytesIO(source.file.read_bytes())
+        cells = openpyxl.load_workbook(content, read_only=True, data_only=saved_values)[sheet]
+        cells.reset_dimensions()  # some programs declare a wrong size
+        for cell in chain.from_iterable(cells.iter_rows()):
+            if cell is not EMPTY_CELL:
+                yield (cell.row - 1, cell.column - 1), cell
 
 
 def _shown(value: Any, number_format: str | None) -> str:

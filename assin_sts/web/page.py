@@ -27,7 +27,7 @@ from assin_sts.web.workspace import Workspace, job_name
 from assin_sts.web.workspaces import Workspaces
 from assin_sts.workflows import score as score_workflow
 from assin_sts.workflows.match import MatchResult
-from assin_sts.workflows.outputs import match_output
+from assin_sts.workflows.outputs import dedupe_output, match_output
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
@@ -48,7 +48,7 @@ def _download(review: Review, file_format: str, merged: bool, language: str) -> 
     if isinstance(result := review.result, MatchResult):
         chunks = match_output(result.outcome, f".{file_format}", language)
     else:
-        chunks = [result.merged() if merged else result.source.with_columns(result.columns(language))]
+        chunks = [dedupe_output(result, f".{file_format}", merged, language)]
     with TemporaryDirectory() as folder:
         write_chunks(map(for_spreadsheet, chunks), path := Path(folder, f"result.{file_format}"))
         return Response(path.read_bytes(), media_type="application/octet-stream")
@@ -111,7 +111,11 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     async def state(request: Request, job: str) -> Response:
         def work(workspace: Workspace, _: Wording) -> dict[str, Any]:
             about = {"kind": workspace.kind, "usesMatcher": workspace.uses_matcher, "ran": workspace.job.setting("ran")}
-            return about | {"options": workspace.options(), "name": job_name(workspace.job)}
+            return about | {
+                "options": workspace.options(),
+                "name": job_name(workspace.job),
+                "files": {slot: file["name"] for slot, file in workspace.uploads.files().items()},
+            }
 
         return await answer(request, job, work)
 
@@ -159,27 +163,29 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     async def progress(job: str, tab: str = "") -> dict[str, Any]:
         return asdict(watches.get(job + tab) or Watch())
 
-    async def about_result(request: Request, job: str, token: str, work: Callable[[Review, str], Any]) -> Response:
-        return await answer(request, job, lambda workspace, wording: work(workspace.current(token), wording.language))
+    async def about_result(request: Request, job: str, version: str, work: Callable[[Review, str], Any]) -> Response:
+        return await answer(request, job, lambda workspace, wording: work(workspace.current(version), wording.language))
 
     @router.get("/page/jobs/{job}/rows")
-    async def rows(request: Request, job: str, token: str, group: Group, search: str = "", order: str = "") -> Response:
-        return await about_result(request, job, token, lambda review, _: review.rows(group, search, order))
+    async def rows(
+        request: Request, job: str, version: str, group: Group, search: str = "", order: str = ""
+    ) -> Response:
+        return await about_result(request, job, version, lambda review, _: review.rows(group, search, order))
 
     @router.post("/page/jobs/{job}/lines")
-    async def lines(request: Request, job: str, token: str, rows: list[int]) -> Response:
+    async def lines(request: Request, job: str, version: str, rows: list[int]) -> Response:
         return await about_result(
-            request, job, token, lambda review, _: [cards.line(review, row) for row in rows[:200]]
+            request, job, version, lambda review, _: [cards.line(review, row) for row in rows[:200]]
         )
 
     @router.get("/page/jobs/{job}/rows/{row}")
-    async def card(request: Request, job: str, token: str, row: int) -> Response:
-        return await about_result(request, job, token, lambda review, language: cards.card(review, row, language))
+    async def card(request: Request, job: str, version: str, row: int) -> Response:
+        return await about_result(request, job, version, lambda review, language: cards.card(review, row, language))
 
     @router.get("/page/jobs/{job}/find")
-    async def find(request: Request, job: str, token: str, search: str) -> Response:
+    async def find(request: Request, job: str, version: str, search: str) -> Response:
         return await about_result(
-            request, job, token, lambda review, language: cards.found_rows(review, search, language)
+            request, job, version, lambda review, language: cards.found_rows(review, search, language)
         )
 
     @router.post("/page/jobs/{job}/labels")
@@ -191,9 +197,9 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
         return await answer(request, job, work)
 
     @router.get("/page/jobs/{job}/download")
-    async def download(request: Request, job: str, token: str, format: Format, merged: bool = False) -> Response:
+    async def download(request: Request, job: str, version: str, format: Format, merged: bool = False) -> Response:
         return await about_result(
-            request, job, token, lambda review, language: _download(review, format, merged, language)
+            request, job, version, lambda review, language: _download(review, format, merged, language)
         )
 
     return router

@@ -13,7 +13,7 @@ from assin_sts.messages import Message, Wording
 from assin_sts.runtime.notices import collected, notice
 from assin_sts.tables import Table
 from assin_sts.tables.source import opened
-from assin_sts.tables.workbook import choose_sheet, is_workbook, read_sheets
+from assin_sts.tables.workbook import is_workbook, read_sheets
 from assin_sts.web.uploads import EXAMPLES, Uploads
 from assin_sts.workflows.columns import listed
 from assin_sts.workflows.compared_columns import column_options
@@ -63,7 +63,7 @@ def preview(
             "rows": [list(map(str, row)) for row in table.rows[:_SHOWN_ROWS]],
             "count": len(table.rows),
         }
-        about["notices"] = [found.worded(wording) for found in notices if found.message.code != "sheet_chosen"]
+        about["notices"] = [found.worded(wording) for found in notices]
     answer = {
         "tables": shown,
         "ready": len(tables) == len(sides),
@@ -75,7 +75,10 @@ def preview(
         return answer
     if dropped := _drop_stale_rules(tables, options):
         shown["left"]["notices"].append(wording.say(Message("page_rules_dropped", rules=dropped)))
-    compared = _compared(tables, options, uses_matcher)
+    try:
+        compared = _compared(tables, options, uses_matcher)
+    except AssinError as error:  # the tables and their options stay on the screen
+        return answer | {"ready": False, "error": wording.say(error.message)}
     if dropped and options.get("compare"):  # a renamed column is paired again
         used = [{column for field in compared for column in field.columns(side)} for side in (0, 1)]
         compared += [
@@ -89,7 +92,7 @@ def _sheets(uploads: Uploads, side: str, options: dict[str, Any]) -> dict[str, A
         sheets = read_sheets(source) if is_workbook(source) else {}
     if (name := "sheet" if side == "left" else "right_sheet") in options and options[name] not in sheets:
         notice("page_sheet_missing", name=options.pop(name))
-    return {"sheets": list(sheets), "sheet": options.get(name) or choose_sheet(sheets, ())} if sheets else {}
+    return {"sheets": list(sheets), "sheet": options.get(name)} if sheets else {}
 
 
 def _given(tables: Sequence[Table], options: dict[str, Any]) -> Any:

@@ -67,6 +67,8 @@ class Tables(Request):
     min_precision: float | None = None
     exact: bool = False
     settle: bool = False
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
 
 
 class Matches(BaseModel):
@@ -95,6 +97,7 @@ class PageOptions(Request):
     encoding: str | None = None
     separator: str | None = Field(None, pattern=r'^[^"\r\n]$')
     decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
     no_header: bool | None = None
     right_encoding: str | None = None
     right_separator: str | None = Field(None, pattern=r'^[^"\r\n]$')

@@ -1,7 +1,9 @@
 """Run the service."""
 
+import secrets
 import socket
 from contextlib import suppress
+from urllib.parse import urlencode
 
 import uvicorn
 
@@ -12,7 +14,10 @@ from assin_sts.web.service import ServiceOptions, create_app
 from assin_sts.workflows.score import ScoreOptions, score_texts
 
 
-def run(options: ServiceOptions, host: str, port: int) -> None:
+def run(options: ServiceOptions, host: str, port: int, token: str | None = None) -> None:
+    """On any address but loopback, every route needs a token. It is random if none is given."""
+    if not token and not is_loopback(host):
+        token = secrets.token_hex(24)
     try:  # any download or failure comes now, and not in a request
         score_texts(["um teste"], ["outro texto"], ScoreOptions(options.scorer))
     except AssinError as error:
@@ -24,15 +29,14 @@ def run(options: ServiceOptions, host: str, port: int) -> None:
             options.fitted.matcher.sample.take([0][: len(options.fitted.matcher.sample.rows)]),
             options.fitted.options.settings,
         )
-    app = create_app(options, is_loopback(host))
+    app = create_app(options, is_loopback(host), token)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise AssinError("cannot_listen", host=host, port=port, cause=error.strerror) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    if not is_loopback(host):
-        warn("service_is_open")
-    notice("serving", host=f"[{host}]" if ":" in host else host, port=listener.getsockname()[1])
+    query = f"/?{urlencode({'token': token})}" if token else ""
+    notice("serving", host=f"[{host}]" if ":" in host else host, port=listener.getsockname()[1], query=query)
     server = uvicorn.Server(
         uvicorn.Config(app, log_level="warning", timeout_keep_alive=75, timeout_graceful_shutdown=30)
     )

@@ -18,7 +18,7 @@ from assin_sts.messages import Wording
 from assin_sts.models import explanation
 from assin_sts.models.handle import ModelHandle
 from assin_sts.models.model import as_columns
-from assin_sts.tables import Cell, Table
+from assin_sts.tables import Cell, ReadOptions, Table
 from assin_sts.tables.json_lines import json_objects
 from assin_sts.tables.table import as_cell
 from assin_sts.web.guard import Guard
@@ -61,11 +61,11 @@ class ServiceOptions:
     fitted: match_workflow.Fitted | None = None  # for requests with no right table
 
 
-def create_app(options: ServiceOptions, local: bool = True) -> FastAPI:
+def create_app(options: ServiceOptions, local: bool = True, token: str | None = None) -> FastAPI:
     handle = options.scorer
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(title="assin-sts", version=__version__, docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, local=local)
+    app.add_middleware(Guard, local=local, token=token)
     app.add_exception_handler(AssinError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
     app.include_router(page_routes(handle, Workspaces(options.matching_model, options.job, local)))
@@ -110,6 +110,7 @@ def _longest_rows(matcher: Matcher) -> list[dict[str, Any]]:
 
 def _match(body: Tables, service: ServiceOptions) -> Response:
     given, left = body.model_dump(exclude={"left", "right"}, exclude_unset=True), _table("left", body.left)
+    given["reading"] = ReadOptions(decimal=given.pop("decimal", None), date_order=given.pop("date_order", None))
     if body.right:
         check_answer_size(body.left, body.right, body.top, service.max_answer)
         result = match_workflow.match(

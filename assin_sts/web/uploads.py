@@ -17,11 +17,12 @@ from assin_sts.workflows.stacking import stacked
 
 EXAMPLES = "examples"
 OF_ONE_TABLE = ("encoding", "separator", "no_header")
+_NEEDS_A_CHOICE = ("several_sheets", "header_may_be_data")  # the page has options for these
 
 
 def reading(side: str, options: dict[str, Any]) -> ReadOptions:
     own = {name: options.get(name if side == "left" else f"right_{name}") for name in ("sheet", *OF_ONE_TABLE)}
-    return ReadOptions(decimal=options.get("decimal"), **own)
+    return ReadOptions(decimal=options.get("decimal"), date_order=options.get("date_order"), **own)
 
 
 class Uploads:
@@ -52,7 +53,7 @@ class Uploads:
         name, earlier = Path(name.replace("\\", "/")).name or "table", self.slots(side)
         slot = f"{side}-{len(earlier) + 1}" if adds_rows and earlier else side
         file = slot + "".join(suffix[:10] for suffix in Path(name).suffixes[-2:] if suffix[1:].isalnum())
-        with staged(path := self._job.folder / "tables" / file) as draft:
+        with staged(path := self._job.folder / "tables" / file, private=True) as draft:
             with draft.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
             if earlier or side == EXAMPLES:  # a first file may need options before it can be read
@@ -70,6 +71,8 @@ class Uploads:
                 if adds_rows:
                     _within_limit(stacked([*self.tables(side, options), new]))
         except AssinError as error:
+            if error.message.code in _NEEDS_A_CHOICE and not adds_rows and side != EXAMPLES:
+                return
             cause = Message(
                 error.message.code, **{k: _renamed(v, draft, name) for k, v in error.message.values.items()}
             )

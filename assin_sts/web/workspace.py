@@ -18,6 +18,7 @@ from assin_sts.workflows.match import MatchOptions, MatchResult, match
 from assin_sts.workflows.stacking import stacked
 
 SIDES = ("left", "right")
+_OF_VALUES = ("decimal", "date_order")  # options that move no row
 _OF_THE_RIGHT = [f"right_{name}" for name in OF_ONE_TABLE]
 
 
@@ -53,7 +54,13 @@ class Workspace:
             self.options(),
             {slot: about for slot, about in self.uploads.files().items() if slot != EXAMPLES},
         )
-        return digest(files, [vars(reading(side, options)) for side in self.sides])
+        return digest(
+            files,
+            [
+                {name: value for name, value in vars(reading(side, options)).items() if name not in _OF_VALUES}
+                for side in self.sides
+            ],
+        )
 
     def run_with(self, options: dict[str, Any]) -> Review:
         """Learn from all the labels. The job keeps the options only if they work."""

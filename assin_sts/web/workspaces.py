@@ -43,7 +43,8 @@ class Workspaces:
             return workspace
 
     def create(self, kind: str) -> str:
-        is_shared = self._shared and JobFolder(self._shared).setting("kind", kind) == kind
+        """The job that `--job` names is the new one only while nothing has used it."""
+        is_shared = self._shared and not JobFolder(self._shared).setting("kind")
         name = SHARED if is_shared else secrets.token_hex(16)
         JobFolder(self._shared if is_shared and self._shared else jobs_home() / name).keep_settings(kind=kind)
         self._open.pop(name, None)

@@ -72,7 +72,7 @@ def _has(table: Table, name: str) -> bool:
 def open_table(source: Path | Table, reading: ReadOptions, names: Iterable[Names | None], side: int = 0) -> Table:
     """Read a file. The `names` that the options give for this side (0 is left, 1 is right) help to find its header."""
     if isinstance(source, Table):
-        return source
+        return source.read_with(reading)
     entries = [entry for option in names for entry in listed(option)]
     parts = [name for entry in entries for name in (entry, *split_commas(entry), entry.partition(":")[0])]
     return read_table(source, reading, [_sides(name)[side] for name in parts])

@@ -118,10 +118,16 @@ def open_tables(left: Path | Table, right: Path | Table, options: MatchOptions) 
     right_reading = replace(options.reading, sheet=options.right_sheet or options.reading.sheet)
     first = open_table(left, options.reading, [options.left_columns, *rules])
     second = open_table(right, right_reading, [options.right_columns, *rules], side=1)
-    return first, replace(second) if second is first else second  # a table against itself is still two tables
+    return first, second
 
 
-def match(left: Path | Table, right: Path | Table | Fitted, options: MatchOptions) -> MatchResult:
+def match(
+    left: Path | Table,
+    right: Path | Table | Fitted,
+    options: MatchOptions,
+    check_right: Callable[[Table], None] | None = None,
+) -> MatchResult:
+    """`check_right` may refuse the right table before the work starts."""
     with collected() as notices:
         job = options.open_job()
         if isinstance(right, Fitted):
@@ -129,6 +135,8 @@ def match(left: Path | Table, right: Path | Table | Fitted, options: MatchOption
             tables = open_table(left, given.reading, [right.matcher.index.schema.headers[0]]), right.matcher.right
         else:
             tables = open_tables(left, right, given := options.completed_by(job))
+        if check_right:
+            check_right(tables[1])
         labels, truth, fitted = given.labels(job, *tables), given.read_truth(*tables), None
         with open_workers(given.scheduler) as workers:
             if given.model:

@@ -1,6 +1,5 @@
-"""The files that match and dedupe write. No label in an earlier file is lost."""
+"""The files that match and dedupe write. No work of a user in an earlier file is lost."""
 
-import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,14 +9,17 @@ from assin_sts.errors import AssinError
 from assin_sts.matching.output import report
 from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.output.sheets import result_sheets, with_decimal_mark_of
+from assin_sts.matching.output.sheets import in_dialect, result_sheets
 from assin_sts.matching.review.reviewed_files import read_labels
 from assin_sts.messages import Option
-from assin_sts.runtime.atomic import free_path
 from assin_sts.runtime.notices import collected, muted, notice
 from assin_sts.tables import Table, check_output
+from assin_sts.tables.replacing import is_unchanged, keep_copy
 from assin_sts.tables.reviewed import labels_in
+from assin_sts.tables.table import output_dialect
+from assin_sts.workflows.dedupe import DedupeResult
 from assin_sts.workflows.kept import TableOptions
+from assin_sts.workflows.users_columns import carry_over
 
 Options = TypeVar("Options", bound=TableOptions)
 
@@ -44,35 +46,64 @@ def before_reporting(path: Path | None, inputs: Sequence[Path], options: TableOp
         report.check_destination(path)
 
 
-def keeping_labels_of(
+def with_users_work(
     out: Path | None, new: Iterable[Table], tables: tuple[Table, Table], options: TableOptions
-) -> Iterable[Table]:
-    """Give back the chunks that will replace `out`. They are held whole only if that file has labels."""
-    if not out or not labels_in(out):
-        return new
-    _keep_labels(out, whole := Table.joined(new), tables, options)
-    return [whole]
+) -> tuple[Iterable[Table], list[str]]:
+    """The chunks to write to `out`, and the names of the columns that a user had added."""
+    reviews = [one for one in options.reviews if isinstance(one, Path) and one.is_file()]
+    is_edited = out is not None and out.is_file() and not is_unchanged(out)
+    has_labels = out is not None and bool(labels_in(out))
+    if not (reviews or is_edited or has_labels):
+        return new, []
+    whole = Table.joined(new)
+    if out and has_labels and _loses_labels(out, whole, tables, options):
+        keep_copy(out, "marks")
+    users_columns = []
+    for earlier in [*reviews, *([out] if out and is_edited else [])]:
+        carried = carry_over(earlier, whole)
+        whole = carried.table
+        users_columns += carried.columns
+        if not carried.is_whole and out and out.is_file() and out.samefile(earlier):
+            keep_copy(out)
+    if users_columns:
+        notice("columns_carried", columns=users_columns)
+    return [whole], users_columns
 
 
-def _keep_labels(out: Path, new: Table, tables: tuple[Table, Table], options: TableOptions) -> None:
-    """Copy the file aside if it has labels that neither the new table nor a job has."""
+def _loses_labels(out: Path, new: Table, tables: tuple[Table, Table], options: TableOptions) -> bool:
+    """Whether the file has labels that neither the new table nor a job has."""
     with muted(), collected(alone=True):
         old = read_labels(out, *tables)
         if job := options.open_job():
             job.add_reviews(old, only_new=True)  # it may have been saved again during the run
-            return
-        carried = {(one.left.key, one.right and one.right.key, one.same) for one in read_labels(new, *tables)}
-    if any((one.left.key, one.right and one.right.key, one.same) not in carried for one in old):
-        shutil.copy2(out, copy := free_path(out, "marks"))
-        notice("labels_kept_aside", path=out, copy=copy)
+            return False
+        shown = read_labels(new, *tables)
+    kept = {(one.left.key, one.right and one.right.key, one.same) for one in shown}
+    return any((one.left.key, one.right and one.right.key, one.same) not in kept for one in old)
+
+
+def _is_text(suffix: str) -> bool:
+    return suffix.lower() in (".csv", ".tsv", ".txt", "")
 
 
 def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Iterable[Table]:
     """The result in chunks, as a file with this extension holds it."""
     if suffix.lower() == ".xlsx":
-        return [
-            replace(Table.joined(candidate_chunks(outcome, language)), more_sheets=result_sheets(outcome, language))
-        ]
-    if suffix.lower() in (".csv", ".tsv", ".txt", ""):
-        outcome = replace(outcome, tables=(outcome.tables[0], with_decimal_mark_of(*outcome.tables)))
+        candidates = Table.joined(candidate_chunks(outcome, language))
+        return [replace(candidates, more_sheets=result_sheets(outcome, language))]
+    if _is_text(suffix):
+        dialect = output_dialect(outcome.tables)
+        left, right = (
+            table if dialect.is_of_text_file and table.dialect == dialect else in_dialect(table, dialect)
+            for table in outcome.tables
+        )
+        outcome = replace(outcome, tables=(left, right))
     return candidate_chunks(outcome, language)
+
+
+def dedupe_output(result: DedupeResult, suffix: str, merged: bool, language: str = "en") -> Table:
+    """Every row with its cluster, or one row for each cluster."""
+    source = result.source
+    if _is_text(suffix) and (result.files or not source.dialect.is_of_text_file):
+        result = replace(result, source=in_dialect(source, source.dialect))
+    return result.merged() if merged else result.source.with_columns(result.columns(language))

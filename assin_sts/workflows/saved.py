@@ -1,24 +1,37 @@
 """Save a fitted matcher with its options, and load it."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.resolution.cutoffs import Cutoffs
 from assin_sts.matching.saving import folder as stored
 from assin_sts.runtime.notices import collected, muted, notice
+from assin_sts.tables import Table
 from assin_sts.workflows.match import Fitted, MatchOptions, fit
 
 
-def check_saving(folder: Path, options: MatchOptions) -> None:
-    if options.model:
-        raise AssinError("model_is_not_saved")
-    stored.check_destination(folder)
+@dataclass(frozen=True)
+class Destination:
+    folder: Path
+    replace: bool = False  # whether the matcher of another right table may be replaced
 
+    def check_options(self, options: MatchOptions) -> None:
+        if options.model:
+            raise AssinError("model_is_not_saved")
+        stored.check_destination(self.folder)
 
-def save(fitted: Fitted, folder: Path) -> None:
-    options = {name: value for name, value in fitted.options.to_keep().items() if name in MatchOptions.KEPT}
-    stored.write(fitted.matcher, {"options": options, "cutoffs": fitted.cutoffs._asdict()}, folder)
-    notice("matcher_saved", path=folder)
+    def check(self, right: Table) -> None:
+        if not self.replace and stored.holds_another_table(self.folder, right):
+            raise AssinError("matcher_of_other_table", path=self.folder)
+
+    def save(self, fitted: Fitted) -> None:
+        self.check(fitted.matcher.right)
+        kept = fitted.options.to_keep()
+        options = {name: kept[name] for name in kept if name in MatchOptions.KEPT}
+        about = {"options": options, "cutoffs": fitted.cutoffs._asdict()}
+        stored.write(fitted.matcher, about, self.folder)
+        notice("matcher_saved", path=self.folder)
 
 
 def load(folder: Path) -> Fitted:

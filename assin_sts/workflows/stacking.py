@@ -7,7 +7,7 @@ from pathlib import Path
 from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import notice
 from assin_sts.tables import Table
-from assin_sts.tables.table import LineOfFile, column_key
+from assin_sts.tables.table import LineOfFile, column_key, output_dialect
 
 
 def stacked(tables: Sequence[Table]) -> Table:
@@ -29,7 +29,9 @@ def stacked(tables: Sequence[Table]) -> Table:
         rows += [["" if place is None else row[place] for place in places] for row in table.rows]
         lines += [LineOfFile.of(table.path, line) for line in table.lines]
     name = Path(" + ".join(table.path.name for table in tables if table.path))
-    return replace(tables[0], header=list(header.values()), rows=rows, lines=lines, path=name)
+    return replace(
+        tables[0], header=list(header.values()), rows=rows, lines=lines, path=name, dialect=output_dialect(tables)
+    )
 
 
 def source_files(tables: Sequence[Table]) -> list[str]:

@@ -10,7 +10,7 @@ from assin_sts.features.records import lexicon
 from assin_sts.features.records.alignment import Alignment, Side
 from assin_sts.features.records.relations import Relation
 from assin_sts.features.records.vocabulary import NAME_FAMILY, Kind
-from assin_sts.runtime.arrays import group_sum, ranges
+from assin_sts.runtime.arrays import codes_of, group_any, group_sum, ranges
 
 
 class Contrast(IntEnum):
@@ -172,8 +172,10 @@ def _neighbours(side: Side, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _occurs_once(side: Side, tokens: np.ndarray) -> np.ndarray:
-    owner, near = _neighbours(side, tokens)
-    return np.asarray(group_sum(owner, side.word[near] == side.word[tokens][owner], len(tokens)) == 1)
+    in_use = group_any(side.pair[tokens], side.size)[side.pair]
+    codes = np.sort(codes_of(side.pair[in_use], side.word[in_use]))
+    wanted = codes_of(side.pair[tokens], side.word[tokens])
+    return np.asarray(np.searchsorted(codes, wanted, "right") - np.searchsorted(codes, wanted) == 1)
 
 
 def _pivots(alignment: Alignment, side: Side, other: Side) -> np.ndarray:

@@ -11,7 +11,7 @@ from assin_sts.text.normalisation import fold, normalise
 
 BREAK = "|"  # ends a segment: the part of a text between commas, dashes or brackets
 CODE_SIGN = "#"  # starts the token of a document's number
-MAX_TOKENS = 200  # of one text; the words after them are left out of the word-by-word comparison
+MAX_TOKENS = 200  # of one text, in the groups for records; saved models depend on it
 _LONGEST_WORD = 60
 _PART = re.compile(
     r"""(?P<code>(?<![a-z0-9])(?:
@@ -66,7 +66,7 @@ def _piece_tokens(piece: str) -> tuple[str, ...]:
 _DIGIT = re.compile("[0-9]")
 
 
-def tokens_of(text: str, kind: str = "text") -> list[str]:
+def tokens_of(text: str, kind: str = "text", limit: int | None = MAX_TOKENS) -> list[str]:
     """`kind` is the kind of column, which decides what a few short forms mean."""
     tokens = list(chain.from_iterable(map(_piece_tokens, text.split())))
     may_join = not _NEAR_NUMBERS.isdisjoint(tokens) and (_DIGIT.search(text) or "um" in tokens or "uma" in tokens)
@@ -74,7 +74,7 @@ def tokens_of(text: str, kind: str = "text") -> list[str]:
         tokens = _in_context(tokens)
     if expansions := EXPANSIONS_IN.get(kind):
         tokens = [expansions.get(token, token) for token in tokens]
-    return tokens[:MAX_TOKENS]
+    return tokens[:limit]
 
 
 def _in_context(tokens: list[str]) -> list[str]:

@@ -84,3 +84,30 @@ def test_the_columns_name_tells_how_to_read_it(name, first, second):
     left, right = (pd.DataFrame({"nome": ["Rita Gomes"], name: [cell]}) for cell in (first, second))
     assert assin_sts.match(left, right, require_equal=name).decision[0] == "match"
     assert f"'{name}' is equal" in assin_sts.match(left, right).reason[0]
+
+
+def test_a_comma_that_may_mark_thousands_is_refused_until_it_is_explained():
+    left = pd.DataFrame({"nome": ["Loja Sul"] * 2, "valor": ["2,400", "80"]})
+    right = pd.DataFrame({"nome": ["Loja Sul"] * 2, "valor": ["2.40", "2400.00"]})
+    with pytest.raises(AssinError, match=r"'2,400'.*decimal="):
+        assin_sts.match(left, right)
+    assert assin_sts.match(left, right, decimal=".").right_row[0] == 2
+    assert assin_sts.match(left, right, decimal=",").right_row[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("left", "is_refused"),
+    [
+        (["nome,due date,total", "Loja Sul,02/06/2025,10.50"], True),
+        (["nome;data", "Loja Sul;02/06/2025", "Bar Azul;02/27/2025"], True),
+        (["nome;data;baixa", "Loja Sul;02/06/2025;02/27/2025"], True),
+        (["nome,data,total", "Loja Sul,02/06/2025,10.50"], False),
+        (["nome,date,total", "Loja Sul,02/06/2025,10.50", "Bar Azul,27/06/2025,3.10"], False),
+    ],
+)
+def test_a_file_that_points_to_month_first_needs_the_order(cli, run, tmp_path, left, is_refused):
+    right = ["nome;vencimento", "Loja Sul;2025-06-02", "Loja Sul;2025-02-06"]
+    rows = run("match", left, right, options=["--date-order", "mdy"] * is_refused)
+    assert rows[0]["right_row"] == ("2" if is_refused else "1")
+    if is_refused:
+        cli("match", tmp_path / "0.csv", tmp_path / "1.csv", fails="--date-order mdy")

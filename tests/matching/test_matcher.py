@@ -207,8 +207,30 @@ def test_a_merged_row_has_real_values_and_one_whole_address():
         columns=["nome", "cpf", "endereco", "cidade", "telefone"],
     )
     merged = assin_sts.dedupe(rows, merged=True).iloc[0]
-    assert list(merged)[:5] == ["Irene Baptista Fraga", "529.982.247-25", "Rua Um, 7", "Poços de Caldas", ""]
+    assert list(merged)[:5] == ["Irene Baptista Fraga", "529.982.247-25", "Rua Um, 7", "Poços de Caldas", "não tem"]
     assert list(assin_sts.dedupe(rows).standard[:3]) == ["Irene Baptista Fraga"] * 3
+
+
+def test_a_merged_row_loses_no_cell():
+    rows = pd.DataFrame(
+        [
+            ["Ótica Mirante", "S/N", "a combinar"],
+            ["ÓTICA MIRANTE", "S/N", "-"],
+            ["Bar do Porto", "-", "grátis"],
+            *([f"Loja {letter * 5}", f"{n + 10}", f"{n},50"] for n, letter in enumerate("bdfgkmpt")),
+        ],
+        columns=["nome", "numero", "valor"],
+    )
+    merged = assin_sts.dedupe(rows, columns="nome", merged=True)
+    assert merged[["numero", "valor"]].values.tolist()[:2] == [["S/N", "a combinar"], ["-", "grátis"]]
+
+
+def test_the_end_of_a_long_text_counts():
+    start = " ".join(random.Random(0).choices("prazo multa foro parte objeto anexo valor".split(), k=400))
+    texts = [f"{start} locação de uma sala comercial em Itu", f"{start} venda de um trator usado"]
+    assert assin_sts.dedupe([*texts, texts[0]]).cluster.tolist() in ([1, 2, 1], [2, 1, 2])
+    with pytest.raises(assin_sts.AssinError, match=r"row 2.*20,000 characters"):
+        assin_sts.dedupe(["curto", start * 10])
 
 
 def test_several_files_are_one_table(cli, tmp_path):

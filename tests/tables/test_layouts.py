@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -11,10 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assin_sts.data import FOLDER
+from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import collected
-from assin_sts.tables import Table, read_table, write_table
+from assin_sts.tables import ReadOptions, Table, read_table, write_table
 from assin_sts.tables.table import as_cell
-from tests.builders import zipped
+from tests.builders import saved_by_libreoffice, zipped
 from tests.tables.test_reading import notices_of
 
 WORDS = ["Loja", "sal", "Rua Azul", "12", "3,5", "ação", "nome", '"', ",", ", ", ";", "; ", "|", " | ", "\t", "\n", ":"]
@@ -36,7 +38,11 @@ def test_what_python_writes_comes_back_or_the_doubt_is_named(tmp_path_factory, t
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([header, *rows])
     (path := tmp_path_factory.getbasetemp() / "written.csv").write_bytes(text.getvalue().encode())
     with collected() as notices:
-        found = read_table(path)
+        try:
+            found = read_table(path)
+        except AssinError as error:
+            assert error.message.code in ("header_may_be_data", "stray_quotes")
+            return
     assert (found.header, found.rows) == (header, rows) or DOUBTS & {one.message.code for one in notices}
 
 
@@ -66,7 +72,27 @@ def test_a_title_is_not_the_header(tmp_path, above):
 
 @pytest.mark.parametrize("first", ["Companhia Nacional de Sal", "Empresa Gaúcha de Gás", "arroz"])
 def test_a_first_row_that_may_be_data_names_the_option(tmp_path, first):
-    assert "no_header=True" in notices_of(tmp_path, f"{first}\nfeijão\nmilho\n")[1]
+    with pytest.raises(AssinError, match="no_header=True"):
+        notices_of(tmp_path, f"{first}\nfeijão\nmilho\n")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Bar Azul;;\nLoja Sul;;\nOtica Mirante;Itu;SP\nBAR AZUL;Jaú;SP\nLoja Sul Ltda;Jaú;SP\n",
+        "Bar Azul;;\nOtica Mirante;10,50;01/02/2025\nLoja Sul;7,25;03/02/2025\n",
+        "Ana Lima;Itu\nRui Paz;São Paulo\nEva Reis;Belo Horizonte\n",
+    ],
+)
+def test_rows_are_never_lost_as_a_title_or_a_header(tmp_path, content):
+    with pytest.raises(AssinError, match="no_header=True"):
+        notices_of(tmp_path, content)
+    assert len(notices_of(tmp_path, content, no_header=True)[0].rows) == content.count("\n")
+
+
+@pytest.mark.parametrize("header", ["Razão Social", "Comércio", "loja visitada", "x"])
+def test_a_header_that_is_unlike_its_cells_needs_no_option(tmp_path, header):
+    assert notices_of(tmp_path, f"{header}\nBar Azul\nLoja Sul\n")[0].header == [header]
 
 
 def test_a_header_that_is_repeated_counts_once(tmp_path):
@@ -110,6 +136,29 @@ def test_a_cover_with_labels_is_skipped(tmp_path):
     assert len(read_table(workbook(tmp_path / "t.xlsx", Capa=cover, Dados=rows)).rows) == 9
 
 
+@pytest.mark.parametrize("second", [["nome", "valor"], ["Valor", "Nome", "obs"]])
+def test_a_table_in_several_sheets_is_refused(tmp_path, second):
+    first = [["nome", "valor"], ["Bar Azul", 10]]
+    path = workbook(tmp_path / "t.xlsx", Abril=first, Maio=[["Vendas"], second, ["Loja Sul", 7]])
+    with pytest.raises(AssinError, match=r"Abril, Maio.*sheet="):
+        read_table(path)
+    assert len(read_table(path, ReadOptions(sheet="Abril")).rows) == 1
+    assert read_table(workbook(path, Abril=first, Setores=[["setor"], ["Norte"]])).rows
+
+
+def test_a_formula_needs_its_saved_value(tmp_path, request):
+    rows = [["nome", "total", "obs"], ["Bar Azul", "=2*3", '=""'], ["Loja Sul", "=1-1", None]]
+    with pytest.raises(AssinError, match=r"row 2, column 'total'.*no saved value"):
+        read_table(path := workbook(tmp_path / "t.xlsx", Dados=rows))
+    with zipfile.ZipFile(path) as archive:  # as XlsxWriter saves them
+        parts = {name: re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", archive.read(name)) for name in archive.namelist()}
+    (zeros := tmp_path / "zeros.xlsx").write_bytes(zipped(parts))
+    with pytest.raises(AssinError, match="no saved value"):
+        read_table(zeros)
+    calculated = read_table(saved_by_libreoffice(request, path, "xlsx"))
+    assert calculated.rows == [["Bar Azul", "6", ""], ["Loja Sul", "0", ""]]
+
+
 def test_a_style_that_cannot_be_read_costs_no_value(tmp_path):
     with zipfile.ZipFile(workbook(path := tmp_path / "t.xlsx", Dados=[["nome", "n"], ["#N/A", 7]])) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
@@ -124,7 +173,7 @@ def test_a_number_that_lost_digits_equals_nothing(cli, tmp_path):
     )
     run = cli("match", path, path, "--require-equal", "chave")
     assert "has lost the others" in run.stderr
-    assert [line.split(",")[4] for line in run.stdout.splitlines()[1:]] == ["none", "match"]
+    assert [line.split(";")[4] for line in run.stdout.splitlines()[1:]] == ["none", "match"]
 
 
 def test_a_date_before_1900_is_written_as_text(tmp_path):

@@ -152,15 +152,31 @@ def test_standard_input(monkeypatch):
 
 def test_no_record_is_lost_to_the_header_in_silence(tmp_path):
     names = "Loja Azul\nBar do Rui\n"
-    assert "no_header=True" in notices_of(tmp_path, names)[1]
+    with pytest.raises(AssinError, match="no_header=True"):
+        read(tmp_path, names)
     assert read(tmp_path, names, no_header=True).cells(0) == ["Loja Azul", "Bar do Rui"]
     assert read(tmp_path, "Ana;12,50\nRui;7,00\n").rows == [["Ana", "12,50"], ["Rui", "7,00"]]
     indexed = read(tmp_path, ",cliente\n0,Ana\n1,Rui\n")
     assert (indexed.header, indexed.cells(1)) == (["", "cliente"], ["Ana", "Rui"])
 
 
-def test_stray_quotes_name_their_rows(tmp_path):
-    assert "rows 2 to 4" in notices_of(tmp_path, 'item;n\n"tubo;1\ncano;2\nluva 3";3\nfio;4\n')[1]
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ('item;n\n"tubo;1\ncano;2\nluva 3";3\nfio;4\n', "2 to 4"),
+        ('item,n\r\nfio,4\r\n"tubo,1\r\ncano",2\r\n', "3 to 4"),
+        ('item;n\n"tubo;1\n\ncano\nfita;2\nluva";3\n', "2 to 6"),
+        ('item\n"tubo\ncano\nluva 3/4"\nfio\n', "2 to 4"),
+    ],
+)
+def test_stray_quotes_name_their_rows(tmp_path, content, rows):
+    with pytest.raises(AssinError, match=f"rows {rows}"):
+        read(tmp_path, content)
+
+
+def test_cells_with_lines_are_no_stray_quotes(tmp_path):
+    assert len(read(tmp_path, 'endereco\r\n"Rua Azul\nApto 12"\r\n').rows) == 1
+    assert len(read(tmp_path, 'texto\n"Oi\nsala 12"\n"Bom dia\nAna"\n"Olá\nRui"\n').rows) == 3
 
 
 def test_a_workbook_as_an_office_makes_it(tmp_path):
@@ -194,4 +210,4 @@ def test_other_kinds_of_workbook(tmp_path, request, kind):
 
 def test_a_file_with_no_accent_is_plain_utf_8(tmp_path):
     table, said = notices_of(tmp_path, "nome,obs\nAna,'=1\n")
-    assert (table.rows, table.dialect.bom, said) == ([["Ana", "'=1"]], False, "")
+    assert (table.rows, table.dialect.bom, said) == ([["Ana", "=1"]], False, "")

@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assin_sts.errors import AssinError
-from assin_sts.runtime.notices import collected
 from assin_sts.tables import Table, check_output, read_table, write_table
 from assin_sts.tables.delimited import write_stream
 from assin_sts.tables.table import Dialect, for_spreadsheet
@@ -54,13 +53,6 @@ def test_the_input_is_never_overwritten(tmp_path):
         write_table(read_table(tmp_path / "in.csv"), tmp_path / "link.csv")
 
 
-def test_a_formula_in_csv_is_unchanged_and_warned_of(tmp_path):
-    with collected() as notices:
-        write_table(Table(["a"], [["=1+1"], ["a=b"]]), tmp_path / "t.csv")
-    assert (tmp_path / "t.csv").read_text() == "a\n=1+1\na=b\n"
-    assert "would run 1 cell" in str(notices[0])
-
-
 def test_a_workbooks_numbers_and_dates_come_back_as_they_were(tmp_path):
     book, row = openpyxl.Workbook(), [1500.5, 12, datetime.datetime(2024, 3, 5), True, "007"]
     book.active.append(list("abcde"))
@@ -86,9 +78,9 @@ def test_parquet_and_json_values_come_back_as_they_were(tmp_path):
     assert (tmp_path / "out.jsonl").read_text() == line
 
 
-def test_a_csv_for_a_spreadsheet_guards_formulas_and_not_numbers(tmp_path):
-    cells = ["=1+1", "@SOMA(1)", "+A1", "-2+3", "\t=A1", "-150,00", "+7", "'assim", "a=b"]
-    write_table(for_spreadsheet(Table(["a"], [[cell] for cell in cells])), tmp_path / "t.csv")
+def test_a_csv_guards_formulas_and_not_numbers(tmp_path):
+    cells = ["=1+1", "@SOMA(1)", "+A1", "-2+3", "\t=A1", "-150,00", "+7", "-1 250,00", "--", "'assim", "a=b"]
+    write_table(Table(["a"], [[cell] for cell in cells]), tmp_path / "t.csv")
     written = (tmp_path / "t.csv").read_text("utf-8-sig").replace('"', "").splitlines()[1:]
     assert written == [f"'{cell}" for cell in cells[:5]] + cells[5:]
 

@@ -110,8 +110,25 @@ def test_a_new_shared_job_gets_the_tables_and_an_older_job_keeps_its_own(tabs, m
     with service_process("--job", tmp_path / "job") as (_, address):
         drop(page := tabs(address), 0, "outros.csv", "loja\nBar Verde\n")
         assert page.url.endswith("#match/shared")
+        page.locator("#job").select_option("new")
+        expect(page.locator(".drop").first).not_to_contain_text("outros.csv")
+        drop(page, 0, "novos.csv", "loja\nBar Azul\n")
         names = [job["name"] for job in requests.get(f"{address}/page/jobs").json()]
-    assert names[:2] == ["outros.csv", "nomes.csv × lojas.csv"]
+    assert names[:3] == ["outros.csv", "novos.csv", "nomes.csv × lojas.csv"]
+
+
+def test_a_cancelled_preview_hides_no_table_behind_a_token(tabs):
+    with service_process("--token", "a b+c", "--model", "fast") as (_, address):
+        drop(page := tabs(f"{address}#dedupe/new"), 0, "maio.csv", "loja\nBar Verde\n")
+        assert "token" not in page.url
+        page.route("**/preview?*", lambda route: None)
+        page.reload()
+        click(page, "Cancelar")
+        expect(page.locator(".drop")).to_contain_text("maio.csv")
+        page.unroute("**/preview?*")
+        with page.expect_event("dialog") as asked:
+            drop(page, 0, "junho.csv", "loja\nBar Azul\n")
+        assert "Trocar maio.csv por junho.csv" in asked.value.message
 
 
 def test_no_label_is_lost(tabs, cli, tmp_path):

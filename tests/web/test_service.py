@@ -6,6 +6,7 @@ import pytest
 import requests
 
 from assin_sts.corpora.datasets import SAMPLE
+from tests.builders import service_process
 
 PAIR = {"text_a": "A loja vendeu 30 carros", "text_b": "A loja não vendeu 45 carros"}
 
@@ -64,6 +65,20 @@ def test_a_large_request_is_refused_before_it_is_sent(service):
 @pytest.mark.parametrize("header", [{"Host": "elsewhere.example"}, {"Origin": "https://elsewhere.example"}])
 def test_other_sites_are_refused(service, header):
     assert requests.post(f"{service}/score", json=PAIR, headers=header).status_code == 403
+
+
+def test_every_route_needs_the_token_beyond_loopback(tmp_path):
+    with service_process("--model", "fast", "--host", "0.0.0.0", "--job", tmp_path) as (_, printed):
+        address, token = printed.replace("0.0.0.0", "127.0.0.1").split("/?token=")
+        for route in ("", "health", "openapi.json", "static/page.js", "page/jobs/shared"):
+            for wrong in ({}, {"token": "é"}):
+                assert requests.get(f"{address}/{route}", params=wrong).status_code == 401
+        header = {"Authorization": f"Bearer {token}"}
+        assert requests.post(f"{address}/score", json=PAIR, headers=header).ok
+        with requests.Session() as browser:
+            assert browser.get(f"{address}/?token={token}").ok
+            assert browser.get(f"{address}/page/jobs/shared").ok
+    assert len(token) >= 32
 
 
 def test_a_port_that_is_taken(service, cli, trained):

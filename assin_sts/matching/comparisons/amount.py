@@ -60,7 +60,7 @@ class AmountComparison(DistanceComparison):
             super()
             .fitted(field, left, right)
             .with_settings(
-                decimal=decimal_mark(left, (row[field.left[0]] for row in left.rows)),
+                decimal=decimal_mark(left, field.left[0]) or "",
                 marked_sides="".join(str(side) for side in (0, 1) if marked[side]),
                 direction="1" if left is right else "0",  # a reversal is not a duplicate
             )
@@ -79,8 +79,8 @@ class AmountComparison(DistanceComparison):
 
     def read(self, table: Table, side: int) -> Values:
         def amounts(column: int) -> np.ndarray:
-            usual = "," if side else self.field.settings["decimal"]
-            found = read_column(table, column, amount_reader(table, (row[column] for row in table.rows), usual))
+            usual = None if side else self.field.settings["decimal"]
+            found = read_column(table, column, amount_reader(table, column, usual))
             return np.array([np.nan if amount is None else float(amount) for amount in found])
 
         first, *others = self.field.columns(side)

@@ -7,10 +7,11 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from assin_sts.errors import AssinError
 from assin_sts.matching.comparisons.base import Field, Level, Values, share_of
 from assin_sts.matching.comparisons.distance import DistanceComparison
 from assin_sts.tables import Table
-from assin_sts.tables.values import read_column
+from assin_sts.tables.values import date_order, read_column
 from assin_sts.text.cells import UnsafeCell
 from assin_sts.text.cells.dates import NO_YEAR, looks_like_date, names_a_birth, read_date
 
@@ -19,10 +20,10 @@ _WINDOWS = (0, 3, 10, 45)  # days: the same day, a weekend, a late payment, and 
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
-def _read(cell: str, is_past: bool) -> datetime | None:
+def _read(cell: str, is_past: bool, order: str) -> datetime | None:
     """A spreadsheet may show a date as its serial number."""
     serial = re.fullmatch(r"([1-6]\d{4})(?:[.,]\d+)?", cell.strip())
-    return _EXCEL_EPOCH + timedelta(int(serial[1])) if serial else read_date(cell, is_past)
+    return _EXCEL_EPOCH + timedelta(int(serial[1])) if serial else read_date(cell, is_past, order)
 
 
 class DateComparison(DistanceComparison):
@@ -59,16 +60,24 @@ class DateComparison(DistanceComparison):
     def fitted(cls, field: Field, left: Table, right: Table) -> Field:
         sides = (left, field.left[0]), (right, field.right[0])
         is_birth = any(names_a_birth(table.header[column]) for table, column in sides)
-        cells = sorted({cell for table, column in sides for cell in table.cells(column)})
         days = []
-        for cell in cells[:: len(cells) // 200 + 1]:
-            with suppress(UnsafeCell):
-                days += [date.toordinal()] if (date := _read(cell, is_birth)) and date.year != NO_YEAR else []
-        middle = str(int(np.median(days))) if days else ""
-        return super().fitted(field, left, right).with_settings(birth="yes" * is_birth, middle=middle)
+        for table, column in sides:
+            cells = sorted(set(table.cells(column)))
+            with suppress(UnsafeCell, AssinError):  # `read` refuses it, if the column is compared
+                order = date_order(table, column)
+                dates = [_read(cell, is_birth, order) for cell in cells[:: len(cells) // 100 + 1]]
+                days += [date.toordinal() for date in dates if date and date.year != NO_YEAR]
+        settings = {
+            "birth": "yes" * is_birth,
+            "middle": str(int(np.median(days))) if days else "",
+            "order": left.dialect.date_order or "",
+        }
+        return super().fitted(field, left, right).with_settings(**settings)
 
     def read(self, table: Table, side: int) -> Values:
-        dates = read_column(table, self.field.columns(side)[0], lambda cell: _read(cell, self.is_birth))
+        column = self.field.columns(side)[0]
+        order = date_order(table, column, usual=self.field.settings["order"])
+        dates = read_column(table, column, lambda cell: _read(cell, self.is_birth, order))
         return {"value": np.array([self._day(date) if date else np.nan for date in dates], float)}
 
     def _day(self, date: datetime) -> int:

@@ -13,14 +13,13 @@ from assin_sts.matching.hashes import hashes
 from assin_sts.matching.tokens import tokenise
 from assin_sts.tables import Table
 from assin_sts.tables.values import is_missing
-from assin_sts.text.normalisation import MAX_CHARACTERS
 
 _WIDTH = 1 << 24
 _SHARES = (0.9, 0.6, 0.3)  # of the shorter text's words that the longer one has
 
 
 def _words(text: str) -> set[str]:
-    return set() if is_missing(text) else set(tokenise(text[:MAX_CHARACTERS])) - lexicon.STOP
+    return set() if is_missing(text) else set(tokenise(text)) - lexicon.STOP
 
 
 def _matrix(values: Values) -> Any:

@@ -18,8 +18,9 @@ from assin_sts.matching.review.placing import UNLABELLED
 from assin_sts.matching.review.quality import expected, say_share
 from assin_sts.messages import PYTHON, Message, Wording
 from assin_sts.runtime.arrays import codes_of, look_up
-from assin_sts.runtime.atomic import check_writable, staged
+from assin_sts.runtime.atomic import check_writable
 from assin_sts.runtime.notices import notice
+from assin_sts.tables.replacing import replacing
 
 _ERRORS, _PAIRS = 10, 20_000
 _SIMILAR = 80  # the lowest likeness, from 0 to 100, at which two cells of text count as agreeing
@@ -33,7 +34,7 @@ def check_destination(path: Path) -> None:
 
 def write_report(outcome: Outcome, path: Path) -> None:
     text = report_page(outcome) if path.suffix.lower() == ".html" else json.dumps(report_data(outcome), indent=1) + "\n"
-    with staged(path) as draft:
+    with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
     notice("report_written", path=path)
 

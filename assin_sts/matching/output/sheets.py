@@ -1,16 +1,16 @@
 """The sheets that follow the candidates in a workbook: each row's final partner, the rows with none, and a summary."""
 
-import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import product
 from numbers import Real
 from operator import itemgetter
 
 import numpy as np
 
+from assin_sts.errors import AssinError
 from assin_sts.matching.columns import describe
 from assin_sts.matching.output.candidates import input_names, settled_amounts
 from assin_sts.matching.output.outcome import Outcome
@@ -20,9 +20,10 @@ from assin_sts.matching.review.placing import UNLABELLED
 from assin_sts.messages import sentences
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.reviewed import added_columns
-from assin_sts.tables.table import Typed, free_name, typed, value_of
-from assin_sts.tables.values import amount_reader
+from assin_sts.tables.table import Dialect, Typed, free_name, typed, value_of
+from assin_sts.tables.values import amount_reader, date_order, decimal_mark
 from assin_sts.text.cells import UnsafeCell
+from assin_sts.text.cells.amounts import with_decimal_mark
 from assin_sts.text.cells.dates import NO_YEAR, names_a_birth, read_date
 
 _MONEY = "#,##0.00"
@@ -31,17 +32,21 @@ _OWN_COLUMNS = ("column_left_row", "column_right_row", "column_decision")
 _LAST_COLUMNS = ("column_probability", "column_reason", "column_settled")
 
 
-def _as_date(cell: str, is_past: bool) -> Cell:
-    date = read_date(cell, is_past)
+def _as_date(cell: str, is_past: bool, order: str) -> Cell:
+    date = read_date(cell, is_past, order)
     has_time = bool(date and (date.hour or date.minute))
     return typed(cell, date, "dd/mm/yyyy" + " hh:mm" * has_time) if date and date.year != NO_YEAR else cell
 
 
 def converter(table: Table, column: int) -> Callable[[str], Cell] | None:
     kind = describe(table, column).kind
+    if kind == "date":
+        with suppress(AssinError):  # dates whose order is in doubt stay text
+            is_past = names_a_birth(table.header[column])
+            return partial(_as_date, is_past=is_past, order=date_order(table, column))
     if kind != "amount":
-        return partial(_as_date, is_past=names_a_birth(table.header[column])) if kind == "date" else None
-    read = amount_reader(table, (row[column] for row in table.rows))
+        return None
+    read = amount_reader(table, column)
     return lambda cell: cell if (amount := read(cell)) is None else typed(cell, float(amount), _MONEY)
 
 
@@ -58,16 +63,16 @@ def with_real_values(table: Table) -> Table:
     return replace(table, rows=[list(map(with_real_value, row, converters)) for row in table.rows])
 
 
-def with_decimal_mark_of(left: Table, right: Table) -> Table:
-    """For a CSV file: the right table, with the left table's decimal mark in its plain amounts."""
-    if right.dialect.decimal == left.dialect.decimal or left.dialect.separator != ";":
-        return right
-    columns = [place for place in range(len(right.header)) if describe(right, place).kind == "amount"]
-    plain, rows = re.compile(rf"(-?\d+){re.escape(right.dialect.decimal)}(\d+)"), list(map(list, right.rows))
-    for row, column in product(rows, columns):
-        if isinstance(row[column], str) and (found := plain.fullmatch(str(row[column]))):
-            row[column] = left.dialect.decimal.join(found.groups())
-    return replace(right, rows=rows)
+def in_dialect(table: Table, dialect: Dialect) -> Table:
+    """For a CSV file that joins several inputs: all its amounts get one decimal mark."""
+    rows = list(map(list, table.rows))
+    for column in range(len(table.header)):
+        if describe(table, column).kind == "amount":
+            own = decimal_mark(table, column)
+            for row in rows:
+                if type(cell := row[column]) is str:  # a stored number gets its mark as it is written
+                    row[column] = with_decimal_mark(cell, own, dialect.decimal)
+    return replace(table, rows=rows, dialect=dialect)
 
 
 def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:

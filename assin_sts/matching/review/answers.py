@@ -10,7 +10,7 @@ from assin_sts.matching.review.finding import RowFinder
 from assin_sts.matching.review.labels import Label, LabelledRow
 from assin_sts.messages import Message
 from assin_sts.runtime.notices import notice, warn
-from assin_sts.tables import Table, read_table
+from assin_sts.tables import ReadOptions, Table, read_table
 from assin_sts.tables.table import column_key
 from assin_sts.tables.values import is_missing
 
@@ -24,7 +24,9 @@ class AnswerFile:
     def __init__(self, source: Path | Table, left: Table, right: Table | None) -> None:
         names = [*left.header, *(right.header if right else [ENTITY])]
         expected = [*names, *(f"{side}_{name}" for side in ("left", "right") for name in names)]
-        self.table = table = source if isinstance(source, Table) else read_table(source, expected=expected)
+        self.table = table = (
+            source if isinstance(source, Table) else read_table(source, ReadOptions(no_header=False), expected)
+        )
         self._left, self._right = left, right
         self._places = _places(table, left.distinct_header(), right.distinct_header() if right else None)
         if not all(self._places):

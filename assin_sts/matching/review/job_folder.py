@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.review.labels import Label, LabelledRow
-from assin_sts.runtime.atomic import staged
+from assin_sts.runtime.atomic import PRIVATE_FOLDER, staged
 from assin_sts.runtime.watching import stop_if_cancelled
 
 FORMAT_VERSION = 2
@@ -64,24 +64,27 @@ class JobFolder:
 
     def _create(self) -> None:
         """The database gets its name only once it has its tables, so an empty one is always damage."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         with FileLock(self.folder / ".lock"):
-            if not (self.folder / DATABASE).exists():
-                with staged(self.folder / DATABASE) as draft, closing(sqlite3.connect(draft)) as database:
-                    database.executescript(";".join([*_SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"]))
+            if (self.folder / DATABASE).exists():
+                return
+            with staged(self.folder / DATABASE, private=True) as draft, self._connection(draft) as database:
+                database.executescript(";".join([*_SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"]))
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def _connection(self, path: Path) -> Iterator[sqlite3.Connection]:
         try:
-            with (
-                closing(sqlite3.connect(self.folder / DATABASE, timeout=60, isolation_level=None)) as database,
-                database,
-            ):
-                database.execute("PRAGMA synchronous = EXTRA")  # or a power cut can undo the last commit
-                database.execute("BEGIN IMMEDIATE")
+            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
                 yield database
         except sqlite3.Error as error:
             raise AssinError("job_unreadable", path=self.folder / DATABASE, cause=str(error)) from None
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._connection(self.folder / DATABASE) as database, database:
+            database.execute("PRAGMA synchronous = EXTRA")  # or a power cut can undo the last commit
+            database.execute("BEGIN IMMEDIATE")
+            yield database
 
     def setting(self, name: str, default: Any = None) -> Any:
         with self._transaction() as database:

@@ -8,14 +8,14 @@ from assin_sts.errors import AssinError
 from assin_sts.matching.output.candidates import input_names
 from assin_sts.matching.review.labels import Label, LabelledRow
 from assin_sts.runtime.notices import notice
-from assin_sts.tables import Table, read_table
+from assin_sts.tables import ReadOptions, Table, read_table
 from assin_sts.tables.reviewed import REVIEWED_HEADER, last_named, read_verdict
 from assin_sts.tables.table import column_key
 
 
 def read_labels(source: Path | Table, left: Table, right: Table) -> list[Label]:
     """`left` and `right` are the tables at hand, which give the columns their names."""
-    table = source if isinstance(source, Table) else read_table(source, expected=REVIEWED_HEADER)
+    table = source if isinstance(source, Table) else read_table(source, ReadOptions(no_header=False), REVIEWED_HEADER)
     from_dedupe = last_named(table, "nearest_row") is not None and table.find(["left_row"]) is None
     column = last_named(table, "reviewed") if from_dedupe else table.find(["reviewed"])
     if column is None or not (from_dedupe or all(table.find([name]) is not None for name in ("text_a", "text_b"))):

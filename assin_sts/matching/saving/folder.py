@@ -1,12 +1,14 @@
 """Write and read the folder of a saved matcher."""
 
 import json
-import shutil
+import re
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from safetensors.numpy import load_file, save
+from filelock import FileLock
+from safetensors.numpy import load, save
 
 from assin_sts import __version__
 from assin_sts.errors import AssinError
@@ -15,13 +17,16 @@ from assin_sts.matching.review.labels import Label
 from assin_sts.matching.review.placing import Labels
 from assin_sts.matching.saving.parts import Arrays, decoded, encoded, fingerprint
 from assin_sts.matching.saving.tables import table_as_json, table_from_json
-from assin_sts.resources.home import sha256
-from assin_sts.runtime.atomic import check_writable, staged
+from assin_sts.runtime.atomic import PRIVATE_FOLDER, check_writable, staged
 from assin_sts.tables import Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "matcher.json"
-_SOURCES, _FITTED = ("right.json", "left.json", "labels.json"), ("fitted.json", "fitted.safetensors")
+_LOCK = ".lock"
+_SOURCES = ("right.json", "left.json", "labels.json")
+_FITTED = ("fitted.json", "fitted.safetensors")
+# Since version 2, a file's name has the start of its checksum, so a new file never replaces an old one.
+_OWN_FILE = re.compile(r"(right|left|labels|fitted)(-[0-9a-f]{12})?\.(json|safetensors)|\.partial-.*")
 
 
 class Saved(NamedTuple):
@@ -32,65 +37,122 @@ class Saved(NamedTuple):
     matcher: Matcher | None  # None if this release cannot use the fitted parts
 
 
+def _stored_name(name: str, manifest: dict[str, Any]) -> str:
+    if manifest["format_version"] == 1:
+        return name
+    return name.replace(".", f"-{manifest['checksums'][name][:12]}.")
+
+
 def check_destination(folder: Path) -> None:
     """An earlier matcher may be replaced, and nothing else."""
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if folder.is_file() or (names and (MANIFEST not in names or names - {MANIFEST, *_SOURCES, *_FITTED})):
+    others = [name for name in names - {MANIFEST, _LOCK} if not _OWN_FILE.fullmatch(name)]
+    if folder.is_file() or others or (names and MANIFEST not in names):
         raise AssinError("matcher_folder_taken", path=folder)
-    check_writable(folder)
+    check_writable(folder / MANIFEST)
+
+
+def holds_another_table(folder: Path, right: Table) -> bool:
+    """The order of the rows does not count. A matcher that cannot be read counts as another one."""
+    if not (folder / MANIFEST).exists():
+        return False
+    try:
+        stored = table_from_json(json.loads(_content(folder, _manifest(folder), "right.json")))
+    except AssinError:
+        return True
+
+    def rows(table: Table) -> list[tuple[str, ...]]:
+        return sorted(zip(*map(table.cells, range(len(table.header))), strict=True))
+
+    return stored.header != right.header or rows(stored) != rows(right)
 
 
 def write(matcher: Matcher, about: dict[str, Any], folder: Path) -> None:
+    """At every moment, the folder holds one whole matcher: the old one, and then the new one."""
     check_destination(folder)
-    arrays, labels = Arrays(), matcher.labels
-    fitted = {
-        "parts": encoded([matcher.index, matcher.model], arrays),
-        "placed": [labels.texts, labels.partners, labels.namesakes],
+    arrays = Arrays()
+    labels = matcher.labels
+    values = {
+        "right.json": table_as_json(matcher.right),
+        "left.json": table_as_json(matcher.sample),
+        "labels.json": [one.as_json() for one in labels.labels],
+        "fitted.json": {
+            "parts": encoded([matcher.index, matcher.model], arrays),
+            "placed": [labels.texts, labels.partners, labels.namesakes],
+        },
     }
-    contents = (
-        table_as_json(matcher.right),
-        table_as_json(matcher.sample),
-        [one.as_json() for one in labels.labels],
-        fitted,
-    )
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder.parent, prefix=".replaced-") as earlier, staged(folder) as draft:
-        draft.mkdir()
-        for name, content in zip((*_SOURCES, _FITTED[0]), contents, strict=True):
-            (draft / name).write_text(json.dumps(content), encoding="ascii")  # a cell can hold a lone surrogate
-        (draft / _FITTED[1]).write_bytes(save(arrays))
-        checksums = {name: sha256(draft / name) for name in (*_SOURCES, *_FITTED)}
-        manifest = {"format_version": FORMAT_VERSION, "release": __version__, "fingerprint": fingerprint()}
-        (draft / MANIFEST).write_text(
-            json.dumps(manifest | about | {"checksums": checksums}, indent=1), encoding="ascii"
-        )
-        if folder.exists():
-            shutil.move(folder.resolve(), earlier)
+    # They are ASCII, because a cell can hold a lone surrogate.
+    files = {name: json.dumps(value).encode() for name, value in values.items()}
+    files["fitted.safetensors"] = save(arrays)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "release": __version__,
+        "fingerprint": fingerprint(),
+        **about,
+        "checksums": {name: sha256(content).hexdigest() for name, content in files.items()},
+    }
+    if (folder / MANIFEST).exists():
+        with FileLock(folder / _LOCK):
+            _write_files(folder, files, manifest)
+        with suppress(OSError):
+            (folder / _LOCK).unlink()
+    else:
+        with staged(folder) as draft:
+            draft.mkdir(PRIVATE_FOLDER)
+            _write_files(draft, files, manifest)
 
 
-def read(folder: Path) -> Saved:
+def _write_files(folder: Path, files: dict[str, bytes], manifest: dict[str, Any]) -> None:
+    """The new files go beside the old ones, and the manifest then turns to them in one step."""
+    contents = {_stored_name(name, manifest): content for name, content in files.items()}
+    contents[MANIFEST] = json.dumps(manifest, indent=1).encode()
+    for name, content in contents.items():
+        with staged(folder / name, like=folder / MANIFEST, private=True) as draft:
+            draft.write_bytes(content)
+    for path in folder.iterdir():
+        if path.name not in contents and _OWN_FILE.fullmatch(path.name):
+            path.unlink()
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
     if not (folder / MANIFEST).is_file():
         raise AssinError("not_a_matcher", path=folder)
     try:
-        about = json.loads((folder / MANIFEST).read_bytes())
-        if about["format_version"] > FORMAT_VERSION:
-            raise AssinError("job_from_later_release", path=folder, version=about["format_version"])
-        damaged = [
-            n
-            for n in (*_SOURCES, *_FITTED)
-            if not (folder / n).is_file() or sha256(folder / n) != about["checksums"][n]
-        ]
-        is_usable = not damaged and about["fingerprint"] == fingerprint()
+        manifest = dict(json.loads((folder / MANIFEST).read_bytes()))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise AssinError("job_from_later_release", path=folder, version=manifest["format_version"])
+        for name in (*_SOURCES, *_FITTED):
+            bytes.fromhex(manifest["checksums"][name])
     except (ValueError, LookupError, TypeError):
         raise AssinError("matcher_damaged", path=folder / MANIFEST) from None
-    if damaged and damaged[0] in _SOURCES:
-        raise AssinError("matcher_damaged", path=folder / damaged[0])
-    right, sample, labels = (json.loads((folder / name).read_bytes()) for name in _SOURCES)
-    saved = Saved(table_from_json(right), table_from_json(sample), list(map(Label.from_json, labels)), about, None)
-    if not is_usable:
-        return saved
-    fitted = json.loads((folder / _FITTED[0]).read_bytes())
-    index, model = decoded(fitted["parts"], load_file(folder / _FITTED[1]))
-    return saved._replace(
-        matcher=Matcher(saved.right, saved.sample, index, model, Labels(saved.labels, *fitted["placed"]))
+    return manifest
+
+
+def _content(folder: Path, manifest: dict[str, Any], name: str) -> bytes:
+    path = folder / _stored_name(name, manifest)
+    content = path.read_bytes() if path.is_file() else b""
+    if sha256(content).hexdigest() != manifest["checksums"][name]:
+        raise AssinError("matcher_damaged", path=path)
+    return content
+
+
+def read(folder: Path) -> Saved:
+    manifest = _manifest(folder)
+    right, sample, labels = (json.loads(_content(folder, manifest, name)) for name in _SOURCES)
+    saved = Saved(
+        right=table_from_json(right),
+        sample=table_from_json(sample),
+        labels=list(map(Label.from_json, labels)),
+        about=manifest,
+        matcher=None,
     )
+    if manifest.get("fingerprint") != fingerprint():
+        return saved
+    try:
+        fitted = json.loads(_content(folder, manifest, "fitted.json"))
+        arrays = load(_content(folder, manifest, "fitted.safetensors"))
+    except AssinError:  # they can be fitted again
+        return saved
+    index, model = decoded(fitted["parts"], arrays)
+    placed = Labels(saved.labels, *fitted["placed"])
+    return saved._replace(matcher=Matcher(saved.right, saved.sample, index, model, placed))

@@ -39,8 +39,21 @@ def column_decimal_mark(cells: Iterable[str]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def read_amount(cell: str, decimal: str = ",") -> Decimal | None:
-    """`(150,00)`, `150,00-` and `150,00 D` are negative. `decimal` decides only a case such as `1.500`."""
+def with_decimal_mark(cell: str, own: str | None, wanted: str) -> str:
+    """`R$ 1.500,25` as `R$ 1500.25`. `own` is the column's mark. Any other cell stays as it is."""
+    parts = _parts(cell)
+    mark = parts and (_own_decimal_mark(parts["digits"]) or own)
+    if not parts or not mark or mark == wanted:
+        return cell
+    return cell.replace(parts["digits"], parts["digits"].replace(wanted, "").replace(mark, wanted))
+
+
+def read_amount(cell: str, decimal: str | None = ",") -> Decimal | None:
+    """`(150,00)`, `150,00-` and `150,00 D` are negative.
+
+    `decimal` decides only a case such as `1.500`. If it is None, `1.500` is 1500 as in Portuguese,
+    and `1,500` is refused: Portuguese would give it three decimals, which money seldom has.
+    """
     from babel.numbers import NumberFormatError, parse_decimal
 
     if exponent := _EXPONENT.fullmatch(cell.strip().lower()):
@@ -53,7 +66,11 @@ def read_amount(cell: str, decimal: str = ",") -> Decimal | None:
     digits = parts["digits"].replace(" ", "")
     if len(digits) > _MAX_DIGITS:
         return None
-    mark = _own_decimal_mark(digits) or ("," if "r$" in cell.lower() else decimal)
+    mark = _own_decimal_mark(digits) or decimal
+    if not mark and "," in digits:
+        raise UnsafeCell("ambiguous_mark")
+    if not mark or ("r$" in cell.lower() and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits)):
+        mark = ","
     grouped = ("." if mark == "," else ",") in digits
     try:
         value = parse_decimal(digits, _LOCALES[mark], strict=grouped) if not digits.isdigit() else Decimal(digits)

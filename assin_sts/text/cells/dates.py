@@ -24,6 +24,7 @@ _DATE = re.compile(
     + _TIME.replace(" ", r"\ "),
     re.VERBOSE | re.ASCII,
 )
+_UNORDERED = re.compile(r"^\s*(\d\d?)([/.-])(\d\d?)(?!\d)", re.ASCII)
 
 
 class _Portuguese(parser.parserinfo):
@@ -47,9 +48,17 @@ def looks_like_date(cell: str) -> bool:
     return _DATE.fullmatch(fold(cell.strip())) is not None
 
 
+def day_and_month(cell: str) -> tuple[int, int] | None:
+    """The first two numbers of a date whose order is not sure, such as `03/04/2026`."""
+    found = _UNORDERED.match(cell)
+    return (int(found[1]), int(found[3])) if found and looks_like_date(cell) else None
+
+
 @lru_cache(maxsize=1 << 16)
-def read_date(cell: str, is_past: bool = False) -> datetime | None:
+def read_date(cell: str, is_past: bool = False, order: str = "dmy") -> datetime | None:
     """The time of day is kept, and its zone is not. With `is_past`, the year of `15/03/48` is 1948."""
+    if order == "mdy":
+        cell = _UNORDERED.sub(r"\3\2\1", cell)
     found = _DATE.fullmatch(fold(cell.strip()))
     if not found:
         return None

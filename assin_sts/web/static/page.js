@@ -101,5 +101,7 @@ $("#language").onclick = attempt(async () => {
   drawExplanation();
   if (job) await Promise.all([listJobs(), redrawSetup(), isRunning || redrawReview()]);
 });
+// A cookie now holds the token, so it leaves the address and the browser's history.
+if (location.search) history.replaceState(null, "", location.pathname + location.hash);
 window.addEventListener("hashchange", attempt(open));
 attempt(open)();

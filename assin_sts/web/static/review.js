@@ -17,7 +17,7 @@ let pending = Promise.resolve();
 // Keys can come faster than answers, so each action waits for the one before it.
 const inTurn = (action) => (...values) => (pending = pending.then(() => attempt(action)(...values)));
 const isOpen = (candidate) => candidate.label === null && candidate.decision === "review";
-const about = (method, address, query = {}, body = undefined) => ask(method, `jobs/${job.id}/${address}`, { query: { token: summary.token, ...query }, body });
+const about = (method, address, query = {}, body = undefined) => ask(method, `jobs/${job.id}/${address}`, { query: { version: summary.token, ...query }, body });
 
 async function show(place) {
   const row = view.rows[place];
@@ -162,7 +162,7 @@ onSubmit($("#find"), async (form) => {
 
 async function download(format, merged = false) {
   await pending;
-  const query = { token: summary.token, format, merged };
+  const query = { version: summary.token, format, merged };
   const file = await withProgress(job.id, async (signal) => (await send("GET", `jobs/${job.id}/download`, { query, signal })).blob());
   const href = URL.createObjectURL(file);
   const name = job.name.replace(/\.\w{2,7}(?= ×|$)/g, "");

@@ -10,6 +10,10 @@ const READING = {
   encoding: ["encoding", () => [["utf-8", "UTF-8"], ["utf-16", "UTF-16"], ["cp1252", "Windows-1252"], ["mac_roman", "Mac Roman"], ["cp850", "MS-DOS 850"]]],
   separator: ["separator", () => [[";", ";"], [",", ","], ["|", "|"], ["\t", "Tab"]]],
 };
+const OF_BOTH_TABLES = {
+  decimal: ["decimalMark", () => [[",", "1.234,50"], [".", "1,234.50"]]],
+  date_order: ["dates", () => [["dmy", say("dayFirst")], ["mdy", say("monthFirst")]]],
+};
 const form = $("#options").elements;
 let job = null;
 let shown = { tables: {}, ready: false };
@@ -67,6 +71,7 @@ async function refresh() {
   edited = false;
   shown = { tables: {}, ready: false, compared: [] };
   try {
+    if (job.id) job.files = (await ask("GET", `jobs/${job.id}`)).files;
     if (job.id) shown = await withProgress(job.id, (signal) => ask("POST", `jobs/${job.id}/preview`, { body: job.options, signal }));
   } finally {
     rules = [];
@@ -75,6 +80,7 @@ async function refresh() {
     drawSetup();
   }
   edited = shown.stale_columns ?? false;
+  if (shown.error) throw new Error(shown.error);
 }
 
 // In another language, with the same rules.
@@ -94,7 +100,8 @@ let uploads = Promise.resolve();
 // The file is read at once, so a later change on disk cannot break the request.
 async function upload(side, file, add = false) {
   const old = shown.tables[side];
-  if (old && !old.error && !add && !confirm(say("confirmReplace", old.name, file.name))) return;
+  const oldName = job.id && (await ask("GET", `jobs/${job.id}`)).files[side];
+  if (oldName && !old?.error && !add && !confirm(say("confirmReplace", oldName, file.name))) return;
   if (file.size > MAX_UPLOAD) throw new Error(say("tooLarge"));
   const content = await file.arrayBuffer().catch(() => { throw new Error(say("unreadableFile", file.name)); });
   const body = new FormData();
@@ -123,7 +130,7 @@ function fileInput(take) {
 function dropZone(side) {
   const take = attempt((file) => file && upload(side, file));
   const title = say(job.kind === "match" ? side : "only");
-  const zone = element("label", { className: "drop" }, element("span", {}, title), element("b", {}, shown.tables[side]?.name ?? say("drop")), fileInput(take));
+  const zone = element("label", { className: "drop" }, element("span", {}, title), element("b", {}, shown.tables[side]?.name ?? job.files?.[side] ?? say("drop")), fileInput(take));
   zone.ondragover = (event) => { event.preventDefault(); zone.classList.add("over"); };
   zone.ondragleave = () => zone.classList.remove("over");
   zone.ondrop = (event) => { event.preventDefault(); take(event.dataTransfer.files[0]); };
@@ -143,10 +150,13 @@ function readingOption(side, name, label, choices, value) {
 
 function tablePreview(side) {
   const about = shown.tables[side];
-  if (!about) return [];
-  const options = about.sheets.length > 1 ? [readingOption(side, "sheet", "sheet", about.sheets.map((name) => [name, name]), about.sheet)] : [];
+  if (!about) return job.files?.[side] ? [button(say("showTable"), attempt(refresh))] : [];
+  const options = about.sheets.length > 1 ? [readingOption(side, "sheet", "sheet", [["", say("detected")], ...about.sheets.map((name) => [name, name])], about.sheet)] : [];
   for (const [name, [label, choices]] of Object.entries(READING)) {
     if (name === "no_header" || !about.sheets.length) options.push(readingOption(side, name, label, [["", say("detected")], ...choices()]));
+  }
+  for (const [name, [label, choices]] of side === "left" ? Object.entries(OF_BOTH_TABLES) : []) {
+    options.push(readingOption(side, name, label, [["", say("detected")], ...choices()]));
   }
   const reading = element("div", { className: "reading" }, ...options);
   if (about.error) return [element("p", { className: "error", role: "alert" }, about.error), reading];
