@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from assin_sts.matching.resolution.links import MATCH
+from assin_sts.matching.decide.links import MATCH
 from assin_sts.runtime.notices import muted
 from assin_sts.workflows.match import MatchOptions, MatchResult, match
 from benchmarks.generated import LAYOUTS, Generated, as_table, customer_lists, month

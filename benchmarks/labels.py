@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from assin_sts.matching.review.job_folder import JobFolder
-from assin_sts.matching.review.labels import LabelledRow
-from assin_sts.matching.review.queue import review_queue
+from assin_sts.matching.labels.job_folder import JobFolder
+from assin_sts.matching.labels.labels import LabelledRow
+from assin_sts.matching.labels.queue import review_queue
 from assin_sts.runtime.notices import muted
 from assin_sts.tables import Table
 from assin_sts.workflows.match import MatchOptions, match

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from assin_sts.matching.resolution.links import MATCH
+from assin_sts.matching.decide.links import MATCH
 from assin_sts.runtime.arrays import opens_group
 from assin_sts.workflows.match import MatchResult
 from benchmarks.texts import read

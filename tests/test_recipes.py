@@ -10,7 +10,7 @@ import assin_sts
 from assin_sts.corpora.datasets import load_dataset
 from assin_sts.embeddings.encoders.bert import Bert
 from assin_sts.embeddings.encoders.files import find_encoder
-from assin_sts.matching.scoring.network import ListNetwork, softmax
+from assin_sts.matching.model.network import ListNetwork, softmax
 from assin_sts.resources.home import sha256
 from assin_sts.workflows.match import MatchOptions, match
 from recipes import DATA

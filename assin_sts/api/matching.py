@@ -100,7 +100,7 @@ def dedupe(
     frames = [as_frame(one, "rows", ["text"]) for one in several]
     names = ["rows"] if len(frames) == 1 else [f"table {number + 1}" for number in range(len(frames))]
     result = dedupe_workflow.dedupe(list(map(as_table, frames, names)), options)
-    if path and result.outcome:
+    if path:
         write_report(result.outcome, path)
     if merged:
         return _with_quality(from_table(result.merged()), result.outcome)
@@ -183,8 +183,8 @@ def _as_frame(result: MatchResult) -> pd.DataFrame:
     return _with_quality(frame, result.outcome)
 
 
-def _with_quality(frame: pd.DataFrame, outcome: Outcome | None) -> pd.DataFrame:
-    if outcome and outcome.quality and outcome.quality.basis != "guess":
+def _with_quality(frame: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
+    if outcome.quality and outcome.quality.basis != "guess":
         frame.attrs |= outcome.quality.figures()
     return frame
 

@@ -58,5 +58,5 @@ def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, 
     result = workflow.dedupe(files, chosen, write)
     if merged:
         deliver([outputs.dedupe_output(result, merged.suffix, merged=True)], merged)
-    if report and result.outcome:
+    if report:
         write_report(result.outcome, report)

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from assin_sts.matching.fitting import fit
-from assin_sts.matching.index import Index
-from assin_sts.matching.learning.from_labels import learn_duplicates
-from assin_sts.matching.model import Model, Settings
+from assin_sts.matching.candidates.index import Index
+from assin_sts.matching.decide.clusters import History, Members, find_clusters
+from assin_sts.matching.decide.cutoffs import Policy
+from assin_sts.matching.decide.verdicts import Verdicts
+from assin_sts.matching.labels.finding import RowFinder
+from assin_sts.matching.labels.labels import Columns, Label
+from assin_sts.matching.labels.learning import calibrate_duplicates
+from assin_sts.matching.labels.placing import Labels
+from assin_sts.matching.labels.quality import Truth, estimated
+from assin_sts.matching.matcher import Sample, fit_to_tables, keeping_texts, own_threads, predict, text_settings
+from assin_sts.matching.model.model import Model, Settings
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.pairs import Pairs
-from assin_sts.matching.resolution.clusters import History, Members, find_clusters
-from assin_sts.matching.resolution.cutoffs import Policy
-from assin_sts.matching.review.finding import RowFinder
-from assin_sts.matching.review.labels import Columns, Label
-from assin_sts.matching.review.placing import Labels, Verdicts
-from assin_sts.matching.review.quality import Truth, estimated, judge_of
-from assin_sts.matching.schema import ColumnOptions
+from assin_sts.matching.preparing import prepare
+from assin_sts.matching.schema.schema import ColumnOptions
 from assin_sts.runtime.notices import collected, muted, report
 from assin_sts.tables import Table
 from assin_sts.tables.table import LineOfFile
@@ -31,43 +34,53 @@ class Duplicates:
     with_examples: Table  # the table, and then the examples' rows that it lacks
     entity: np.ndarray  # for each of those rows: a number from the examples, or 0
     index: Index
-    model: Model
     pairs: Pairs
 
     @classmethod
-    def fit(cls, table: Table, columns: ColumnOptions, settings: Settings, labels: Sequence[Label]) -> "Duplicates":
+    def fit(
+        cls, table: Table, columns: ColumnOptions, settings: Settings, labels: Sequence[Label], scorer: Any = None
+    ) -> "Duplicates":
+        """`scorer` is the `BulkScorer` of `--model`."""
         whole, entity = _with_examples(table, [label for label in labels if label.entity])
-        fitted = fit(whole, whole, columns, settings)
-        fitted.right.schema.report()
-        fitted.rows.report_idle(whole, fitted.right.schema)
-        if labels:
-            with muted(), collected(alone=True):
-                verdicts = _verdicts(labels, whole, fitted.right)
-            fitted = learn_duplicates(fitted, verdicts, entity)
-        pairs = fitted.model.predict(fitted.right, fitted.rows, fitted.texts)
-        return cls(table, whole, entity, fitted.right, fitted.model, pairs)
+        with own_threads():
+            index, rows = prepare(whole, whole, columns, settings)
+        index.schema.report()
+        rows.report_idle(whole, index.schema)
+        of_texts = text_settings(index, rows, settings, scorer, has_labels=bool(labels))
+        with keeping_texts(index, rows, scorer), own_threads():
+            model, texts = fit_to_tables(Model(settings, text=None), index, rows, Sample.of(index, rows), of_texts)
+            if labels:
+                with muted(), collected(alone=True):
+                    verdicts = _verdicts(labels, whole, index)
+                model = calibrate_duplicates(model, index, verdicts, entity)
+            return cls(table, whole, entity, index, predict(model, index, rows, texts))
 
     def resolve(self, labels: Sequence[Label], policy: Policy, history: History, truth: Truth | None) -> Outcome:
-        """Clusters are not quite as precise as the pairs that set their cut-off, so a minimum may need a higher aim."""
-        rows, reliability, wanted = self.index.rows, self.model.reliability, policy.min_precision
+        """Clusters are less precise than the pairs that set the cut-off, so it may have to aim higher."""
+        rows, wanted = self.index.rows, policy.min_precision
         members = Members(rows.contents(self.index.schema), rows.record, self.index.blocker.ranks, self.entity)
-        verdicts, policy = (
-            _verdicts(labels, self.with_examples, self.index),
-            policy._replace(judge=judge_of(truth, reliability)),
-        )
+        verdicts = _verdicts(labels, self.with_examples, self.index)
         for _ in range(_TRIES):
             with muted(), collected(alone=True) as notices:
                 ids, links = find_clusters(self.pairs, verdicts, policy, members, history)
-                quality = truth.of_clusters(ids, links) if truth else estimated(links, reliability)
-            if not (
-                wanted and policy.min_precision and quality and quality.precision and quality.precision.value < wanted
-            ):
+                quality = truth.of_clusters(ids, links) if truth else estimated(links, policy.caution)
+            reached = quality.precision.value if truth and quality and quality.precision else 1
+            if not policy.min_precision or not wanted or reached >= wanted:
                 break
             policy = policy._replace(min_precision=(2 + policy.min_precision) / 3)
         for found in notices:
             report(found)
-        about = (self.table, self.table), (rows, rows), self.index.schema, self.pairs
-        return Outcome(*about, verdicts, links, quality, truth, reliability, cluster=ids)
+        return Outcome(
+            tables=(self.table, self.table),
+            rows=(rows, rows),
+            schema=self.index.schema,
+            pairs=self.pairs,
+            verdicts=verdicts,
+            links=links,
+            quality=quality,
+            truth=truth,
+            cluster=ids,
+        )
 
 
 def _verdicts(labels: Sequence[Label], table: Table, index: Index) -> Verdicts:

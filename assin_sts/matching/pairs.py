@@ -1,50 +1,149 @@
 """The one table of candidate pairs that the steps pass on."""
 
-from enum import IntEnum
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array, issparse, vstack
 
-from assin_sts.matching.arrays import joined, take
-from assin_sts.matching.comparisons.base import MISSING
-from assin_sts.matching.scoring.differences import Differences, no_differences
-from assin_sts.runtime.arrays import codes_of, look_up
+from assin_sts.runtime.arrays import codes_of, group_max, group_sum, look_up
+
+Columns = dict[str, Any]  # by name: an array, or a sparse matrix, with a row for each pair
+SURE = 12.0  # log odds beyond which no evidence counts
+IMPOSSIBLE = -30.0
+MISSING = -1  # in a column of categories, which has the type int8
+
+# The contributions that are not named after a column of the tables.
+PRIOR = "prior"
+TEXT = "text"
+MEANING = "meaning"
+PAST_ANSWERS = "past answers"
+VETO = "veto"
+OTHER_ROWS = "other rows"
+LEDGER = "ledger"
+OWN_NAMES = (PRIOR, TEXT, MEANING, PAST_ANSWERS, VETO, OTHER_ROWS, LEDGER)
 
 
-class TextState(IntEnum):
-    ABSENT = 0  # a row has no text
-    UNLIKE = 1  # the search by texts did not find this pair
-    COMPARED = 2
-    SAME = 3
-    ALIAS = 4  # the left text is like one that a label gave to this right text
-    LIKE_EXAMPLES = 5
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pairs of rows, or of records, sorted by `left`.
 
-
-class Pairs(NamedTuple):
-    """Each array has a value for each pair of rows. They are sorted by left row."""
+    `columns` has the evidence, such as "text.coverage" or "valor.level". `contributions` has what
+    the model makes of it: terms in log odds, whose sum decides the pair's probability.
+    """
 
     left: np.ndarray
     right: np.ndarray
-    probability: np.ndarray  # with a sentence model, its score
-    identity: np.ndarray  # the probability that both rows are about one person or thing, whatever their details
-    vetoed: np.ndarray  # True if the pair cannot be a match without a label
-    text: np.ndarray  # a `TextState`
-    differences: Differences
-    levels: np.ndarray  # for each pair and each field of values
-    gaps: np.ndarray
-    edits: np.ndarray  # between the texts as they were typed; of two equally likely candidates, the nearer is first
+    columns: Columns = field(default_factory=dict)
+    contributions: dict[str, np.ndarray] = field(default_factory=dict)
 
-    @classmethod
-    def bare(cls, left: np.ndarray, right: np.ndarray, fields: int = 0) -> "Pairs":
-        """Pairs about which nothing is known."""
-        size = len(left)
-        numbers, flags = np.zeros((2, size)), np.zeros(size, dtype=bool)
-        values = np.full((size, fields), MISSING, np.int8), np.zeros((size, fields)), np.zeros(size, np.uint8)
-        return cls(left, right, numbers[0], numbers[1], flags, np.zeros(size, np.int8), no_differences(size), *values)
+    def __len__(self) -> int:
+        return len(self.left)
 
-    def including(self, left: np.ndarray, right: np.ndarray) -> "Pairs":
-        new = look_up(np.sort(codes_of(self.left, self.right)), codes_of(left, right)) < 0
-        if not new.any():
-            return self
-        both = joined([self, Pairs.bare(left[new], right[new], self.levels.shape[1])])
-        return take(both, np.argsort(both.left, kind="stable"))
+    def __getitem__(self, name: str) -> Any:
+        return self.columns[name]
+
+    def get(self, name: str) -> np.ndarray:
+        """A column of numbers, or zeros if no pair has this evidence."""
+        return np.asarray(self.columns[name]) if name in self.columns else np.zeros(len(self))
+
+    @property
+    def codes(self) -> np.ndarray:
+        return codes_of(self.left, self.right)
+
+    @property
+    def log_odds(self) -> np.ndarray:
+        return sum(self.contributions.values(), np.zeros(len(self)))
+
+    def with_columns(self, columns: Mapping[str, Any]) -> "Pairs":
+        return replace(self, columns={**self.columns, **columns})
+
+    def adding(self, contributions: Mapping[str, np.ndarray]) -> "Pairs":
+        """A term is added to any earlier one that has its name."""
+        sums = dict(self.contributions)
+        for name, values in contributions.items():
+            sums[name] = sums[name] + values if name in sums else values
+        return replace(self, contributions=sums)
+
+    def take(self, places: np.ndarray | slice) -> "Pairs":
+        return Pairs(
+            left=self.left[places],
+            right=self.right[places],
+            columns={name: values[places] for name, values in self.columns.items()},
+            contributions={name: values[places] for name, values in self.contributions.items()},
+        )
+
+    def at(self, left: np.ndarray, right: np.ndarray) -> "Pairs":
+        """Any pairs, with their values. A pair that is not in this table gets blanks."""
+        order = np.argsort(self.codes)
+        places = np.append(order, -1)[look_up(self.codes[order], codes_of(left, right))]
+
+        def found(columns: Columns) -> Columns:
+            return {name: _with_blank(values)[places] for name, values in columns.items()}
+
+        return Pairs(left, right, found(self.columns), found(self.contributions))
+
+    @staticmethod
+    def joined(parts: Sequence["Pairs"]) -> "Pairs":
+        """A part that lacks a column gets blanks in it."""
+        if len(parts) == 1:
+            return parts[0]
+
+        def stacked(tables: list[Columns]) -> Columns:
+            blanks = {name: _with_blank(values[:0]) for table in tables for name, values in table.items()}
+            filled = [
+                {name: blanks[name][np.zeros(len(part), int)] for name in blanks.keys() - table} | table
+                for part, table in zip(parts, tables, strict=True)
+            ]
+            return {name: _stacked([table[name] for table in filled]) for name in blanks}
+
+        pairs = Pairs(
+            left=np.concatenate([part.left for part in parts]),
+            right=np.concatenate([part.right for part in parts]),
+            columns=stacked([part.columns for part in parts]),
+            contributions=stacked([part.contributions for part in parts]),
+        )
+        is_sorted = (np.diff(pairs.left) >= 0).all()
+        return pairs if is_sorted else pairs.take(np.argsort(pairs.left, kind="stable"))
+
+
+def _stacked(parts: list[Any]) -> Any:
+    return vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts)
+
+
+def _with_blank(values: Any) -> Any:
+    if issparse(values):
+        return _stacked([values, csr_array((1, values.shape[1]), dtype=values.dtype)])
+    blank = "" if values.dtype == object else MISSING if values.dtype == np.int8 else 0
+    return np.append(values, np.full(1, blank, values.dtype))
+
+
+def softmax(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
+    """The probabilities of each list's candidates, beside "no partner", whose log odds are 0."""
+    size = int(lists.max(initial=-1)) + 1
+    top = group_max(lists, log_odds, size)
+    odds = np.exp(log_odds - top[lists])
+    return np.asarray(odds / (group_sum(lists, odds, size) + np.exp(-top))[lists])
+
+
+def lists_of(pairs: Pairs, is_one_table: bool) -> np.ndarray:
+    """A row has one partner, so its candidates compete. It may have many duplicates, which do not."""
+    return np.arange(len(pairs)) if is_one_table else pairs.left - pairs.left[:1]
+
+
+def list_sum(lists: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each pair, the sum over its list."""
+    return np.asarray(group_sum(lists, values, int(lists.max(initial=0)) + 1)[lists])
+
+
+def list_max(lists: np.ndarray, values: np.ndarray, least: float = 0) -> np.ndarray:
+    """For each pair, the greatest value of its list."""
+    return np.asarray(group_max(lists, values, int(lists.max(initial=0)) + 1, least)[lists])
+
+
+def best_other(lists: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each pair, the greatest value of another pair in its list, or 0."""
+    best = list_max(lists, values)
+    leads_alone = (values == best) & (list_sum(lists, values == best) == 1)
+    return np.where(leads_alone, list_max(lists, values * ~leads_alone), best)

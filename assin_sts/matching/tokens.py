@@ -11,11 +11,13 @@ from scipy.sparse import csr_array
 from assin_sts.data import FOLDER
 from assin_sts.embeddings.words.vectors import unit_rows
 from assin_sts.features.records import lexicon
+from assin_sts.features.records.alignment import Alignment
 from assin_sts.features.records.records import Records, TextColumn, read_words
+from assin_sts.features.records.spans import SpanFinder
 from assin_sts.features.records.tokens import tokens_of
 from assin_sts.features.records.vocabulary import Kind, Vocabulary
 from assin_sts.matching.hashes import Totals, hashes
-from assin_sts.matching.scoring.shipped import word_table
+from assin_sts.matching.word_table import word_table
 from assin_sts.runtime.arrays import distinct
 
 NICKNAMES = [
@@ -23,7 +25,10 @@ NICKNAMES = [
     for name, shorts in tomllib.loads((FOLDER / "matcher-nicknames.toml").read_text(encoding="utf-8")).items()
     for short in shorts.split()
 ]
-SYMBOLS = {"+": "+", "-": "−", "−": "−", "++": "++", "#": "♯", "<": "<", ">": ">", "≤": "<", "≥": ">"}
+_SYMBOLS = {"+": "+", "-": "−", "−": "−", "++": "++", "#": "♯", "<": "<", ">": ">", "≤": "<", "≥": ">"}
+_SIGNS = frozenset(_SYMBOLS.values())
+# Pictographs and flags. Skin tones are left out, because they do not change what an emoji says.
+EMOJI = re.compile("([\u2600-\u27bf\u2b50\u2b55\U0001f1e6-\U0001f3fa\U0001f400-\U0001faff])")
 _SYNONYMS = [*lexicon.SYNONYMS, *NICKNAMES]
 _MAY_HAVE_SYMBOL = re.compile(r"[-−+#<>≤≥/½¼¾](?<![-/](?=\D))")  # but not the marks of S/A and of a-b
 # The sign of a number, or a sign that ends a short name: +2,00, C++, A-. A hyphen between words is no symbol.
@@ -45,11 +50,13 @@ def _as_decimal(found: re.Match[str]) -> str:
 
 
 def tokenise(text: str, kind: str = "text") -> list[str]:
-    """As `tokens_of`, on which saved models depend. Here no word is left out, a fraction is one number, and a sign is a token."""
+    """As `tokens_of`, on which saved models depend. Here no word is left out, a fraction is one number, and a sign or an emoji is a token."""
+    if not text.isascii() and len(parts := EMOJI.split(text)) > 1:
+        return [t for n, part in enumerate(parts) for t in ([part] if n % 2 else tokenise(part, kind))]
     if _MAY_HAVE_SYMBOL.search(text):
         parts = _SYMBOL.split(_FRACTION.sub(_as_decimal, text.translate(_VULGAR) if not text.isascii() else text))
         tokens = [
-            t for n, part in enumerate(parts) for t in ([SYMBOLS[part]] if n % 2 else tokens_of(part, kind, limit=None))
+            t for n, part in enumerate(parts) for t in ([_SYMBOLS[part]] if n % 2 else tokens_of(part, kind, limit=None))
         ]
     else:
         tokens = tokens_of(text, kind, limit=None)
@@ -103,6 +110,7 @@ class Words:
         self.general_rarity = (np.log(self._expected) / np.log(_RAREST)).astype(np.float32) * vocabulary.is_content
         self.is_frequent = (known >= 0) & (vocabulary.kind == Kind.WORD)
         self.is_known = self.is_frequent | vocabulary.is_given_name | vocabulary.among(lexicon.SURNAMES)
+        self.is_symbol = np.array([len(word) < 3 and (word in _SIGNS or bool(EMOJI.match(word))) for word in words], bool)
         self._known = known
 
     def _expected_share(self, frequency: np.ndarray) -> np.ndarray:
@@ -164,3 +172,12 @@ class Tokens:
         counts = np.bincount(distinct(self.records.owner.astype(np.int64) * size + key[self.records.word]) % size)
         first = np.unique(key, return_index=True)[1][: len(counts)]
         return Totals.of(words.term[first], counts)
+
+
+def aligned(texts_a: np.ndarray, texts_b: np.ndarray, kind: str) -> tuple[Words, Alignment]:
+    """Each text of one array, aligned with the text in the same place of the other."""
+    (cells_a, rows_a), (cells_b, rows_b) = (np.unique(texts, return_inverse=True) for texts in (texts_a, texts_b))
+    listed, (a, b) = read_words([[TextColumn(cells.tolist(), 0, kind)] for cells in (cells_a, cells_b)], tokenise)
+    words = Words(listed)
+    finder = SpanFinder(words.vocabulary, with_numerals=False)
+    return words, Alignment(words.vocabulary, (a, b), (finder.find(a), finder.find(b)), (rows_a, rows_b))

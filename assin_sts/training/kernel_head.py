@@ -22,6 +22,9 @@ class HeadInputs(NamedTuple):
     features: np.ndarray
     targets: np.ndarray  # a value for each pair or, for entailment, a row with a 1 in the place of its class
 
+    def take(self, places: np.ndarray | slice) -> "HeadInputs":
+        return HeadInputs(*(values[places] for values in self))
+
 
 def stack(*parts: HeadInputs) -> HeadInputs:
     return HeadInputs(*map(np.concatenate, zip(*parts, strict=True)))

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from assin_sts.errors import AssinError
+from assin_sts.matching.decide.links import DECISIONS
+from assin_sts.matching.decide.verdicts import NO_PARTNER, UNLABELLED
 from assin_sts.matching.output.merging import merged_rows
-from assin_sts.matching.resolution.links import DECISIONS
-from assin_sts.matching.review.placing import NO_PARTNER, UNLABELLED
 from assin_sts.web.review import Review
 from assin_sts.web.shown import Pieces, highlighted, unmatched_tokens
 
@@ -23,8 +23,8 @@ def _entries(review: Review, row: int) -> np.ndarray:
 def _score_and_probability(review: Review, entry: int) -> dict[str, Any]:
     links = review.outcome.links
     return {
-        "score": float(links.entries.score[entry]),
-        "probability": float(links.probability[entry]) if links.has_probability else None,
+        "score": float(links.score[entry]),
+        "probability": float(links.probability[entry]),
     }
 
 
@@ -63,7 +63,7 @@ def card(review: Review, row: int, language: str) -> dict[str, Any]:
             "row": int(links.right[entry]),
             "decision": DECISIONS[links.decision[entry]],
             "reason": reason,
-            "label": None if links.entries.label[entry] == UNLABELLED else bool(links.entries.label[entry]),
+            "label": None if links.label[entry] == UNLABELLED else bool(links.label[entry]),
             **_score_and_probability(review, entry),
             **_side_by_side(review, own, entry, language),
         }
@@ -90,8 +90,9 @@ def _side_by_side(review: Review, own: list[str], entry: int, language: str) -> 
         for side, unmatched in enumerate(unmatched_tokens(texts[0], texts[1], field.kind)):
             for column in field.columns(side):
                 pieces[side][column] = highlighted(cells[side][column], unmatched, field.kind)
-    texts_of = [{column for column, _, _ in schema.text_columns(side)} for side in (0, 1)]
-    for field, level in zip(schema.values, links.entries.pairs.levels[entry].tolist(), strict=True):
+    texts_of = [set(schema.text_columns(side)) for side in (0, 1)]
+    for name, comparison in schema.comparisons.items():
+        field, level = comparison.field, links.pairs[f"{name}.level"][entry]
         for side in (0, 1) if level > 0 and field.kind != "description" else ():
             for column in set(field.columns(side)) - texts_of[side]:
                 pieces[side][column] = [(cells[side][column], True)]

@@ -5,10 +5,10 @@ from itertools import combinations, pairwise, product
 import numpy as np
 
 from assin_sts.errors import AssinError
+from assin_sts.matching.decide.verdicts import NO_PARTNER
+from assin_sts.matching.labels.job_folder import Verdict
+from assin_sts.matching.labels.labels import LabelledRow
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.review.job_folder import Verdict
-from assin_sts.matching.review.labels import LabelledRow
-from assin_sts.matching.review.placing import NO_PARTNER
 from assin_sts.web.schemas import PageAction
 
 MOST_LABELS = 1000  # from one action

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.comparisons import KINDS, TEXT_KINDS
-from assin_sts.matching.comparisons.base import Field
-from assin_sts.matching.fitting import fit
-from assin_sts.matching.model import Settings
-from assin_sts.matching.schema import Schema
+from assin_sts.matching.model.model import Settings
+from assin_sts.matching.preparing import prepare
+from assin_sts.matching.schema.kinds import KINDS, TEXT_KINDS
+from assin_sts.matching.schema.kinds.base import Field
+from assin_sts.matching.schema.schema import Schema
 from assin_sts.messages import Message, Wording
 from assin_sts.runtime.notices import collected, notice
 from assin_sts.tables import Table
@@ -116,11 +116,11 @@ def _drop_stale_rules(tables: Sequence[Table], options: dict[str, Any]) -> list[
 
 
 def _compared(tables: Sequence[Table], options: dict[str, Any], uses_matcher: bool) -> list[Field]:
-    schema = Schema.infer(tables[0], tables[-1], given := _given(tables, options))
-    if not uses_matcher or not schema.possible:
+    schema, possible = Schema.infer(tables[0], tables[-1], given := _given(tables, options))
+    if not uses_matcher or not possible:
         return [field for field in schema.compared if uses_matcher or field.kind in TEXT_KINDS]
     samples = [
         table.take(range(min(size, len(table.rows))))
         for table, size in zip(tables, _SAMPLE[-len(tables) :], strict=True)
     ]
-    return fit(samples[0], samples[-1], given, Settings()).right.schema.compared
+    return prepare(samples[0], samples[-1], given, Settings())[0].schema.compared

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from assin_sts.matching.decide.links import DECISIONS, MATCH
+from assin_sts.matching.labels.queue import review_queue
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.resolution.cutoffs import as_probability
-from assin_sts.matching.resolution.links import DECISIONS, MATCH
-from assin_sts.matching.review.queue import review_queue
 from assin_sts.messages import Wording
 from assin_sts.runtime.arrays import distinct, group_max
 from assin_sts.runtime.notices import Notice, collected
@@ -31,7 +30,7 @@ _NOT_SHOWN = {
     "job_options_used",
     "labels_used",
 }
-_NOT_SHOWN |= {"estimated_precision", "measured_on_labels", "labels_contradict", "settled_totals"}
+_NOT_SHOWN |= {"estimated_precision", "labels_contradict", "settled_totals"}
 
 
 @dataclass
@@ -49,7 +48,6 @@ class Review:
 
     @property
     def outcome(self) -> Outcome:
-        assert self.result.outcome
         return self.result.outcome
 
     def with_result(self, result: MatchResult | DedupeResult, changes: int) -> "Review":
@@ -66,7 +64,7 @@ class Review:
 
     @cached_property
     def _best_scores(self) -> np.ndarray:
-        return group_max(self.outcome.links.left, self.outcome.links.entries.score, len(self.decisions))
+        return group_max(self.outcome.links.left, self.outcome.links.score, len(self.decisions))
 
     @cached_property
     def _groups(self) -> dict[str, np.ndarray]:
@@ -119,10 +117,9 @@ class Review:
             "notices": [found.worded(wording) for found in self.notices if found.message.code not in _NOT_SHOWN],
         }
 
-    def _plot(self) -> dict[str, Any] | None:
+    def _plot(self) -> dict[str, Any]:
         """How many rows have their first candidate at each probability."""
-        if not (links := self.outcome.links).has_probability:
-            return None
+        links = self.outcome.links
         best = group_max(links.left, links.probability, len(self.decisions))
-        cutoffs = {name: as_probability(score) for name, score in links.cutoffs._asdict().items()}
+        cutoffs = {name: min(one, 1) for name, one in links.cutoffs._asdict().items()}
         return {"counts": np.histogram(best, _BINS, (0, 1))[0].tolist(), **cutoffs}

@@ -9,12 +9,9 @@ import numpy as np
 from rapidfuzz.fuzz import partial_token_sort_ratio
 from rapidfuzz.process import extract
 
-from assin_sts.features.records.alignment import Alignment
-from assin_sts.features.records.records import TextColumn, read_words
-from assin_sts.features.records.spans import SpanFinder
-from assin_sts.matching.columns import describe
 from assin_sts.matching.output.sheets import converter, with_real_value
-from assin_sts.matching.tokens import Words, tokenise
+from assin_sts.matching.schema.columns import describe
+from assin_sts.matching.tokens import aligned, tokenise
 from assin_sts.messages import PYTHON, Wording
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.table import value_of
@@ -72,13 +69,13 @@ def _searchable(text: str) -> str:
 
 def unmatched_tokens(text_a: str, text_b: str, kind: str) -> tuple[set[str], set[str]]:
     """Those of each text that the other has in no form. An abbreviation or another unit is a form."""
-    words, records = read_words([[TextColumn([text], 0, kind)] for text in (text_a, text_b)], tokenise)
-    if not all(len(one.word) for one in records):
+    words, alignment = aligned(np.array([text_a], object), np.array([text_b], object), kind)
+    if not len(alignment.a.word) or not len(alignment.b.word):
         return set(), set()
-    vocabulary, first = Words(words).vocabulary, np.zeros(1, dtype=int)
-    spans = [SpanFinder(vocabulary, with_numerals=False).find(one) for one in records]
-    aligned = Alignment(vocabulary, (records[0], records[1]), (spans[0], spans[1]), (first, first))
-    a, b = ({words[word] for word in side.word[side.is_unmatched & side.is_content]} for side in (aligned.a, aligned.b))
+    a, b = (
+        set(words.vocabulary.words[side.word[side.is_unmatched & side.is_content]])
+        for side in (alignment.a, alignment.b)
+    )
     return a, b
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.review.job_folder import JobFolder
+from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.messages import Message
 from assin_sts.resources.home import sha256
 from assin_sts.runtime.atomic import staged

@@ -5,7 +5,7 @@ from threading import RLock
 from typing import Any
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.review.job_folder import JobFolder
+from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import digest
 from assin_sts.runtime.notices import collected

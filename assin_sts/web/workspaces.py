@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Any
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.review.job_folder import DATABASE, JobFolder
+from assin_sts.matching.labels.job_folder import DATABASE, JobFolder
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import jobs_home
 from assin_sts.web.workspace import Workspace, job_name

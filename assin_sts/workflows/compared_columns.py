@@ -1,10 +1,10 @@
 """From a run's options to the columns that the matcher is told about."""
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.columns import Column, describe, is_text_column, text_kind
-from assin_sts.matching.comparisons import KINDS, TEXT_KINDS
-from assin_sts.matching.comparisons.base import Field
-from assin_sts.matching.schema import ColumnOptions, Schema
+from assin_sts.matching.schema.columns import Column, describe, is_text_column, text_kind
+from assin_sts.matching.schema.kinds import KINDS, TEXT_KINDS
+from assin_sts.matching.schema.kinds.base import Field
+from assin_sts.matching.schema.schema import ColumnOptions
 from assin_sts.messages import Option
 from assin_sts.runtime.notices import notice
 from assin_sts.tables import Table
@@ -26,15 +26,16 @@ def column_options(left: Table, right: Table, options: TableOptions) -> ColumnOp
         pairs = column_pairs(options.require_equal, left, right)
         equal = [(left.require([a], option), right.require([b], option)) for a, b in pairs]
     rules = [_rule(written, left, right) for written in listed(options.compare)]
-    return ColumnOptions((named[0], named[1]), rules, equal, words_of(options.ignore_words))
-
-
-def schema_for_model(left: Table, right: Table, options: TableOptions) -> Schema:
-    """A sentence model reads each row's text columns as one text."""
-    given, sides = column_options(left, right, options), [left] if left is right else [left, right]
-    columns = [tuple(text_columns(table, given.named[n], Option(options.NAMED[n]))) for n, table in enumerate(sides)]
-    headers = left.distinct_header(), right.distinct_header()
-    return Schema(headers, left is right, [Field(columns[0], columns[-1])], 0, [], [], given.equal, given.ignored)
+    if options.model and not rules:  # its score alone decides, unless `--compare` adds evidence
+        for side, table in enumerate([left] if left is right else [left, right]):
+            named[side] = text_columns(table, named[side], Option(options.NAMED[side]))
+    return ColumnOptions(
+        named=(named[0], named[left is not right]),
+        rules=rules,
+        equal=equal,
+        ignored=words_of(options.ignore_words),
+        as_one_text=bool(options.model),
+    )
 
 
 def named_columns(table: Table, names: Names | None, option: Option) -> list[int]:

@@ -6,13 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.review.answers import AnswerFile
-from assin_sts.matching.review.job_folder import JobFolder
-from assin_sts.matching.review.labels import Label
-from assin_sts.matching.review.quality import Truth
-from assin_sts.matching.review.reviewed_files import read_labels
+from assin_sts.matching.decide.cutoffs import Policy
+from assin_sts.matching.labels.answers import AnswerFile
+from assin_sts.matching.labels.job_folder import JobFolder
+from assin_sts.matching.labels.labels import Label
+from assin_sts.matching.labels.quality import Truth
+from assin_sts.matching.labels.reviewed_files import read_labels
+from assin_sts.matching.model.scale import Scale
+from assin_sts.matching.model.shipped import load_shipped
+from assin_sts.matching.output.outcome import Outcome
 from assin_sts.messages import Option
 from assin_sts.runtime.notices import notice
+from assin_sts.runtime.workers import IN_PROCESS, Workers
 from assin_sts.tables import ReadOptions, Table
 from assin_sts.workflows.columns import Names, listed
 
@@ -29,7 +34,6 @@ class TableOptions:
 
     KIND: ClassVar[str]
     NAMED: ClassVar[tuple[str, str]]  # the options that name each side's text columns
-    MATCHER_ALONE: ClassVar[tuple[str, ...]]
     KEPT: ClassVar[tuple[str, ...]] = (
         "compare",
         "require_equal",
@@ -62,9 +66,33 @@ class TableOptions:
             raise AssinError("bad_precision", value=self.min_precision)
         if self.min_precision is not None and self.match_at is not None and not self.model:
             raise AssinError("precision_or_cutoff")
-        for name in self.MATCHER_ALONE if self.model else ():
-            if getattr(self, name):
-                raise AssinError("needs_the_matcher", option=Option(name))
+
+    def scorer(self, workers: Workers = IN_PROCESS) -> Any:
+        """The `BulkScorer` of `--model`, or None."""
+        if not self.model:
+            return None
+        from assin_sts.models.bulk import BulkScorer
+
+        return BulkScorer(self.model.aimed_at(self.min_precision), workers)
+
+    def report_long_texts(self, outcome: Outcome) -> None:
+        if self.model:
+            texts = [text for rows in outcome.rows[: 2 - outcome.schema.is_one_table] for text in rows.texts]
+            if count := int(self.model.model.long_texts(texts).sum()):
+                notice("long_texts", texts=count)
+
+    def policy(self, truth: Truth | None) -> Policy:
+        """A threshold model reaches a minimum precision by its own threshold."""
+        if scorer := self.scorer():
+            scale = Scale.of(scorer.handle.model)
+            return Policy(scale.cutoffs(self.match_at, self.review_at), scale, caution=None)
+        return Policy(
+            cutoffs=Scale().cutoffs(self.match_at, self.review_at),
+            scale=Scale(),
+            caution=load_shipped(self.networks).linear("caution", is_one_table=self.KIND == "dedupe"),
+            min_precision=self.min_precision,
+            judge=truth.judge if truth else None,
+        )
 
     def open_job(self) -> JobFolder | None:
         return JobFolder(self.job, self.KIND) if self.job else None

@@ -2,30 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.index import Index
+from assin_sts.matching.decide.cutoffs import Policy
+from assin_sts.matching.decide.partners import choose_partners
+from assin_sts.matching.decide.settlement import MOST_BILLS, settle
+from assin_sts.matching.labels.labels import Label
+from assin_sts.matching.labels.placing import Labels
+from assin_sts.matching.labels.quality import Truth, estimated
 from assin_sts.matching.matcher import Matcher, Scored
-from assin_sts.matching.model import Settings
+from assin_sts.matching.model.model import Settings
+from assin_sts.matching.model.scale import Cutoffs
 from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.resolution.cutoffs import Cutoffs, Policy
-from assin_sts.matching.resolution.links import Links
-from assin_sts.matching.resolution.partners import choose_partners
-from assin_sts.matching.resolution.settlement import MOST_BILLS, Settlement, settle
-from assin_sts.matching.review.labels import Label
-from assin_sts.matching.review.placing import Labels, Verdicts
-from assin_sts.matching.review.quality import Truth, estimated, judge_of
-from assin_sts.matching.scoring.reliability import Reliability
 from assin_sts.messages import Option
 from assin_sts.runtime.notices import Notice, collected, notice, warn
-from assin_sts.runtime.workers import IN_PROCESS, Workers, open_workers
+from assin_sts.runtime.workers import open_workers
 from assin_sts.tables import Table
 from assin_sts.workflows.columns import Names, open_table
-from assin_sts.workflows.compared_columns import column_options, schema_for_model
+from assin_sts.workflows.compared_columns import column_options
 from assin_sts.workflows.kept import TableOptions
 
 TOP = 3
@@ -37,7 +35,6 @@ FITTED_OPTIONS = ("compare", "left_columns", "right_columns", "require_equal", "
 class MatchOptions(TableOptions):
     KIND: ClassVar[str] = "match"
     NAMED: ClassVar[tuple[str, str]] = "left_columns", "right_columns"
-    MATCHER_ALONE: ClassVar[tuple[str, ...]] = ("compare", "examples", "settle")
     KEPT: ClassVar[tuple[str, ...]] = (*TableOptions.KEPT, *NAMED, "top", "one_to_one", "settle", "right_sheet")
 
     left_columns: Names | None = None
@@ -54,6 +51,8 @@ class MatchOptions(TableOptions):
             raise AssinError("top_too_low", top=self.top)
         if self.settle and self.one_to_one:
             raise AssinError("settle_or_one_to_one")
+        if self.settle and self.model:
+            raise AssinError("needs_the_matcher", option=Option("settle"))
 
     @property
     def settings(self) -> Settings:
@@ -77,23 +76,35 @@ class Fitted:
 class _Run:
     """All that comes before the decisions."""
 
-    tables: tuple[Table, Table]
-    index: Index
+    left: Table
+    matcher: Matcher
     scored: Scored
-    resolver: Callable[[Verdicts], Links | Settlement]
-    truth: Truth | None
-    one_to_one: bool
-    reliability: Reliability | None = None
+    options: MatchOptions
+    policy: Policy
+    truth: Truth | None = None
 
     def resolve(self, labels: Labels) -> Outcome:
-        resolved = self.resolver(verdicts := labels.on(self.scored.table, self.scored.rows, self.index))
-        links, settlement = (resolved, None) if isinstance(resolved, Links) else (resolved.links, resolved)
-        quality = (
-            self.truth.of_links(links, by_pair=bool(settlement)) if self.truth else estimated(links, self.reliability)
-        )
-        about = self.tables, (self.scored.rows, self.index.rows), self.index.schema, self.scored.pairs
+        index, (table, rows, pairs) = self.matcher.index, self.scored
+        verdicts = labels.on(table, rows, index)
+        policy = self.policy._replace(top=self.options.top or TOP)
+        one_to_one, settlement = bool(self.options.one_to_one), None
+        if self.options.settle:
+            settlement = settle(pairs, verdicts, policy, rows, index)
+            links = settlement.links
+        else:
+            links = choose_partners(pairs, verdicts, policy, index.blocker.ranks, one_to_one)
+        truth = self.truth
         return Outcome(
-            *about, verdicts, links, quality, self.truth, self.reliability, settlement, None, self.one_to_one
+            tables=(self.left, self.matcher.right),
+            rows=(rows, index.rows),
+            schema=index.schema,
+            pairs=pairs,
+            verdicts=verdicts,
+            links=links,
+            quality=truth.of_links(links, by_pair=bool(settlement)) if truth else estimated(links, policy.caution),
+            truth=truth,
+            settlement=settlement,
+            one_to_one=one_to_one,
         )
 
 
@@ -110,7 +121,8 @@ class MatchResult:
 
     def with_labels(self, labels: Sequence[Label]) -> "MatchResult":
         """The labels decide their pairs. Nothing is fitted again."""
-        return replace(self, outcome=self.run.resolve(Labels.place(labels, self.run.tables[1], self.run.index)))
+        matcher = self.run.matcher
+        return replace(self, outcome=self.run.resolve(Labels.place(labels, matcher.right, matcher.index)))
 
 
 def open_tables(left: Path | Table, right: Path | Table, options: MatchOptions) -> tuple[Table, Table]:
@@ -137,35 +149,37 @@ def match(
             tables = open_tables(left, right, given := options.completed_by(job))
         if check_right:
             check_right(tables[1])
-        labels, truth, fitted = given.labels(job, *tables), given.read_truth(*tables), None
+        labels, truth = given.labels(job, *tables), given.read_truth(*tables)
+        policy, fitted = given.policy(truth), None
         with open_workers(given.scheduler) as workers:
-            if given.model:
-                run = _by_model(tables, given, truth, workers)
-                placed = Labels.place(labels, tables[1], run.index)
-            elif isinstance(right, Fitted):
+            if isinstance(right, Fitted):
                 fitted = right.refitted(given, labels) if labels else right
-                scored, placed = fitted.matcher.score(tables[0], given.settings, workers), fitted.matcher.labels
-                cutoffs = fitted.cutoffs if options.min_precision is options.match_at is None else None
-                run = _by_matcher(fitted.matcher, tables[0], scored, given, truth, cutoffs)
+                matcher = fitted.matcher
+                scored = matcher.score(tables[0], given.settings, workers)
+                if given.min_precision and options.min_precision is None:
+                    policy = _with_fitted_cutoff(policy, fitted.cutoffs.match)
             else:
-                matcher, scored = Matcher.fit(*tables, column_options(*tables, given), given.settings, labels, workers)
-                run, placed = _by_matcher(matcher, tables[0], scored, given, truth), matcher.labels
-            outcome = run.resolve(placed)
+                columns = column_options(*tables, given)
+                matcher, scored = Matcher.fit(*tables, columns, given.settings, labels, given.scorer(workers), workers)
+        run = _Run(tables[0], matcher, scored, given, policy, truth)
+        outcome = run.resolve(matcher.labels)
         if not given.model and not fitted:
             fitted = Fitted(matcher, given, outcome.links.cutoffs)
         if job:
             job.keep_options(given.to_keep())
+        given.report_long_texts(outcome)
         _report(outcome, is_new_right=not isinstance(right, Fitted))
     return MatchResult(outcome, fitted, notices, run)
 
 
 def fit(left: Table, right: Table, options: MatchOptions, labels: Sequence[Label]) -> Fitted:
-    matcher, scored = Matcher.fit(
-        left, right, column_options(left, right, options), options.settings, labels, IN_PROCESS
-    )
-    return Fitted(
-        matcher, options, _by_matcher(matcher, left, scored, options, None).resolve(matcher.labels).links.cutoffs
-    )
+    matcher, scored = Matcher.fit(left, right, column_options(left, right, options), options.settings, labels)
+    outcome = _Run(left, matcher, scored, options, options.policy(truth=None)).resolve(matcher.labels)
+    return Fitted(matcher, options, outcome.links.cutoffs)
+
+
+def _with_fitted_cutoff(policy: Policy, lowest: float) -> Policy:
+    return policy._replace(cutoffs=Cutoffs(lowest, min(policy.cutoffs.review, lowest)), min_precision=None)
 
 
 def _for_fitted(given: MatchOptions, fitted: Fitted, with_job: MatchOptions) -> MatchOptions:
@@ -175,58 +189,6 @@ def _for_fitted(given: MatchOptions, fitted: Fitted, with_job: MatchOptions) -> 
             raise AssinError("matcher_is_fitted", option=Option(name))
     own = {name: getattr(fitted.options, name) for name in MatchOptions.KEPT}
     return with_job.with_kept(with_job.lacking(own) | {name: own[name] for name in FITTED_OPTIONS})
-
-
-def _by_matcher(
-    matcher: Matcher,
-    left: Table,
-    scored: Scored,
-    options: MatchOptions,
-    truth: Truth | None,
-    cutoffs: Cutoffs | None = None,
-) -> _Run:
-    """`cutoffs` stand in for a minimum precision."""
-    index, reliability = matcher.index, matcher.model.reliability
-    policy = Policy(Cutoffs().overridden(options.match_at, options.review_at), options.top or TOP)
-    if cutoffs and options.min_precision:
-        policy = policy._replace(cutoffs=Cutoffs(cutoffs.match, min(policy.cutoffs.review, cutoffs.match)))
-    else:
-        policy = policy._replace(min_precision=options.min_precision, judge=judge_of(truth, reliability))
-
-    def resolver(verdicts: Verdicts) -> Links | Settlement:
-        if options.settle:
-            return settle(scored.pairs, verdicts, policy, scored.rows, index)
-        return choose_partners(scored.pairs, verdicts, policy, index.blocker.ranks, bool(options.one_to_one))
-
-    return _Run(
-        (left, matcher.right),
-        index,
-        scored,
-        resolver,
-        truth,
-        bool(options.one_to_one),
-        None if options.settle else reliability,
-    )
-
-
-def _by_model(tables: tuple[Table, Table], options: MatchOptions, truth: Truth | None, workers: Workers) -> _Run:
-    from assin_sts.matching.resolution.by_score import ScoreResolver
-    from assin_sts.matching.resolution.rule import DecisionRule
-    from assin_sts.matching.scoring.bulk import BulkScorer
-    from assin_sts.matching.scoring.by_model import score_rows
-    from assin_sts.workflows.score import report_long_texts
-
-    assert options.model
-    handle, top = options.model.aimed_at(options.min_precision), options.top or TOP
-    rule = DecisionRule(handle.model, options.match_at, options.review_at)
-    index = Index.build(tables[1], schema_for_model(*tables, options))
-    rows = index.read(tables[0])
-    report_long_texts(rule.model.long_texts([*rows.texts, *index.rows.texts]).sum())
-    with (scorer := BulkScorer(handle, workers)).keeping_texts():
-        pairs = score_rows(scorer, rule, rows, index.rows, top, bool(options.exact))
-    resolver = ScoreResolver(BulkScorer(handle), rule, rows.texts, index.rows.texts)
-    resolve = partial(resolver.resolve, pairs, top=top, one_to_one=bool(options.one_to_one))
-    return _Run(tables, index, Scored(tables[0], rows, pairs), resolve, truth, bool(options.one_to_one))
 
 
 def _report(outcome: Outcome, is_new_right: bool) -> None:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from assin_sts.errors import AssinError
+from assin_sts.matching.labels.reviewed_files import read_labels
 from assin_sts.matching.output import report
 from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.sheets import in_dialect, result_sheets
-from assin_sts.matching.review.reviewed_files import read_labels
-from assin_sts.messages import Option
 from assin_sts.runtime.notices import collected, muted, notice
 from assin_sts.tables import Table, check_output
 from assin_sts.tables.replacing import is_unchanged, keep_copy
@@ -38,8 +37,6 @@ def before_writing(out: Path | None, inputs: Sequence[Path], options: Options) -
 
 
 def before_reporting(path: Path | None, inputs: Sequence[Path], options: TableOptions) -> None:
-    if path and options.model and options.KIND == "dedupe":
-        raise AssinError("needs_the_matcher", option=Option("report"))
     if path and path.exists() and any(one.exists() and path.samefile(one) for one in input_files(inputs, options)):
         raise AssinError("output_is_input", path=path)
     if path:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.resolution.cutoffs import Cutoffs
+from assin_sts.matching.model.scale import Cutoffs
 from assin_sts.matching.saving import folder as stored
 from assin_sts.runtime.notices import collected, muted, notice
 from assin_sts.tables import Table

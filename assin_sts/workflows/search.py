@@ -8,10 +8,10 @@ import numpy as np
 
 from assin_sts.corpora.pair_files import within_limit
 from assin_sts.errors import AssinError
-from assin_sts.matching.blocking.by_model import DEPTH, nearness_of
+from assin_sts.matching.candidates.views import cosines
 from assin_sts.matching.hashes import hashes
-from assin_sts.matching.scoring.bulk import BulkScorer
 from assin_sts.messages import Option
+from assin_sts.models.bulk import BulkScorer
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import digest, home
 from assin_sts.runtime.arrays import codes_of, distinct, look_up, pairs_of, rank_in_group
@@ -24,6 +24,7 @@ from assin_sts.workflows.columns import Names
 from assin_sts.workflows.compared_columns import named_columns, text_columns
 
 HEADER = ["query_row", "query", "rank", "text_row", "text", "score", "relevance"]
+_DEPTH = 10  # candidates from each of the two searches
 _FEWEST_KEPT = 20  # a shorter list is encoded again, which costs less than a file
 
 
@@ -71,14 +72,16 @@ def _ranked(
 ) -> list[tuple[str, str, float, float]]:
     """The score says how alike two texts are in general. The relevance adds what tells these texts apart."""
     low, high = scorer.handle.model.scale
-    vectors, own, depth = _kept_vectors(scorer, items, source), scorer.vectors(queries), max(top, DEPTH)
+    vectors, own, depth = _kept_vectors(scorer, items, source), scorer.vectors(queries), max(top, _DEPTH)
     spellings = spelling_rows([*items, *queries], counted=slice(len(items)))
     by_spelling = nearest_sparse(spellings[len(items) :], spellings[: len(items)], depth)
     near = np.hstack([nearest_dense(own, vectors, depth, steady=True), by_spelling])
     i, j = pairs_of(distinct(codes_of(np.arange(len(queries))[:, None], near)[near >= 0]))
     pairs = [(queries[a], items[b]) for a, b in zip(i.tolist(), j.tolist(), strict=True)]
     scores, coverages = np.array(scorer.scores_and_coverages(pairs, items)).T
-    nearness = nearness_of(len(items) + i, j, np.vstack([vectors, own]), spellings, scorer.rank_weights)
+    weights = scorer.rank_weights
+    nearness = weights.vectors * np.vecdot(own[i], vectors[j])
+    nearness = nearness + weights.spelling * cosines(spellings, spellings, len(items) + i, j)
     total = (scores - low) / (high - low) + coverages + nearness
     relevance = (total / (1 + coverages.any() + sum(scorer.rank_weights))).round(4)
     order = np.lexsort((-relevance, i))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.review.finding import RowFinder
-from assin_sts.matching.review.labels import LabelledRow
+from assin_sts.matching.labels.finding import RowFinder
+from assin_sts.matching.labels.labels import LabelledRow
 from assin_sts.runtime.notices import collected, muted
 from assin_sts.tables import Cell, ReadOptions, Table, read_table
 from assin_sts.tables.replacing import last_written

@@ -86,9 +86,9 @@ def catalogue_tables(draw: random.Random, size: int) -> LabelledTables:
             _product(draw, brands, draw.choice(products) if products and draw.random() < series_rate else None)
         )
     things = {f"{one.brand} {''.join(one.code)}": one for one in products}
-    first, second, missing = _Shop(draw), _Shop(draw), draw.choice([0, 0, 0.2, 0.5])
+    first, second, missing = _Shop(draw), _Shop(draw), draw.choice([0, 0, 0.2, 0.5, 0.95])
     chosen = draw.sample(sorted(things), min(size, len(things)))
     left: list[Entry] = [((first.write(things[name]),), name) for name in chosen]
     right: list[Entry] = [((second.write(one),), name) for name, one in things.items() if draw.random() >= missing]
     tables = LabelledTables("catalogues", left, right or left)
-    return tables.as_one_table() if draw.random() < 0.15 else tables
+    return tables.as_list(draw, size, draw.choice([0.03, 0.1, 0.3, 1])) if draw.random() < 0.35 else tables

@@ -57,7 +57,7 @@ def claims_table(draw: random.Random, kind: str, size: int) -> LabelledTables:
     ]
     if kind == "firms" and draw.random() < 0.55:
         return LabelledTables("claims", left, None)
-    missing = draw.choice([0.05, 0.2, 0.5])
+    missing = draw.choice([0.05, 0.2, 0.5, 0.9])
     return LabelledTables(
         "claims", left, [((" ".join(name.split()),), name) for name, _ in named if draw.random() > missing]
     )

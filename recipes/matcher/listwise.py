@@ -1,4 +1,4 @@
-"""Train the matcher's network on lists of candidates. `matching/scoring/network.py` is the same network in NumPy."""
+"""Train the matcher's network on lists of candidates. `matching/model/network.py` is the same network in NumPy."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from assin_sts.training.backend import keras, tf
 
 _FIRST_UNITS, _SECOND_UNITS = 128, 64
 _BATCH = 128
+DEPTH = 10  # candidates of a list that are trained on; the others are easy
 _LEARNING_RATE, _WEIGHT_DECAY = 4e-3, 0.05
 _INPUT_NOISE = 0.2  # in standard deviations; it keeps the network from relying on one table's exact values
 _SAME_LOSS = 0.3  # the weight of the second output, against 1 for the first
@@ -25,6 +26,7 @@ class Lists:
     starts: np.ndarray
     sampling_weight: np.ndarray  # for each list; they add up to 1
     competes: np.ndarray  # for each list, False if several of its candidates may be partners, as in deduplication
+    prior: np.ndarray  # for each list, the log odds that a row of its table has a partner
 
 
 def forward(w: dict[str, tf.Tensor], features: tf.Tensor, real: tf.Tensor) -> tf.Tensor:
@@ -64,7 +66,7 @@ def _initial(inputs: int, draw: np.random.Generator) -> Weights:
     return weights | {name: np.zeros(size) for name, size in zeros.items()}
 
 
-def fit_network(lists: Lists, steps: int, seed: int = 0, depth: int = 24) -> Weights:
+def fit_network(lists: Lists, steps: int, seed: int = 0) -> Weights:
     """The standardisation of the features is folded into the first layer."""
     draw = np.random.default_rng(seed)
     sample = lists.features[draw.integers(len(lists.features), size=50_000)].astype(np.float32)
@@ -74,20 +76,20 @@ def fit_network(lists: Lists, steps: int, seed: int = 0, depth: int = 24) -> Wei
     optimiser = keras.optimizers.AdamW(schedule, weight_decay=_WEIGHT_DECAY, global_clipnorm=2.0)
 
     @tf.function(jit_compile=True)
-    def step(features: tf.Tensor, noise: tf.Tensor, real: tf.Tensor, labels: tf.Tensor, competes: tf.Tensor) -> None:
+    def step(features: tf.Tensor, noise: tf.Tensor, real: tf.Tensor, labels: tf.Tensor, competes: tf.Tensor, prior: tf.Tensor) -> None:
         with tf.GradientTape() as tape:
             output = forward(variables, (tf.cast(features, tf.float32) - mean) / spread + noise, real)
-            loss = _loss(output, real, labels, competes)
+            loss = _loss(output + prior[:, None, None], real, labels, competes)
         optimiser.apply(tape.gradient(loss, list(variables.values())), list(variables.values()))
 
-    places = np.arange(depth)
+    places = np.arange(DEPTH)
     for chosen in draw.choice(len(lists.sampling_weight), (steps, _BATCH), p=lists.sampling_weight):
         # Large tables give each row few candidates, so some lists are cut short.
-        limit = np.where(draw.random(_BATCH) < 0.2, draw.integers(3, 10, _BATCH), depth)
+        limit = np.where(draw.random(_BATCH) < 0.2, draw.integers(3, 10, _BATCH), DEPTH)
         real = places < np.minimum(np.diff(lists.starts)[chosen], limit)[:, None]
         rows = (lists.starts[chosen, None] + places) * real
         noise = _INPUT_NOISE * draw.standard_normal((_BATCH, 1, len(mean)), dtype=np.float32)
-        flags = real, lists.is_partner[rows] & real, lists.competes[chosen]
+        flags = real, lists.is_partner[rows] & real, lists.competes[chosen], lists.prior[chosen]
         step(lists.features[rows], noise, *(flag.astype(np.float32) for flag in flags))
 
     weights = {name: variable.numpy() for name, variable in variables.items()}

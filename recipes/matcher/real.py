@@ -1,6 +1,8 @@
 """Training tables from the real matching tasks and from ASSIN. No test row is trained on."""
 
 import random
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,16 +11,17 @@ from assin_sts.corpora.datasets import load_dataset
 from assin_sts.runtime.notices import muted
 from assin_sts.tables import ReadOptions, read_table
 from assin_sts.text.normalisation import fold, split_words
+from recipes.matcher.generated import REPEATED, WITHOUT_PARTNER
 from recipes.matcher.labelled import Entry, LabelledTables
 
-# For each task, the field of each left column and of each right column.
+# For each task, how many columns of each table say what a row is. The others are evidence of their own.
 TASKS = {
-    "companies": ((0,), (0, 0)),
-    "medicines": ((0, 1), (0, 0, 1)),
-    "diseases": ((0,), (0,)),
-    "occupations": ((0,), (0,)),
-    "towns": ((0, 1), (0, 1)),
-    "invoices": ((0,), (0, 0)),
+    "companies": (1, 2),
+    "medicines": (1, 2),
+    "diseases": (1, 1),
+    "occupations": (1, 1),
+    "towns": (1, 1),
+    "invoices": (1, 2),
 }
 # Tasks that share rows are left out of training together.
 FAMILIES = [("companies", "suppliers"), ("medicines", "invoices"), ("diseases",), ("occupations",), ("towns",)]
@@ -45,7 +48,26 @@ def read_task(folder: Path, name: str) -> LabelledTables:
         rights = [entry for entry in rights if entry[0] not in held_out]
         dropped = set(thing_of_right.values()) - {thing for _, thing in rights}
         lefts = [entry for entry in lefts if entry[1] not in dropped]
-    return LabelledTables(name.partition("/")[0], lefts, rights, TASKS.get(name, ((0,), (0,))))
+    widths = TASKS.get(name, (1, 1))
+    if len(rights[0][0]) > widths[1] and name in TASKS:
+        lefts, rights = _without_attribute(lefts, rights)
+    left, right = ([(cells[:width], thing) for cells, thing in side] for side, width in zip((lefts, rights), widths, strict=True))
+    return LabelledTables(name.partition("/")[0], left, right)
+
+
+def _without_attribute(lefts: list[Entry], rights: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """The last column, a maker or a state, is evidence of its own. The text need not tell it.
+
+    So rows with one name and the same numbers are one thing, if that column differs. A left row with
+    no partner may then have one, so it is left out.
+    """
+    seen, merged = Counter[tuple[str, str]](), dict[str, str]()
+    for cells, thing in sorted(rights, key=lambda entry: (len(" ".join(entry[0])), entry)):
+        key = " ".join([fold(cells[0]), *re.findall(r"\d+", " ".join(cells[1:-1]))])
+        merged.setdefault(thing, f"{key} #{seen[key, cells[-1]]}")
+        seen[key, cells[-1]] += 1
+    lefts = [(cells, merged[thing]) for cells, thing in lefts if thing in merged]
+    return lefts, [(cells, merged[thing]) for cells, thing in rights]
 
 
 def training_files(folder: Path) -> list[Path]:
@@ -85,30 +107,46 @@ def read_paraphrases(dataset: str, lowest: float = PARAPHRASE, split: str = "tra
     return LabelledTables("assin", left, right)
 
 
-def real_tables(folder: Path, draw: random.Random) -> Iterator[LabelledTables]:
-    """Each task at many sizes and with many shares of partners, so that the matcher learns no one shape."""
-    for name in TASKS:
-        task = read_task(folder, name)
-        assert task.right
-        for lefts in (1000, 1000, 1000, 500, 300, 100, 100, 30, 30, 10, 10, 10):
-            rights = len(task.right) if lefts >= 500 else round(lefts * draw.choice([0.3, 1, 5, 20]))
-            yield task.sampled(draw, lefts, rights, draw.choice([0, 0, 0.1, 0.3, 0.6]))
-        yield task.sampled(draw, 400, 400, 0.3).as_one_table()
-        if len(set(task.fields[1])) == 1:  # the clean names on the left, and the typed ones on the right
-            one_each = list({thing: (cells, thing) for cells, thing in task.left}.values())
-            turned = replace(task, left=task.right, right=one_each, fields=task.fields[::-1])
-            yield turned.sampled(draw, 500, len(one_each), 0)
-    suppliers = read_suppliers(folder)
-    yield suppliers
-    for size in (1500, 500):
+def task_tables(task: LabelledTables, draw: random.Random) -> Iterator[LabelledTables]:
+    """A task at many sizes and with many shares of partners, so that the matcher learns no one shape."""
+    assert task.right
+    for without_partner in (0, 0.1, 0.3, 0.6, 1):
+        # Not so many partners leave that the right table loses its near neighbours.
+        lefts = min(1000, round(len(task.right) / 5 / max(without_partner, 0.1)))
+        yield task.sampled(draw, lefts, len(task.right), without_partner)
+    for lefts in (300, 100, 100, 30, 30, 10, 10, 10):
+        yield task.sampled(draw, lefts, round(lefts * draw.choice([0.3, 1, 5, 20])), draw.choice(WITHOUT_PARTNER))
+    yield task.sampled(draw, 400, 400, 0.3).as_one_table()
+    first_column = replace(task, right=[(cells[:1], thing) for cells, thing in task.right])
+    for repeated in (0.03, 0.1, 0.1, 0.4):
+        listed = first_column if task.source == "companies" else task  # its second column is another name
+        yield listed.as_list(draw, 1000, repeated)
+        yield listed.as_list(draw, draw.choice([10, 30, 150]), draw.choice(REPEATED))
+    one_each = list({thing: (cells, thing) for cells, thing in task.left}.values())
+    yield replace(task, left=task.right, right=one_each).sampled(draw, 500, len(one_each), 0)
+
+
+def supplier_tables(suppliers: LabelledTables, draw: random.Random) -> Iterator[LabelledTables]:
+    for size in (3000, 1500, 500, 100):
         yield suppliers.sampled(draw, size, 0, 0)
     for size in (1500, 1500, 300):
-        yield _registry_of(suppliers, draw).sampled(draw, size, 2 * size, draw.choice([0, 0.2]))
+        yield _registry_of(suppliers, draw).sampled(draw, size, 2 * size, draw.choice([0, 0.2, 0.6]))
+    for repeated in (0.03, 0.1, 0.3):
+        yield _registry_of(suppliers, draw).as_list(draw, 1000, repeated)
+
+
+def real_tables(folder: Path, draw: random.Random) -> Iterator[LabelledTables]:
+    for name in TASKS:
+        yield from task_tables(read_task(folder, name), draw)
+    yield from supplier_tables(read_suppliers(folder), draw)
     for path in sorted((folder / "wikipedia").iterdir()):
         task = read_task(folder, f"wikipedia/{path.name}")
-        yield task.sampled(draw, 300, draw.choice([300, 3000, 3000]), draw.choice([0, 0.1, 0.3, 0.6]))
+        yield task.sampled(draw, 250, draw.choice([300, 3000, 3000]), draw.choice(WITHOUT_PARTNER))
+        yield task.as_list(draw, 300, draw.choice(REPEATED))
     for dataset in ("assin1", "assin2"):
-        yield read_paraphrases(dataset).sampled(draw, 1000, 1500, 0.1)
+        task = read_paraphrases(dataset)
+        yield task.sampled(draw, 700, 1500, 0.1)
+        yield task.as_list(draw, 500, 0.1)
 
 
 def _registry_of(table: LabelledTables, draw: random.Random) -> LabelledTables:

@@ -72,6 +72,12 @@ class Habits:
         self._changes = [(self._drop_any_word, 0.4), (self._reorder, 0.2), (self._slip_anywhere, 0.9)]
         return self
 
+    def mistyping(self) -> "Habits":
+        """Texts keep their words, and most get a slip."""
+        self._frames, self._width = [], 999
+        self._changes = [(self._mistype, 0.5), (self._slip_anywhere, 0.4), (self._drop_links, 0.1)]
+        return self
+
     def naming_banks(self) -> "Habits":
         self._frames, self._frame_rate = [self._draw.choice([one for one in _BANK_FRAMES if "institution" in one])], 1
         return self

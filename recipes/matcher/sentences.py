@@ -1,34 +1,50 @@
-"""Fit the weights that blend the network with the default scorer on sentences."""
+"""Fit the linear model that blends the networks with the default scorer on sentences."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
 
 from assin_sts.features.groups.negation import COUPLES
-from assin_sts.matching.scoring.network import softmax
-from assin_sts.matching.scoring.rating import Ranker
-from assin_sts.matching.scoring.sentences import Sentences, Signals
-from assin_sts.matching.scoring.shipped import Networks, word_table
-from assin_sts.matching.scoring.term_statistics import TermStatistics
-from assin_sts.runtime.arrays import group_any, group_sum
+from assin_sts.matching.candidates.text_index import TextIndex
+from assin_sts.matching.candidates.texts import DEPTH
+from assin_sts.matching.model.shipped import Coefficients
+from assin_sts.matching.model.text import TextModel, TextSettings, sentence_inputs
+from assin_sts.matching.word_table import word_table
 from assin_sts.tables import read_table
 from assin_sts.text.normalisation import fold, is_content
 from recipes import DATA
-from recipes.matcher.labelled import ComparedTables, Entry, LabelledTables
+from recipes.matcher.blend import Rated, fit_blend
+from recipes.matcher.labelled import Entry, LabelledTables, are_partners, texts_of
 from recipes.matcher.real import read_paraphrases
 
-# The questions are few, so the weights are drawn towards those that `--model default` ranks with, in log odds.
-_PRIOR = {"by_spelling": 2, "score": 1, "cosine": 2, "coverage": 4}
-_PENALTY = 0.03
-_AGAINST = ("conflict", "antonyms", "one_word_replaced")
+FILES = ("questions.csv", "question_parts.csv")
+_AGAINST = ("conflict", "antonyms", "substitution")  # any other input speaks for a pair
 _OPPOSITE = {a: b for couple in COUPLES for a, b in (couple, couple[::-1])}
+_ASKED = 0.6  # the share of a topic's possible questions that its FAQ has
 
 
 def _questions() -> LabelledTables:
-    rows = [(str(question), str(rewording)) for question, rewording in read_table(DATA / "questions.csv").rows]
+    rows = [(str(question), str(rewording)) for question, rewording in read_table(DATA / FILES[0]).rows]
     return LabelledTables("questions", [((b,), a) for a, b in rows], [((a,), a) for a in dict(rows)])
+
+
+def _one_topic_faqs(draw: random.Random) -> Iterator[LabelledTables]:
+    """Each question is a frame with an object, so it has neighbours that differ in either."""
+    topics: dict[str, list[list[str]]] = {}
+    for topic, wordings in read_table(DATA / FILES[1]).rows:
+        topics.setdefault(str(topic), []).append(str(wordings).split("|"))
+    frames = topics.pop("")
+    for topic, objects in topics.items():
+        left: list[Entry] = []
+        right: list[Entry] = []
+        for frame, thing in ((frame, thing) for frame in frames for thing in objects):
+            question = frame[0].format(thing[0])
+            if draw.random() < _ASKED:
+                right.append(((question,), question))
+                left += [((draw.choice(frame[1:]).format(draw.choice(thing)),), question) for _ in range(2)]
+        yield LabelledTables(topic, left, right)
 
 
 def _nearest_word(word: str) -> str:
@@ -56,34 +72,31 @@ def _with_near_copies(table: LabelledTables, draw: random.Random, count: int) ->
     return replace(table, left=[*table.left, *copies])
 
 
-def _signals(labelled: LabelledTables, networks: Networks) -> tuple[Signals, np.ndarray, np.ndarray]:
-    compared = ComparedTables(labelled)
-    statistics = TermStatistics.fit(compared.chunks, networks.first_pass)
-    ranker = Ranker(compared.search, statistics, networks, is_self_join=False, for_learning=False)
-    fitted, reading = Sentences.fit_reading(ranker, ranker.rate_compared(compared.chunks), {})
-    left, right = reading.pairs[:2]
-    return fitted.signals(ranker, reading), left, compared.are_partners(left, right)
-
-
-def fit_sentence_weights(networks: Networks, with_corpora: bool, seed: int = 0) -> dict[str, float]:
-    """A softmax regression, in which each table counts the same."""
-    draw = random.Random(seed)
-    # The default scorer was trained on none of these, so its scores here are as good as on a user's sentences.
-    tables = [_questions().sampled(draw, 500, 500, share) for share in ((0, 0.2, 0.4) if with_corpora else (0.2,))]
+def sentence_tables(draw: random.Random, with_corpora: bool) -> Iterator[LabelledTables]:
+    """The default scorer was trained on none of these, as it was not on a user's sentences."""
+    sets = [_questions(), *_one_topic_faqs(draw)]
     if with_corpora:
-        tables.append(read_paraphrases("stsb-pt", lowest=3.8, split="dev").sampled(draw, 600, 2000, 0.1))
-    parts = [_signals(_with_near_copies(table, draw, len(table.left) // 5), networks) for table in tables]
-    names = list(parts[0][0])
-    matrices = [np.column_stack(list(signals.values())) for signals, _, _ in parts]
+        sets += [_questions(), read_paraphrases("stsb-pt", lowest=3.8, split="dev")]
+    for one in sets:
+        for share in (0, 0.2, 0.6) if with_corpora else (0.2,):
+            table = one.sampled(draw, 200, 600, share)
+            yield _with_near_copies(table, draw, len(table.left) // 10)
+            yield one.as_list(draw, 300, repeated=0.1 + share / 2)
 
-    def loss(weights: np.ndarray) -> float:
-        total = _PENALTY * sum((weights[names.index(name)] - usual) ** 2 for name, usual in _PRIOR.items())
-        for matrix, (_, lists, is_partner) in zip(matrices, parts, strict=True):
-            probability, size = softmax(matrix @ weights, lists), lists.max() + 1
-            found, any_chosen = group_sum(lists, probability * is_partner, size), group_sum(lists, probability, size)
-            total -= np.log(np.where(group_any(lists[is_partner], size), found, 1 - any_chosen) + 1e-3).mean()
-        return float(total)
 
-    # More likeness never counts against a pair.
-    bounds = [(None, None) if name == "bias" else (-15, 0) if name in _AGAINST else (0, None) for name in names]
-    return dict(zip(names, minimize(loss, np.zeros(len(names)), bounds=bounds).x.round(4).tolist(), strict=True))
+def _rated(table: LabelledTables, networks: str) -> Rated:
+    is_one_table = table.right is None
+    left, left_things = texts_of(table.left, table.kind)
+    right, right_things = texts_of(table.right or table.left, table.kind)
+    settings = TextSettings(DEPTH, is_one_table=is_one_table, networks=networks)
+    own = np.arange(len(left)) if is_one_table else None
+    pairs = TextModel.fit(TextIndex.build(right), left, settings, own)[1]
+    pairs = pairs.take(pairs["meaning.is_read"])
+    is_partner = are_partners(left_things, right_things, pairs)
+    return Rated(sentence_inputs(pairs), pairs.left, is_partner, is_one_table, weight=1 / len(left))
+
+
+def fit_sentences(networks: str, with_corpora: bool, seed: int = 0) -> dict[str, Coefficients]:
+    """Each table counts the same."""
+    rated = [_rated(table, networks) for table in sentence_tables(random.Random(seed), with_corpora)]
+    return fit_blend("sentences", rated, against=_AGAINST)

@@ -10,7 +10,7 @@ from rapidfuzz.process import extract
 
 from assin_sts.features.records import lexicon
 from assin_sts.features.records.sounds import sound_keys
-from assin_sts.matching.scoring.shipped import word_table
+from assin_sts.matching.word_table import word_table
 
 Thing = dict[str, str]  # its parts by name, in the order in which they are written
 
@@ -199,9 +199,11 @@ cama/caminha toalha/toalhinha faca/faquinha tampa/tampinha saia/saiote cinto/cin
 
 @cache
 def _near_words(word: str) -> list[str]:
-    """Other words of the language that are nearly spelled as this one, and are not its plural or its feminine."""
-    near = extract(word, _frequent_words(), scorer=Levenshtein.distance, score_cutoff=1 + (len(word) > 3), limit=12)
-    return [other for other, _, _ in near if sound_keys([other.rstrip("aeos")]) != sound_keys([word.rstrip("aeos")])]
+    """Other words of the language that are nearly spelled as this one or start with it, and are not its plural or its feminine."""
+    found = extract(word, _frequent_words(), scorer=Levenshtein.distance, score_cutoff=1 + (len(word) > 3), limit=12)
+    longer = [other for other in _frequent_words() if other.startswith(word) and len(other) > len(word) + 2]
+    near = [*(other for other, _, _ in found), *longer[:4]]
+    return [other for other in near if sound_keys([other.rstrip("aeos")]) != sound_keys([word.rstrip("aeos")])]
 
 
 @cache

@@ -12,7 +12,6 @@ import numpy as np
 
 from assin_sts.corpora.datasets import Dataset, load_dataset
 from assin_sts.embeddings.encoders.files import SMALL
-from assin_sts.matching.arrays import take
 from assin_sts.models.folder import SHIPPED, check_destination, load_model
 from assin_sts.models.model import Model
 from assin_sts.runtime.weights import prefixed
@@ -61,9 +60,9 @@ def _train(teacher: Model, setup: TrainingSetup) -> Trained:
     network, views, history = tuned_network(replace(setup, train=setup.examples(tuned_on)))
     # The head reads the similarities of the first epoch. Those of the second are overfitted to the labels.
     # It reads the swapped opposites too. From single words, it would learn that related ones are unrelated.
-    labelled = take(views[0], slice(len(setup.train)))
+    labelled = views[0].take(slice(len(setup.train)))
     is_swap = np.isclose(1 + 4 * tuned_on.labels, OPPOSITE_SWAPPED) & np.isin(tuned_on.keys(), taught.keys())
-    swaps = take(views[0], np.flatnonzero(is_swap)[::_SWAP_STEP])
+    swaps = views[0].take(np.flatnonzero(is_swap)[::_SWAP_STEP])
     rows = stack(*[labelled] * _LABELLED_REPEATS, beyond_inputs(network, setup, "train"), swaps)
     (member,) = radial_members(rows, width=0.7, signal_weight=3, penalties=[2], centres=2400, seed=setup.settings.seed)
     head = {"shares": np.ones(1)} | prefixed("0", member)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from assin_sts.corpora.datasets import Dataset
-from assin_sts.matching.arrays import take
 from assin_sts.models.architectures.encoder import Encoder
 from assin_sts.models.folder import check_destination
 from assin_sts.training.encoder import head_inputs, tuned_network
@@ -29,7 +28,7 @@ def beyond_inputs(network: Encoder, setup: TrainingSetup, split: str) -> HeadInp
     pairs = beyond_corpora(labelled, split, setup.held_out, setup.settings.seed)
     _, first, place = np.unique(pairs.keys(), return_index=True, return_inverse=True)
     once = head_inputs(network, setup, setup.examples(pairs.take(first)))
-    return take(once, place)
+    return once.take(place)
 
 
 def _train(setup: TrainingSetup) -> Trained:

@@ -10,8 +10,8 @@ from scipy.stats import binomtest
 from sklearn.metrics.cluster import pair_confusion_matrix
 
 import assin_sts
-from assin_sts.matching.review.queue import review_queue
-from assin_sts.matching.scoring.reliability import strata_of
+from assin_sts.matching.labels.queue import review_queue
+from assin_sts.matching.model.reliability import strata_of
 from assin_sts.runtime.notices import collected
 from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import customer_lists, month

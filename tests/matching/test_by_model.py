@@ -10,8 +10,8 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from assin_sts.embeddings.sources import open_provider
-from assin_sts.matching.resolution.by_score import _assign, _Candidate
-from assin_sts.matching.scoring.coverage import coverages, weighted_pairs
+from assin_sts.matching.decide.by_score import _assign, _Candidate
+from assin_sts.models.coverage import coverages, weighted_pairs
 from assin_sts.text.nearest import nearest_by_spelling, nearest_dense, spelling_rows
 from tests.builders import TINY_ENCODER
 

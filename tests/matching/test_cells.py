@@ -5,8 +5,8 @@ import pytest
 
 import assin_sts
 from assin_sts.errors import AssinError
-from assin_sts.matching.cleaning import clean_texts
-from assin_sts.matching.keys import comparable_cells
+from assin_sts.matching.schema.cleaning import clean_texts
+from assin_sts.matching.schema.keys import comparable_cells
 from assin_sts.runtime.notices import collected
 from assin_sts.tables import read_table
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.columns import describe
-from assin_sts.matching.comparisons import KINDS
-from assin_sts.matching.comparisons.base import MISSING, Field, ValueComparison
+from assin_sts.matching.schema.columns import describe
+from assin_sts.matching.schema.kinds import KINDS
+from assin_sts.matching.schema.kinds.base import MISSING, Field, ValueComparison
 from assin_sts.messages import sentences
 from assin_sts.tables import Table
 

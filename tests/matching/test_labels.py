@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import assin_sts
-from assin_sts.matching.review.job_folder import JobFolder
+from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.tables import read_table, write_table
 from assin_sts.workflows.dedupe import DedupeOptions, dedupe
 from tests.builders import FIXTURES, saved_by_libreoffice

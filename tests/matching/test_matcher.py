@@ -10,11 +10,11 @@ import assin_sts
 from assin_sts.data import FOLDER
 from assin_sts.features.records.sounds import sound_keys
 from assin_sts.matching import fitting, model
-from assin_sts.matching.blocking.corrections import Corrections
-from assin_sts.matching.blocking.views import row_sums
+from assin_sts.matching.candidates.corrections import Corrections
+from assin_sts.matching.candidates.views import row_sums
 from assin_sts.matching.hashes import hashes
-from assin_sts.matching.resolution.linkage import Agglomeration, Edges
-from assin_sts.matching.resolution.partners import exclusive
+from assin_sts.matching.decide.linkage import Agglomeration, Edges
+from assin_sts.matching.decide.partners import exclusive
 from assin_sts.matching.scoring import pair_features
 from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import customer_lists

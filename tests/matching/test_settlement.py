@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import assin_sts
-from assin_sts.matching.resolution.sums import find_sums
+from assin_sts.matching.decide.sums import find_sums
 from assin_sts.tables import read_table
 from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import LAYOUTS, as_table, month

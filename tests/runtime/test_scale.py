@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from assin_sts.corpora.datasets import SAMPLE, load_dataset
-from assin_sts.matching.blocking import by_model
+from assin_sts.matching.candidates import by_model
 from assin_sts.models.architectures.bilstm import BiLstm
 from assin_sts.tables import read_chunks, read_table, write_chunks
 from assin_sts.text import nearest

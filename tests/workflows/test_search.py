@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import assin_sts
-from assin_sts.matching.scoring.bulk import BulkScorer
+from assin_sts.models.bulk import BulkScorer
 
 QUESTIONS = ["Qual é o horário de funcionamento?", "Como posso trocar a minha senha?", "Quanto custa a entrega?"]
 

@@ -6,31 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from assin_sts.matching.decide.links import DECISIONS, MATCH, REVIEW, Links
+from assin_sts.matching.decide.verdicts import UNLABELLED
+from assin_sts.matching.labels.reviewed_files import OURS, input_names
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.resolution.links import DECISIONS, MATCH, REVIEW, Links
-from assin_sts.matching.review.placing import UNLABELLED
 from assin_sts.messages import sentences
 from assin_sts.runtime.arrays import opens_group
 from assin_sts.tables import Cell, Table
-from assin_sts.tables.table import CHUNK, column_key, free_name
-
-OURS = ["left_row", "right_row", "rank", "score", "decision", "reviewed", "text_a", "text_b"]
-
-
-def input_names(left: Table, right: Table) -> list[str]:
-    """The output's names for both tables' columns. A name that is taken gets its side in front."""
-    header = list(OURS)
-    for side, table, other in (("left", left, right), ("right", right, left)):
-        taken = set(map(column_key, [*OURS, *other.header]))
-        for name in table.header:
-            clashes = column_key(name) in taken or name in header
-            header.append(free_name(f"{side}_{name}", [*header, *left.header, *right.header]) if clashes else name)
-    return header[len(OURS) :]
+from assin_sts.tables.table import CHUNK, free_name
 
 
 def _reviewed(links: Links) -> list[Cell]:
     """An example stays in its own file, so it fills no cell."""
-    labels = np.where(links.entries.is_example, UNLABELLED, links.entries.label)
+    labels = np.where(links.pairs["is_example"], UNLABELLED, links.label)
     return ["" if label == UNLABELLED else label for label in labels.tolist()]
 
 
@@ -43,16 +31,17 @@ def settled_amounts(outcome: Outcome, entries: np.ndarray) -> list[Cell]:
 def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
     """The table that `match` writes. It is made as it is written, because it is far larger than the result."""
     (left, right), (own, others), links, words = outcome.tables, outcome.rows, outcome.links, sentences(language)
-    header, last = [*OURS, *input_names(left, right)], ["probability", "reason"] * links.has_probability
+    header, last = [*OURS, *input_names(left, right)], ["probability", "reason"]
     last += ["settled"] * bool(outcome.settlement)
     header += [free_name(name, header) for name in last]
     counts, labels = np.bincount(links.left, minlength=len(left.rows)).tolist(), _reviewed(links)
     for start in range(0, max(len(counts), 1), CHUNK):
         places = np.arange(*np.searchsorted(links.left, [start, start + CHUNK]))
         columns: list[Iterable[Any]] = [
-            *(values[places].tolist() for values in (links.right, links.entries.score, links.decision)),
+            *(values[places].tolist() for values in (links.right, links.score, links.decision)),
             map(labels.__getitem__, places.tolist()),
-            *([links.probability[places].tolist(), outcome.reasons(language, places)] if links.has_probability else []),
+            links.probability[places].tolist(),
+            outcome.reasons(language, places),
             *([settled_amounts(outcome, places)] if outcome.settlement else []),
         ]
         entries, rows = zip(*columns, strict=True), list[list[Cell]]()
@@ -72,7 +61,7 @@ def duplicate_columns(outcome: Outcome, language: str) -> dict[str, list[Cell]]:
     """For each row, one other row: one to review if there is any, or else one with a label, or else the nearest."""
     links, texts, size = outcome.links, outcome.rows[0].texts, len(outcome.tables[0].rows)
     priority = np.select(
-        [links.decision == REVIEW, links.entries.label != UNLABELLED, links.decision == MATCH], [0, 1, 2], 3
+        [links.decision == REVIEW, links.label != UNLABELLED, links.decision == MATCH], [0, 1, 2], 3
     )
     order = np.lexsort((priority, links.left))
     entries = order[opens_group(links.left[order])]

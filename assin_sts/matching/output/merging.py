@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from assin_sts.matching.columns import Column, describe
-from assin_sts.matching.comparisons import TEXT_KINDS
-from assin_sts.matching.review.labels import plain
+from assin_sts.matching.labels.labels import plain
+from assin_sts.matching.schema.columns import Column, describe
+from assin_sts.matching.schema.kinds import TEXT_KINDS
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.reviewed import added_columns
 from assin_sts.tables.values import is_filler, is_missing

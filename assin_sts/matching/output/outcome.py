@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assin_sts.matching.decide.links import MATCH, NONE, REVIEW, Links
+from assin_sts.matching.decide.settlement import Settlement
+from assin_sts.matching.decide.verdicts import NO_PARTNER, Verdicts
+from assin_sts.matching.labels.quality import Quality, Truth
 from assin_sts.matching.output.reasons import reasons
 from assin_sts.matching.pairs import Pairs
-from assin_sts.matching.resolution.links import MATCH, NONE, REVIEW, Links
-from assin_sts.matching.resolution.settlement import Settlement
-from assin_sts.matching.review.placing import NO_PARTNER, Verdicts
-from assin_sts.matching.review.quality import Quality, Truth
-from assin_sts.matching.rows import Rows
-from assin_sts.matching.schema import Schema
-from assin_sts.matching.scoring.reliability import Reliability
+from assin_sts.matching.schema.rows import Rows
+from assin_sts.matching.schema.schema import Schema
 from assin_sts.runtime.arrays import distinct
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.tables import Table
@@ -30,7 +29,6 @@ class Outcome:
     links: Links
     quality: Quality | None
     truth: Truth | None = None
-    reliability: Reliability | None = None
     settlement: Settlement | None = None
     cluster: np.ndarray | None = None
     one_to_one: bool = False

@@ -1,19 +1,19 @@
 """Say in words what agreed and what did not in each pair of rows. No decision reads this."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from functools import cache
 
 import numpy as np
 
 from assin_sts.features.records.contrasts import Contrast
-from assin_sts.matching.arrays import take
-from assin_sts.matching.comparisons.base import MISSING, ValueComparison
-from assin_sts.matching.pairs import Pairs, TextState
-from assin_sts.matching.resolution.links import Links
-from assin_sts.matching.review.placing import UNLABELLED
-from assin_sts.matching.scoring.differences import NO_CONFLICT
+from assin_sts.matching.compare.rows import TextState
+from assin_sts.matching.decide.links import Links
+from assin_sts.matching.decide.verdicts import UNLABELLED
+from assin_sts.matching.pairs import MISSING, OWN_NAMES, PAST_ANSWERS, Pairs
+from assin_sts.matching.schema.kinds.base import Comparison
 from assin_sts.messages import PYTHON, Wording, sentences
 
+_FROM_MEMORY = 1  # log odds from past answers, above which those and not the words explain a pair
 _CONFLICTS = {
     Contrast.CODE: "conflict_code",
     Contrast.MEASURE: "conflict_measure",
@@ -28,12 +28,6 @@ _CONFLICTS = {
     Contrast.STREET_TYPE: "conflict_variant",
     Contrast.ROLES: "conflict_roles",
 }
-_STATES = {
-    TextState.UNLIKE: "unlike_texts",
-    TextState.SAME: "same_words",
-    TextState.ALIAS: "like_alias",
-    TextState.LIKE_EXAMPLES: "like_examples",
-}
 # By the label, and by whether an example gave it.
 _LABELS = {
     (1, False): "labelled_same",
@@ -43,49 +37,97 @@ _LABELS = {
 }
 
 
-def reasons(links: Links, comparisons: Sequence[ValueComparison], language: str, places: np.ndarray) -> list[str]:
-    """For the entries at `places`."""
-    entries, words, wording = take(links.entries, places), sentences(language), Wording(PYTHON.option, language)
-    labels = zip(entries.label.tolist(), entries.is_example.tolist(), strict=True)
+def reasons(links: Links, comparisons: Mapping[str, Comparison], language: str, places: np.ndarray) -> list[str]:
+    """For the links at `places`. This runs for every row of the output, so it works on whole arrays."""
+    pairs, words, wording = links.pairs.take(places), sentences(language), Wording(PYTHON.option, language)
+    notes = [wording.say(links.notes[place]) if place in links.notes else "" for place in places.tolist()]
+    has_note = np.array(list(map(bool, notes)), dtype=bool)
     parts = [
-        ["" if label[0] == UNLABELLED else words[_LABELS[label]] for label in labels],
-        [wording.say(links.notes[place]) if place in links.notes else "" for place in places.tolist()],
-        _about_texts(entries.pairs, words),
+        _worded(lambda *label: words[_LABELS[label]] if label in _LABELS else "", pairs["label"], pairs["is_example"]),
+        np.array(notes, dtype=object),
+        _about_texts(pairs, words),
+        np.where(pairs.get("meaning.conflict"), words["conflict_meaning"], "").astype(object),
     ]
-    for field, comparison in enumerate(comparisons):
-        said = _about_values(comparison, entries.pairs.levels[:, field], entries.pairs.gaps[:, field], wording)
-        # A settlement's note says how the amounts add up, so the gap between two of them would mislead.
-        parts.append(
-            [one * (not note) for one, note in zip(said, parts[1], strict=True)]
-            if comparison.kind == "amount"
-            else said
-        )
-    parts.append([words["tied"] * tied for tied in entries.tied.tolist()])
-    said, *later = [part for part in parts if any(part)] or parts
-    for part in later:
-        said = [f"{start}; {end}" if start and end else start or end for start, end in zip(said, part, strict=True)]
-    empty = words["nothing_compared"] * links.has_probability
-    return [reason[:1].upper() + reason[1:] for reason in (one or empty for one in said)]
+    for name, comparison in comparisons.items():
+        # A settlement's note says how the amounts add up, so the gap between two would mislead.
+        level = np.where(has_note & (comparison.kind == "amount"), MISSING, pairs[f"{name}.level"])
+        parts.append(_about_values(comparison, level, pairs[f"{name}.gap"], wording))
+    parts.append(np.where(pairs.get("tied"), words["tied"], "").astype(object))
+    said = _joined(parts, "; ")
+    said[said == ""] = words["nothing_compared"]
+    numbers = _contributions(pairs, wording)
+    template = "%s%s [" + words["log_odds"].replace("{terms}", "%s") + "]"
+    return [
+        template % (reason[0].upper(), reason[1:], terms) if terms else reason[0].upper() + reason[1:]
+        for reason, terms in zip(said.tolist(), numbers.tolist(), strict=True)
+    ]
 
 
-def _about_texts(pairs: Pairs, words: dict[str, str]) -> list[str]:
-    """This runs for every row of the output, so it fills in the sentences itself."""
-    agree = cache(lambda shared, total: words["words_agree"].format(shared=shared, total=total))
-    only_left, only_right = (words[code].replace("{words}", "%s") for code in ("only_left", "only_right"))
-    columns = [values.tolist() for values in (pairs.text, pairs.text == TextState.COMPARED, *pairs.differences[1:])]
-    said = []
-    for state, is_compared, shared, total, variants, left, right, conflict, shown in zip(*columns, strict=True):
-        if not is_compared or not (total or right):
-            said.append(words[_STATES[state]] if state in _STATES else "")
-            continue
-        reason = f"{agree(shared, total)} ({variants})" if variants else agree(shared, total)
-        reason += f"; {words[_CONFLICTS[conflict]].format(words=shown)}" if conflict != NO_CONFLICT else ""
-        reason += f"; {only_left % left}" if left else ""
-        said.append(f"{reason}; {only_right % right}" if right else reason)
+def contribution_name(name: str, language: str) -> str:
+    return sentences(language)[f"term_{name.replace(' ', '_')}"] if name in OWN_NAMES else name
+
+
+def _contributions(pairs: Pairs, wording: Wording) -> np.ndarray:
+    """Those that round to 0 are left out. A label is final, so its pair shows none."""
+    parts = [np.full(len(pairs), "", dtype=object)]
+    for name, values in pairs.contributions.items():
+        tenths, places = np.unique((10 * values).round() * (pairs["label"] == UNLABELLED), return_inverse=True)
+        shown = contribution_name(name, wording.language)
+        terms = [f"{shown} {wording.value(one / 10, '+.1f')}" if one else "" for one in tenths.tolist()]
+        parts.append(np.array(terms, dtype=object)[places])
+    return _joined(parts, "; " if wording.language == "pt" else ", ")
+
+
+def _worded(say: Callable[..., str], *columns: np.ndarray) -> np.ndarray:
+    return np.array(list(map(cache(say), *(column.tolist() for column in columns))), dtype=object)
+
+
+def _joined(parts: list[np.ndarray], separator: str) -> np.ndarray:
+    said = parts[0].copy()
+    for part in parts[1:]:
+        filled = np.flatnonzero(part.astype(bool))
+        said[filled[said[filled].astype(bool)]] += separator
+        said[filled] += part[filled]
     return said
 
 
-def _about_values(comparison: ValueComparison, levels: np.ndarray, gaps: np.ndarray, wording: Wording) -> list[str]:
-    say = cache(lambda level, gap: wording.say(comparison.say(level, gap)))
-    found = zip(levels.tolist(), gaps.round(2).tolist(), strict=True)
-    return ["" if level == MISSING else say(level, gap) for level, gap in found]
+def _about_texts(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
+    state = pairs["text.state"]
+    said = np.full(len(pairs), "", dtype=object)
+    said[state == TextState.UNLIKE] = words["unlike_texts"]
+    said[state >= TextState.SAME_WORDS] = words["same_words"]
+    if (state == TextState.COMPARED).any():
+        said[state == TextState.COMPARED] = _about_words(pairs.take(state == TextState.COMPARED), words)
+    if "memory.is_recalled" in pairs.columns:
+        is_recalled = pairs["memory.is_recalled"] & (pairs.contributions[PAST_ANSWERS] > _FROM_MEMORY)
+        is_recalled &= state < TextState.SAME_WORDS
+        is_alias = pairs["memory.alias"][is_recalled] > 0
+        said[is_recalled] = np.where(is_alias, words["like_alias"], words["like_examples"])
+    return said
+
+
+def _about_words(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
+    def agree(shared: int, total: int) -> str:
+        return words["words_agree"].format(shared=shared, total=total)
+
+    def conflict(kind: int, shown: str) -> str:
+        return "" if kind == MISSING else words[_CONFLICTS[Contrast(kind)]].format(words=shown)
+
+    def around(sentence: str, column: str) -> np.ndarray:
+        start, _, end = sentence.partition("{words}")
+        return np.where(pairs[column].astype(bool), start + pairs[column] + end, "")
+
+    parts = [
+        _worded(agree, pairs["text.shared"], pairs["text.words"]) + around(" ({words})", "text.variants"),
+        _worded(conflict, pairs["text.conflict"], pairs["text.conflict_words"]),
+        around(words["only_left"], "text.only_left"),
+        around(words["only_right"], "text.only_right"),
+    ]
+    return _joined(parts, "; ")
+
+
+def _about_values(comparison: Comparison, levels: np.ndarray, gaps: np.ndarray, wording: Wording) -> np.ndarray:
+    def say(level: int, gap: float) -> str:
+        return "" if level == MISSING else wording.say(comparison.say(level, gap))
+
+    return _worded(say, levels, np.nan_to_num(gaps).round(2))

@@ -11,12 +11,13 @@ from operator import itemgetter
 import numpy as np
 
 from assin_sts.errors import AssinError
-from assin_sts.matching.columns import describe
-from assin_sts.matching.output.candidates import input_names, settled_amounts
+from assin_sts.matching.decide.links import MATCH
+from assin_sts.matching.decide.settlement import Settlement
+from assin_sts.matching.decide.verdicts import UNLABELLED
+from assin_sts.matching.labels.reviewed_files import input_names
+from assin_sts.matching.output.candidates import settled_amounts
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.resolution.links import MATCH
-from assin_sts.matching.resolution.settlement import Settlement
-from assin_sts.matching.review.placing import UNLABELLED
+from assin_sts.matching.schema.columns import describe
 from assin_sts.messages import sentences
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.reviewed import added_columns
@@ -80,7 +81,6 @@ def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:
     decisions, matches = outcome.row_decisions(), np.flatnonzero(links.decision == MATCH)
     own, names = [words[code] for code in _OWN_COLUMNS], input_names(left, right)
     last: list[list[Cell]] = [[*links.probability[matches].tolist()], [*outcome.reasons(language, matches)]]
-    last[0] = last[0] if links.has_probability else [None] * len(matches)
     if outcome.settlement:
         last.append(settled_amounts(outcome, matches))
     alone_left = np.flatnonzero(decisions != MATCH).tolist()
@@ -120,7 +120,7 @@ def _summary(outcome: Outcome, right_alone: int) -> dict[str, Cell]:
         "summary_unmatched": tally.unmatched,
         "summary_right_rows": len(right.rows),
         "summary_right_unmatched": right_alone,
-        "summary_labels": int((outcome.links.entries.label != UNLABELLED).sum()),
+        "summary_labels": int((outcome.links.label != UNLABELLED).sum()),
         **{code: typed(f"{one.value:.1%}", one.value, "0.0%") if one else None for code, one in shares.items()},
     }
 

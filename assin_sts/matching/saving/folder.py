@@ -12,9 +12,11 @@ from safetensors.numpy import load, save
 
 from assin_sts import __version__
 from assin_sts.errors import AssinError
+from assin_sts.matching.candidates.index import Index
+from assin_sts.matching.labels.labels import Label
+from assin_sts.matching.labels.placing import Labels
 from assin_sts.matching.matcher import Matcher
-from assin_sts.matching.review.labels import Label
-from assin_sts.matching.review.placing import Labels
+from assin_sts.matching.model.model import Model
 from assin_sts.matching.saving.parts import Arrays, decoded, encoded, fingerprint
 from assin_sts.matching.saving.tables import table_as_json, table_from_json
 from assin_sts.runtime.atomic import PRIVATE_FOLDER, check_writable, staged
@@ -77,7 +79,8 @@ def write(matcher: Matcher, about: dict[str, Any], folder: Path) -> None:
         "left.json": table_as_json(matcher.sample),
         "labels.json": [one.as_json() for one in labels.labels],
         "fitted.json": {
-            "parts": encoded([matcher.index, matcher.model], arrays),
+            "index": encoded(matcher.index, "index", arrays),
+            "model": encoded(matcher.model, "model", arrays),
             "placed": [labels.texts, labels.partners, labels.namesakes],
         },
     }
@@ -153,6 +156,6 @@ def read(folder: Path) -> Saved:
         arrays = load(_content(folder, manifest, "fitted.safetensors"))
     except AssinError:  # they can be fitted again
         return saved
-    index, model = decoded(fitted["parts"], arrays)
+    index, model = decoded(fitted["index"], Index, arrays), decoded(fitted["model"], Model, arrays)
     placed = Labels(saved.labels, *fitted["placed"])
     return saved._replace(matcher=Matcher(saved.right, saved.sample, index, model, placed))

@@ -1,0 +1,1 @@
+"""The index of the right table, and the ways to propose pairs."""

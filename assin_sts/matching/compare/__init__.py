@@ -1,0 +1,1 @@
+"""Each file adds one kind of evidence to the pairs, as named columns."""

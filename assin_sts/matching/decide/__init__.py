@@ -1,0 +1,1 @@
+"""From probabilities and labels to links: partners, clusters and settlements."""

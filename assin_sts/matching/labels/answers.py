@@ -1,0 +1,110 @@
+"""Read a file of answers: a user's own mapping table, for `--examples` and `--truth`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from assin_sts.errors import AssinError
+from assin_sts.matching.labels.finding import RowFinder
+from assin_sts.matching.labels.labels import Label, LabelledRow
+from assin_sts.matching.schema.columns import is_text_column
+from assin_sts.messages import Message
+from assin_sts.runtime.notices import notice, warn
+from assin_sts.tables import ReadOptions, Table, read_table
+from assin_sts.tables.table import column_key
+from assin_sts.tables.values import is_missing
+
+ENTITY = "entity"
+_SHOWN = 3
+
+
+class AnswerFile:
+    """`right` is None to deduplicate."""
+
+    def __init__(self, source: Path | Table, left: Table, right: Table | None) -> None:
+        names = [*left.header, *(right.header if right else [ENTITY])]
+        expected = [*names, *(f"{side}_{name}" for side in ("left", "right") for name in names)]
+        self.table = table = (
+            source if isinstance(source, Table) else read_table(source, ReadOptions(no_header=False), expected)
+        )
+        self._left, self._right = left, right
+        self._places = _places(table, left.distinct_header(), right.distinct_header() if right else None)
+        if not all(self._places):
+            headers = {"left": left.header, "right": right.header if right else [], "found": table.header[:20]}
+            raise AssinError("bad_answer_columns" if right else "bad_entity_columns", path=table.path, **headers)
+        if unused := [name for n, name in enumerate(table.header) if all(n not in s.values() for s in self._places)]:
+            notice("answer_columns_unused", path=table.path, columns=unused)
+
+    def labels(self) -> list[Label]:
+        """One for each row of the file."""
+        columns = [{name: self.table.cells(place) for name, place in side.items()} for side in self._places]
+        labels = []
+        for row in range(len(self.table.rows)):
+            own, other = ({name: cells[row] for name, cells in side.items()} for side in columns)
+            is_named = not all(map(is_missing, other.values()))
+            if self._right:
+                labels.append(Label(LabelledRow(own), LabelledRow(other) if is_named else None, is_named, True))
+            else:
+                entity = other[ENTITY].strip() if is_named else ""
+                labels.append(Label(LabelledRow(own), None, True, True, re.sub(r"^(\d+)[.,]0$", r"\1", entity)))
+        return labels
+
+    def examples(self) -> list[Label]:
+        """Those that can be used. A row that is named by a key, such as an id, gets its cells from the left table."""
+        left, labels, finder = self._left, self.labels(), RowFinder(self._left)
+        texts = [n for place, n in enumerate(left.distinct_header()) if is_text_column(n, left.cells(place)[:2000])]
+        given = [name for name in texts if name in self._places[0]]
+        partners = RowFinder(self._right) if self._right else None
+        said = [(label.left.key, label.entity or label.right is None) for label in labels]
+        first = dict(reversed(said))
+        contradicted = {key for key, answer in said if answer != first[key]}
+        kept: list[Label] = []
+        problems: dict[str, list[int]] = {}
+        for row, label in enumerate(labels):
+            lefts = [label.left] if any(map(str.strip, label.left.cells.values())) else []
+            if lefts and (len(given) < len(texts) or not texts):
+                found = [LabelledRow.of(left, one) for one in finder.with_cells(label.left)]
+                if given:  # its amount and its date are not part of the answer
+                    found = [LabelledRow(label.left.cells | {name: one.cells[name] for name in texts}) for one in found]
+                lefts = list({one.key: one for one in found}.values()) or lefts * bool(given or not texts)
+            if not lefts:
+                problems.setdefault("answers_without_left", []).append(row)
+            elif label.left.key in contradicted:
+                problems.setdefault("answers_contradict", []).append(row)
+            elif partners and label.right and not partners.with_cells(label.right, by_key_alone=True):
+                problems.setdefault("answers_without_right", []).append(row)
+            elif partners or label.entity:
+                kept += [Label(one, label.right, label.same, True, label.entity) for one in lefts]
+            else:
+                problems.setdefault("answers_without_entity", []).append(row)
+        notice("examples_read", path=self.table.path, examples=len(labels) - sum(map(len, problems.values())))
+        for code, rows in problems.items():
+            self.report(code, rows)
+        return kept
+
+    def report(self, code: str, rows: Sequence[int]) -> None:
+        table, places = self.table, [place for side in self._places for place in side.values()]
+        shown = [
+            Message("answer_row", row=table.lines[row], cells=" | ".join(str(table.rows[row][p])[:40] for p in places))
+            for row in rows[:_SHOWN]
+        ]
+        if rows:
+            warn(code, path=table.path, answers=len(rows), first=shown)
+
+
+def _places(table: Table, left: list[str], right: list[str] | None) -> list[dict[str, int]]:
+    """For each side, the place of each of its columns. A bare name that both tables have is the left table's."""
+    names = [{column_key(name): name for name in side} for side in (left, right or [ENTITY])]
+    found: list[dict[str, int]] = [{}, {}]
+    bare = []
+    for place, key in enumerate(map(column_key, table.header)):
+        sides = [(n, key.removeprefix(side)) for n, side in enumerate(("left", "right")) if key.startswith(side)]
+        if sides and sides[0][1] in names[sides[0][0]] and not any(key in side for side in names):
+            found[sides[0][0]][names[sides[0][0]][sides[0][1]]] = place
+        else:
+            bare.append((place, key))
+    for place, key in bare:
+        free = [n for n in ((0, 1) if right else (1, 0)) if key in names[n] and names[n][key] not in found[n]]
+        if free:
+            found[free[0]][names[free[0]][key]] = place
+    return found

@@ -1,0 +1,83 @@
+"""Learn from labels: remember the examples, and fit the sum to them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from assin_sts.matching.candidates.index import Index
+from assin_sts.matching.decide.verdicts import UNLABELLED, Verdicts
+from assin_sts.matching.hashes import combined
+from assin_sts.matching.labels.labelled_rows import Known
+from assin_sts.matching.labels.trials import Trials, entries_of, even_sample, most_rows
+from assin_sts.matching.model.calibration import FOLDS, Learner
+from assin_sts.matching.model.memory import Memory, unblocked
+from assin_sts.matching.model.model import Model
+from assin_sts.matching.model.text import TextSettings
+from assin_sts.matching.pairs import Pairs
+from assin_sts.matching.schema.rows import ABSENT
+from assin_sts.matching.tokens import Texts
+from assin_sts.runtime.arrays import distinct
+from assin_sts.runtime.notices import notice
+
+_FEWEST = 10  # labelled rows that a calibration needs
+_PLAINLY_DIFFERENT = -8  # log odds under which two rows of different entities teach nothing
+
+
+def remember(known: Known, index: Index, sample: Texts, settings: TextSettings) -> Memory | None:
+    """`sample` has texts like those that will be looked up."""
+    if not index.texts or not len(known.examples):
+        return None
+    rows, partners = known.examples.T
+    records = known.rows.record[rows]
+    hashes = unblocked(known.rows.records).hashes[records]
+    _, first, number = np.unique(hashes, return_index=True, return_inverse=True)
+    example, entry = np.unique([number, entries_of(index, partners)], axis=1)
+    return Memory.fit(known.rows.records.take(records[first]), example, entry, sample, settings)
+
+
+def calibrate(model: Model, index: Index, known: Known, at_hand: Pairs) -> Model:
+    """For two tables. `at_hand` has the weighed candidates of some of the rows to match."""
+    usable = np.flatnonzero(known.is_usable & (known.rows.block != ABSENT))
+    chosen = even_sample(known.rows, usable, most_rows(model))
+    if len(chosen) < _FEWEST:
+        return model
+    trial = Trials(model, index, known).of(chosen)
+    if len(distinct(trial.left)) < _FEWEST:
+        return model
+    calibration, held_out = Learner(trial).fit()
+    if calibration and len(at_hand) and known.is_example[chosen].mean() > 0.5:
+        calibration = calibration.shifted_to(at_hand, trial, held_out)
+    notice("labels_learned" if calibration else "labels_change_no_weight", rows=len(chosen))
+    return replace(model, calibration=calibration)
+
+
+def calibrate_duplicates(model: Model, index: Index, verdicts: Verdicts, entity: np.ndarray) -> Model:
+    """For one table. `entity` has a number for each row that an example names, and else 0."""
+    rows = index.rows
+    chosen = even_sample(rows, distinct(np.append(verdicts.left, np.flatnonzero(entity))), most_rows(model))
+    if len(chosen) < _FEWEST:
+        return model
+    pairs = model.weigh(index, model.compare(index, rows, chosen, model.rate_texts(index, rows, chosen)))
+    left, right = pairs.left, pairs.right
+    label = verdicts.of_pairs(left, right)[0]
+    by_entity = (label == UNLABELLED) & (entity[left] > 0) & (entity[right] > 0)
+    label = np.where(by_entity, entity[left] == entity[right], label)
+    is_plain = by_entity & (pairs.log_odds < _PLAINLY_DIFFERENT) & (label == 0)
+    kept = (label != UNLABELLED) & ~is_plain
+    # An example of one row gives many pairs, and a reviewed pair comes in both orders.
+    weight = np.where(by_entity, np.bincount(left, kept)[left].clip(1) ** -0.5, 0.5)
+    if weight[kept].sum() < _FEWEST or len(distinct(label[kept])) < 2:
+        return model
+    ranks = index.blocker.ranks
+    group = np.where(by_entity, entity[left], np.minimum(ranks[left], ranks[right]))
+    answers = {
+        "is_possible": label == 1,
+        "may_have_none": label == 0,
+        "weight": weight,
+        "fold": combined(group, 0) % FOLDS,
+        "entry": group,
+    }
+    trial = replace(pairs.with_columns(answers).take(kept), left=np.arange(kept.sum()))
+    calibration = Learner(trial).fit()[0]
+    notice("labels_learned" if calibration else "labels_change_no_weight", rows=len(chosen))
+    return replace(model, calibration=calibration)

@@ -1,1 +1,0 @@
-"""What labels add to a fitted matcher."""

@@ -1,0 +1,1 @@
+"""Named contributions in log odds, their sum, and how they are fitted."""

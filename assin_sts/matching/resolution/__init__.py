@@ -1,1 +1,0 @@
-"""From probabilities to links. Nothing is decided anywhere else."""

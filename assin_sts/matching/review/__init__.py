@@ -1,1 +1,0 @@
-"""Labels: how they are read, kept, asked for, and used to measure a result."""

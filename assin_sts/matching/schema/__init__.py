@@ -1,0 +1,1 @@
+"""Which columns are compared, as what kind, and how their cells are read."""

@@ -1,1 +1,0 @@
-"""From candidates to probabilities: the text network, the weights of the columns, and what labels teach."""

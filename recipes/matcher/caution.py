@@ -1,0 +1,61 @@
+"""Fit the cautious figure, by a quantile regression on tables that training has not seen."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from scipy.optimize import linprog
+
+from assin_sts.matching.decide.links import MATCH
+from assin_sts.matching.model.caution import caution_inputs
+from assin_sts.matching.model.shipped import Coefficients, mode_name
+from assin_sts.runtime.arrays import opens_group
+from assin_sts.runtime.notices import collected, muted
+from assin_sts.tables import Table
+from assin_sts.workflows.dedupe import DedupeOptions, dedupe
+from assin_sts.workflows.match import MatchOptions, match
+from recipes.matcher.labelled import Entry, LabelledTables
+
+_QUANTILE = 0.9  # the figure holds on nine tables in ten
+# The shares of a table's matches, the surest first, that a higher cut-off would keep.
+_KEPT = (1, 1, 0.75, 0.4)
+_FULL_WEIGHT = 100  # matches; a table with fewer counts less
+Case = tuple[dict[str, float], float, float]  # the inputs, the share of wrong matches, and a weight
+
+
+def _table(entries: list[Entry]) -> Table:
+    header = [f"text {n}" for n in range(len(entries[0][0]))]
+    return Table(header, [list(cells) for cells, _ in entries], lines=list(range(len(entries))))
+
+
+def cases_of(table: LabelledTables, networks: str) -> Iterator[Case]:
+    with muted(), collected(alone=True):
+        if table.right:
+            links = match(_table(table.left), _table(table.right), MatchOptions(networks=networks)).outcome.links
+        else:
+            links = dedupe([_table(table.left)], DedupeOptions(networks=networks)).outcome.links
+    things = [np.array([thing for _, thing in side]) for side in (table.left, table.right or table.left)]
+    is_first, is_match = opens_group(links.left), links.decision == MATCH
+    matches = np.flatnonzero(is_first & is_match)
+    matches = matches[np.argsort(-links.probability[matches], kind="stable")]
+    is_wrong = things[0][links.left[matches]] != things[1][links.right[matches]]
+    inputs = caution_inputs(links.probability[matches], links.probability[is_first & ~is_match])
+    for count in filter(None, (round(share * len(matches)) for share in _KEPT)):
+        own = {name: float(values[count - 1]) for name, values in inputs.items()}
+        yield own, float(is_wrong[:count].mean()), min(count / _FULL_WEIGHT, 1) ** 0.5
+
+
+def fit_caution(tables: Iterable[tuple[LabelledTables, str]]) -> dict[str, Coefficients]:
+    """Each table comes with the folder of networks that have not seen it."""
+    cases: dict[bool, list[Case]] = {False: [], True: []}
+    for table, networks in tables:
+        cases[table.right is None] += cases_of(table, networks)
+    return {mode_name("caution", is_one_table): quantile_regression(own) for is_one_table, own in cases.items()}
+
+
+def quantile_regression(cases: list[Case]) -> Coefficients:
+    """As a linear programme. No coefficient is negative."""
+    inputs, wrong, weights = zip(*cases, strict=True)
+    features, size = np.array([list(one.values()) for one in inputs]), len(cases)
+    costs = [np.zeros(features.shape[1]), _QUANTILE * np.array(weights), (1 - _QUANTILE) * np.array(weights)]
+    solved = linprog(np.concatenate(costs), A_eq=np.hstack([features, np.eye(size), -np.eye(size)]), b_eq=wrong)
+    return dict(zip(inputs[0], solved.x.round(4).tolist(), strict=False))
