@@ -13,10 +13,14 @@ from assin_sts.features.given import IN_FILE, GivenGroup
 PAPER = ("lexical", "wordnet", "embedding", "centrality", "neighbours")
 RECORDS = ("abbreviations", "sounds", "boilerplate", "labelled_numbers", "contrasts")
 DIRECTIONAL = ("direction", "hypernyms")
-# A package may have used any other name before the product did, so an installed group of such a name wins.
-_RESERVED = (*PAPER, "negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual")
 # Each is the one `FeatureGroup` with that name in the module of that name.
-BUILT_IN = (*_RESERVED, *RECORDS, "phrases", "edits", "quick_overlap", "familiarity", "polarity", *DIRECTIONAL)
+BUILT_IN = (
+    *PAPER,
+    *("negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual"),
+    *RECORDS,
+    *("phrases", "edits", "quick_overlap", "familiarity", "polarity"),
+    *DIRECTIONAL,
+)
 SETS = ("paper", "records", "all", "none")
 Features: TypeAlias = Any  # names in one text with commas; or a list of names, classes, instances and functions
 
@@ -24,11 +28,11 @@ Features: TypeAlias = Any  # names in one text with commas; or a list of names, 
 def _plugins() -> dict[str, Any]:
     from importlib.metadata import entry_points
 
-    return {point.name: point for point in entry_points(group="assin_sts.features") if point.name not in _RESERVED}
+    return {point.name: point for point in entry_points(group="assin_sts.features")}
 
 
 def group_names() -> list[str]:
-    return [*BUILT_IN, *sorted(_plugins().keys() - {*BUILT_IN, "paper", "all", "none"})]
+    return [*BUILT_IN, *sorted(_plugins().keys() - {*BUILT_IN, *SETS})]
 
 
 def _built_in(name: str) -> type[FeatureGroup]:
@@ -37,11 +41,13 @@ def _built_in(name: str) -> type[FeatureGroup]:
 
 
 def group_class(name: str) -> type[FeatureGroup]:
-    point = None if name in _RESERVED else _plugins().get(name)
-    if point is None:
-        if name not in BUILT_IN:
-            raise unknown_name("unknown_group", name, [*group_names(), *SETS])
-        return _built_in(name)
+    if name not in BUILT_IN and name not in group_names():
+        raise unknown_name("unknown_group", name, [*group_names(), *SETS])
+    return _built_in(name) if name in BUILT_IN else _plugin(name)
+
+
+def _plugin(name: str) -> type[FeatureGroup]:
+    point = _plugins()[name]
     try:
         plugin = point.load()
     except Exception as error:
@@ -95,7 +101,7 @@ def parse_groups(written: Features, directional: bool = False) -> tuple[str, ...
         raise AssinError("groups_or_none")
     names = group_names()
     every = [name for name in names if directional or not group_class(name).directional] if "all" in asked else []
-    sets = {"paper": PAPER, "all": every} | ({} if "records" in names else {"records": RECORDS})
+    sets = {"paper": PAPER, "records": RECORDS, "all": every}
     chosen = {name for item in asked for name in sets.get(item, [item])}
     for name in sorted(chosen):
         group_class(name)
@@ -110,10 +116,12 @@ def recorded_groups(layout: Mapping[str, Sequence[str]], given: Sequence[str], f
     by_name: dict[str, str] = {name: name for name in given if isinstance(name, GivenGroup)}
     groups = []
     for name, columns in layout.items():
-        if name in BUILT_IN and name not in by_name and list(_built_in(name).columns) == columns:
-            groups.append(name if name in _RESERVED else GivenGroup(_built_in(name)))
-        elif name in by_name or name in _plugins():
-            groups.append(by_name.get(name, name))
+        if name in by_name:
+            groups.append(by_name[name])
+        elif name in BUILT_IN and list(_built_in(name).columns) == columns:
+            groups.append(name)
+        elif name in _plugins():  # the product may have taken its name since the model was saved
+            groups.append(GivenGroup(_plugin(name)) if name in (*BUILT_IN, *SETS) else name)
         else:
             raise AssinError("group_missing", folder=folder, name=name)
     return groups

@@ -24,6 +24,15 @@ def imported(path):
             yield node.module.split(".")[1]
 
 
+def test_the_matchers_data_passes_one_way():
+    steps = ["saving", "duplicates", "matcher", "preparing", "output", "labels", "decide", "model", "compare"]
+    steps += ["candidates", "schema", "tokens", "word_table", "hashes", "pairs", "__init__"]
+    for path in (folder := ROOT / "assin_sts" / "matching").rglob("*.py"):
+        own = path.relative_to(folder).with_suffix("").parts[0]
+        used = re.findall(r"from assin_sts\.matching\.(\w+)", path.read_text(encoding="utf-8"))
+        assert all(steps.index(other) >= steps.index(own) for other in used), path
+
+
 def test_imports_point_one_way():
     assert len(SOURCE) > 50
     for path in SOURCE:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+DECIMAL = re.compile(r"([-+]?\d+[.,]\d+)(?![.,]?\d)")
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
@@ -18,9 +19,24 @@ def examples_of(page):
 
 
 def reads_as(shown, printed):
-    """Decimal figures vary a little with the processor, so they count as equal."""
-    plain = [re.sub(r"[-+]?\d+[.,]\d+(?![.,]?\d)", "0", " ".join(line.split())) for line in (shown, printed)]
-    return plain[1].startswith(plain[0][:-3]) if shown.endswith("...") else plain[0] == plain[1]
+    """A decimal figure may differ a little with the processor: by 1%, or by 2 in its last place."""
+    expected, found = (DECIMAL.split(" ".join(line.split())) for line in (shown, printed))
+    if shown.endswith("..."):
+        expected[-1] = expected[-1][:-3]
+        found = found[: len(expected)]
+        found[-1] = found[-1][: len(expected[-1])]
+    return expected[::2] == found[::2] and all(map(is_close, expected[1::2], found[1::2]))
+
+
+def is_close(shown, printed):
+    a, b = (float(figure.replace(",", ".")) for figure in (shown, printed))
+    places = len(re.split("[.,]", shown)[1])
+    return a == pytest.approx(b, rel=0.01, abs=2.01 * 10.0 ** -min(places, 2))
+
+
+def test_a_figure_in_the_manual_is_compared():
+    assert reads_as("score 4.51, of 5", "score 4.52, of 5")
+    assert not reads_as("score 4.51, of 5", "score 3.9, of 5")
 
 
 def test_both_readmes_show_the_same_examples():

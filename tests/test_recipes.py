@@ -10,7 +10,8 @@ import assin_sts
 from assin_sts.corpora.datasets import load_dataset
 from assin_sts.embeddings.encoders.bert import Bert
 from assin_sts.embeddings.encoders.files import find_encoder
-from assin_sts.matching.model.network import ListNetwork, softmax
+from assin_sts.matching.model.network import ListNetwork
+from assin_sts.matching.pairs import softmax
 from assin_sts.resources.home import sha256
 from assin_sts.workflows.match import MatchOptions, match
 from recipes import DATA
@@ -27,7 +28,7 @@ from tests.matching.test_matcher import PAYMENTS, REGISTRY
 def test_the_matcher_from_generated_tables_alone(tmp_path):
     matcher_recipe.build(tmp_path, size=Size(0.02, 100, 200))
     manifest = json.loads((tmp_path / "matcher.json").read_text())
-    assert manifest["trained_on"] == {"questions.csv": sha256(DATA / "questions.csv")}
+    assert manifest["trained_on"] == {name: sha256(DATA / name) for name in ("questions.csv", "question_parts.csv")}
     assert set(manifest["inputs"]["first_pass"]) < set(manifest["inputs"]["second_pass"])
     links = match(PAYMENTS, REGISTRY, MatchOptions(top=1, networks=str(tmp_path))).outcome.links
     assert links.right[:3].tolist() == [0, 1, 2]
@@ -38,12 +39,12 @@ def test_numpy_runs_the_network_that_tensorflow_trained():
     features, lists = np.random.default_rng(0).normal(size=(3000, 3)).astype(np.float32), np.arange(3000) // 3
     is_partner = (features[:, 0] == features[:, 0].reshape(-1, 3).max(axis=1)[lists]) & (features[:, 0] > 0)
     weights = fit_network(
-        Lists(features, is_partner, np.arange(0, 3001, 3), np.full(1000, 1e-3), np.ones(1000, bool)), 300, 0
+        Lists(features, is_partner, np.arange(0, 3001, 3), np.full(1000, 1e-3), np.ones(1000, bool), np.zeros(1000)), 300, 0
     )
     rated = ListNetwork(list("abc"), weights).rate(dict(zip("abc", features.T, strict=True)), lists)
     theirs = forward(weights, features.reshape(-1, 3, 3), np.ones((1000, 3), np.float32)).numpy().reshape(-1, 2)
-    np.testing.assert_allclose(np.column_stack(rated[:2]), theirs, atol=1e-4)
-    assert np.mean((softmax(rated.partner, lists) > 0.5) == is_partner) > 0.93
+    np.testing.assert_allclose(rated, theirs, atol=1e-4)
+    assert np.mean((softmax(rated[:, 0], lists) > 0.5) == is_partner) > 0.93
 
 
 @pytest.mark.needs("assin1-br", "assin1-pt", "assin2", "minilm", "wordnet", "lx-simlex", "lx-wordsim")

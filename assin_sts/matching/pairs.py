@@ -56,6 +56,11 @@ class Pairs:
     def log_odds(self) -> np.ndarray:
         return sum(self.contributions.values(), np.zeros(len(self)))
 
+    def in_order(self) -> list[tuple[str, np.ndarray]]:
+        """The contributions as they are shown. Those of the tables' columns follow the texts'."""
+        places = {name: place for place, name in enumerate(OWN_NAMES)}
+        return sorted(self.contributions.items(), key=lambda item: places.get(item[0], places[VETO] - 0.5))
+
     def with_columns(self, columns: Mapping[str, Any]) -> "Pairs":
         return replace(self, columns={**self.columns, **columns})
 

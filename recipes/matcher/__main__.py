@@ -25,7 +25,15 @@ from recipes.matcher.caution import fit_caution
 from recipes.matcher.generated import generated_tables
 from recipes.matcher.labelled import LabelledTables
 from recipes.matcher.networks import Examples, Size, prepare, table_weights, train
-from recipes.matcher.real import FAMILIES, TASKS, read_suppliers, read_task, supplier_tables, task_tables, training_files
+from recipes.matcher.real import (
+    FAMILIES,
+    TASKS,
+    read_suppliers,
+    read_task,
+    supplier_tables,
+    task_tables,
+    training_files,
+)
 from recipes.matcher.sentences import FILES, fit_sentences, sentence_tables
 from recipes.matcher.words import write_word_table
 

@@ -12,7 +12,7 @@ from assin_sts.matching.pairs import softmax
 from assin_sts.runtime.arrays import distinct, group_sum, opens_group
 
 _SLIPS = 0.02  # a list's answer may be wrong, so no one list costs much
-_PENALTY = 1e-4
+_PENALTY = 5e-4  # it spreads the weight over inputs that say nearly the same
 _ROUNDS = 3  # the estimated shares depend on the weights
 
 

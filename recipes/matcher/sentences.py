@@ -82,6 +82,9 @@ def sentence_tables(draw: random.Random, with_corpora: bool) -> Iterator[Labelle
             table = one.sampled(draw, 200, 600, share)
             yield _with_near_copies(table, draw, len(table.left) // 10)
             yield one.as_list(draw, 300, repeated=0.1 + share / 2)
+            for size in (15, 40):
+                yield one.sampled(draw, size // 3, size, share).as_one_table()
+                yield one.sampled(draw, size, size, share)
 
 
 def _rated(table: LabelledTables, networks: str) -> Rated:
@@ -93,10 +96,10 @@ def _rated(table: LabelledTables, networks: str) -> Rated:
     pairs = TextModel.fit(TextIndex.build(right), left, settings, own)[1]
     pairs = pairs.take(pairs["meaning.is_read"])
     is_partner = are_partners(left_things, right_things, pairs)
-    return Rated(sentence_inputs(pairs), pairs.left, is_partner, is_one_table, weight=1 / len(left))
+    return Rated(sentence_inputs(pairs), pairs.left, is_partner, is_one_table, weight=len(left) ** -0.5)
 
 
 def fit_sentences(networks: str, with_corpora: bool, seed: int = 0) -> dict[str, Coefficients]:
-    """Each table counts the same."""
+    """A table counts as the square root of its size."""
     rated = [_rated(table, networks) for table in sentence_tables(random.Random(seed), with_corpora)]
     return fit_blend("sentences", rated, against=_AGAINST)

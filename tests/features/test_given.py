@@ -10,6 +10,7 @@ import assin_sts
 from assin_sts import PairFeatures
 from assin_sts.corpora.datasets import load_dataset
 from assin_sts.features import FeatureGroup
+from assin_sts.models.folder import load_model
 from tests.builders import install_group
 from tests.features.test_every_group import PLUGIN
 
@@ -111,9 +112,12 @@ def test_a_fault_gets_one_message(cli, mine, features, message):
     cli("features", "build", "--dataset", "sample", "--features", features, fails=message)
 
 
-def test_a_package_keeps_a_name_that_the_product_took_later(tmp_path, monkeypatch):
+def test_a_stored_model_keeps_a_plug_in_whose_name_the_product_took_later(cli, tmp_path, monkeypatch):
     install_group(tmp_path, monkeypatch, "sounds", PLUGIN.replace("Length", "Sounds").replace('"length"', '"sounds"'))
-    assert list(PairFeatures("sounds").fit(PAIRS).get_feature_names_out()) == ["length_gap"]
+    assert "length_gap" not in PairFeatures("sounds").fit(PAIRS).get_feature_names_out()
+    own = f"{tmp_path / 'my_sounds.py'}:Sounds"
+    cli("train", "--dataset", "sample", "--arch", "fast", "--embeddings", "assin", "--features", own, "--epochs", 1, "--out", tmp_path / "model")
+    assert load_model(tmp_path / "model").features.columns == ["length_gap"]
 
 
 def test_self_trained_vectors_treat_training_pairs_as_new_ones():

@@ -11,7 +11,6 @@ from sklearn.metrics.cluster import pair_confusion_matrix
 
 import assin_sts
 from assin_sts.matching.labels.queue import review_queue
-from assin_sts.matching.model.reliability import strata_of
 from assin_sts.runtime.notices import collected
 from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import customer_lists, month
@@ -81,7 +80,7 @@ def test_the_report_equals_a_count_by_hand(tmp_path):
     assert report["recall_interval"] == pytest.approx(
         binomtest(right_ones, len(known)).proportion_ci(method="wilson"), abs=1e-4
     )
-    assert report["columns"][0]["weight_if_agrees"] > 0 > report["columns"][0]["weight_if_differs"]
+    assert any(one["name"] == "text" and one["in_matches"] > one["in_others"] for one in report["contributions"])
     assin_sts.match(left, right, truth=truth, report=tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "<script>" not in page
@@ -120,4 +119,4 @@ def test_the_queue_asks_about_confident_rows_too():
     asked = links.probability[queue := review_queue(links)][:40]
     assert len(set(links.left[queue])) == len(queue)
     assert asked.max() > 0.97 and asked.min() < 0.01
-    assert len(np.unique(strata_of(asked))) > 5
+    assert len(np.unique((asked * 10).astype(int))) > 4

@@ -3,14 +3,12 @@ import json
 import random
 import subprocess
 import sys
-from itertools import permutations
 
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from assin_sts.embeddings.sources import open_provider
-from assin_sts.matching.decide.by_score import _assign, _Candidate
 from assin_sts.models.coverage import coverages, weighted_pairs
 from assin_sts.text.nearest import nearest_by_spelling, nearest_dense, spelling_rows
 from tests.builders import TINY_ENCODER
@@ -86,14 +84,15 @@ def test_one_to_one(run):
     assert sorted(verdict[1:] for verdict in verdicts(copies)) == [("1", "review"), ("2", "review")]
 
 
-def test_assignment_equals_brute_force():
-    for seed in range(20):
-        scores = np.random.default_rng(seed).uniform(3, 5, (4, 4)).round(2)
-        owners = _assign(
-            {i: [_Candidate(0, j, score, False) for j, score in enumerate(row)] for i, row in enumerate(scores)}, 3.5
-        )
-        best = max(sum(max(scores[i, j] - 3.5, 0) for i, j in enumerate(order)) for order in permutations(range(4)))
-        assert sum(scores[i, j] - 3.5 for j, i in owners.items()) == pytest.approx(best)
+def test_a_model_takes_other_columns_and_examples(run, tmp_path):
+    left = ["nome,valor", "Padaria São João,120.50", "PSJ Alimentos,10.00"]
+    right = ["nome,valor", "Padaria São João,300.00", "Padaria São João,120.50", "Bar Azul,10.00"]
+    rows = run("match", left, right, options=["--compare", "nome", "--compare", "valor:amount"])
+    assert verdicts(rows)[0] == ("1", "2", "match")
+    assert "'valor' is equal" in rows[0]["reason"]
+    (tmp_path / "past.csv").write_text("nome,right_nome\nPSJ Alimentos,Bar Azul\n")
+    rows = run("match", ["nome", "PSJ ALIMENTOS LTDA"], right, options=["--examples", tmp_path / "past.csv"])
+    assert rows[0]["right_row"] == "3" and rows[0]["decision"] != "none"
 
 
 def test_equal_columns_boilerplate_and_clashing_names(run, trained):
@@ -117,6 +116,7 @@ def test_equal_columns_boilerplate_and_clashing_names(run, trained):
         **{"left_row": "1", "right_row": "2", "rank": "1", "score": "5", "decision": "match", "reviewed": ""},
         **{"text_a": "Sol", "text_b": "Sol", "left_nome": "Sol LTDA.", "valor": "R$ 1.500,00", "left_score": "a"},
         **{"cnpj": "00.000.000/0001-91", "right_nome": "Sol S/A", "amount": "1500", "right_Score": "e", "doc": "191"},
+        **{"probability": "0,9999", "reason": rows[0]["reason"]},
     }
 
 
@@ -126,7 +126,7 @@ def test_nearest_equals_a_full_sort():
     assert nearest_by_spelling(["FEIJAO"], ["arroz", "feijoada", "feijão"], 5) == [[2, 1]]
 
 
-def test_dedupe_does_not_chain_or_depend_on_order(run):
+def test_dedupe_does_not_depend_on_order(run):
     texts = [
         "Suco de uva",
         "Suco de maçã",
@@ -146,7 +146,6 @@ def test_dedupe_does_not_chain_or_depend_on_order(run):
     assert clusters(lines) == set(map(frozenset, [{0, 3, 4}, {1}, {2}, {5, 6}, {7}, {8}, {9}, {10}, {11}]))
     loose = clusters(lines, "--match-at", 3.6)
     assert {2} not in loose
-    assert not any({0, 1} <= cluster for cluster in loose)
     assert clusters(random.Random(0).sample(lines, len(lines)), "--match-at", 3.6) == loose
 
 

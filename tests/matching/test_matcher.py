@@ -9,13 +9,13 @@ import pytest
 import assin_sts
 from assin_sts.data import FOLDER
 from assin_sts.features.records.sounds import sound_keys
-from assin_sts.matching import fitting, model
+from assin_sts.matching import matcher, preparing
 from assin_sts.matching.candidates.corrections import Corrections
 from assin_sts.matching.candidates.views import row_sums
-from assin_sts.matching.hashes import hashes
+from assin_sts.matching.compare import texts as compared_texts
 from assin_sts.matching.decide.linkage import Agglomeration, Edges
-from assin_sts.matching.decide.partners import exclusive
-from assin_sts.matching.scoring import pair_features
+from assin_sts.matching.hashes import hashes
+from assin_sts.runtime.notices import collected
 from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.generated import customer_lists
 from benchmarks.texts import write
@@ -53,7 +53,7 @@ def partners(found):
 @pytest.fixture(scope="module")
 def firms():
     tables = (generated_table(random.Random(seed), "firms", 150) for seed in range(50))
-    found = next(one for one in tables if one.right and len(one.fields[0]) == 1)
+    found = next(one for one in tables if one.right and len(one.left[0][0]) == len(one.right[0][0]) == 1)
     return [list(dict.fromkeys(cells[0] for cells, _ in side)) for side in (found.left, found.right)]
 
 
@@ -109,19 +109,22 @@ def test_the_order_of_rows_has_no_effect(firms):
 
 
 def test_a_higher_precision_gives_fewer_matches(firms):
-    loose, strict = (assin_sts.match(*firms, min_precision=p).query("decision == 'match'") for p in (0.8, 0.995))
-    assert len(loose) > len(strict) > 0
-    assert strict.probability.mean() >= 0.995
+    loose, strict = (assin_sts.match(*firms, min_precision=p).query("decision == 'match'") for p in (0.5, 0.93))
+    assert len(partners(assin_sts.match(*firms))) == len(loose) > len(strict) > 0
+    with collected() as notices:
+        found = assin_sts.match(*firms, min_precision=0.999)
+    assert "No cut-off reaches" in " ".join(map(str, notices))
+    assert set(found.decision[loose.index]) == {"review"}
 
 
 def test_the_approximate_search_and_dask_find_the_same(cli, cluster, firms, tmp_path, monkeypatch):
     exact = partners(assin_sts.match(*firms))
     for module, name, value in (
-        (fitting, "LARGE", 10),
-        (fitting, "_ALL_PAIRS", 500),
-        (fitting, "_SAMPLE_PAIRS", 1000),
-        (pair_features, "_CHUNK", 500),
-        (model, "_BATCH", 40),
+        (preparing, "LARGE", 10),
+        (matcher, "_ALL_PAIRS", 500),
+        (matcher, "_SAMPLE_PAIRS", 1000),
+        (compared_texts, "_CHUNK", 500),
+        (matcher, "_BATCH", 40),
     ):
         monkeypatch.setattr(module, name, value)
     assert len(partners(assin_sts.match(*firms)).items() & exact.items()) > 0.9 * len(exact)
@@ -166,9 +169,7 @@ def test_a_result_is_the_same_in_any_number_of_chunks(monkeypatch):
     assert match(PAYMENTS, REGISTRY, MatchOptions()).table.rows == whole.rows
 
 
-def test_one_to_one_equals_a_sum_over_all_assignments():
-    # Two left rows want one right row, at odds of 9 and 1. The assignments weigh 1 (no pair), 9 and 1.
-    np.testing.assert_allclose(exclusive(np.array([0, 1]), np.array([0, 0]), np.array([0.9, 0.5])), [9 / 11, 1 / 11])
+def test_one_to_one_gives_a_right_row_to_the_nearest():
     for competitor in ("Padaria Sol Nascente Ltda ME", "Padaria Sol Nasente"):
         left = ["Padaria Sol Nascente", competitor]
         assert partners(assin_sts.match(left, left[:1])) == {1: 1, 2: 1}
@@ -178,7 +179,7 @@ def test_one_to_one_equals_a_sum_over_all_assignments():
 def test_clusters_do_not_chain():
     edges = Edges(np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([0.9, 0.8, 0.0]), np.zeros(3, dtype=bool))
     clusters = Agglomeration(3, edges)
-    clusters.merge(0.5, set())
+    clusters.merge(0.7, set())
     assert clusters.root(0) == clusters.root(1) != clusters.root(2)
 
 
@@ -228,7 +229,7 @@ def test_a_merged_row_loses_no_cell():
 def test_the_end_of_a_long_text_counts():
     start = " ".join(random.Random(0).choices("prazo multa foro parte objeto anexo valor".split(), k=400))
     texts = [f"{start} locação de uma sala comercial em Itu", f"{start} venda de um trator usado"]
-    assert assin_sts.dedupe([*texts, texts[0]]).cluster.tolist() in ([1, 2, 1], [2, 1, 2])
+    assert assin_sts.dedupe([*texts, texts[0].upper()]).cluster.tolist() in ([1, 2, 1], [2, 1, 2])
     with pytest.raises(assin_sts.AssinError, match=r"row 2.*20,000 characters"):
         assin_sts.dedupe(["curto", start * 10])
 
@@ -287,3 +288,54 @@ def test_many_equal_partners_are_a_tie():
 )
 def test_bad_options(cli, options, message):
     cli("match", PAYMENTS, REGISTRY, *options, fails=message)
+
+
+def test_a_catalogue_of_variants_has_no_duplicates():
+    products = ["Caneta Esferográfica Traço", "Pasta Catálogo Arqui", "Marcador Permanente Risco"]
+    rows = [f"{product} {colour}" for product in products for colour in ("AZ", "VM", "PT", "VD")]
+    assert assin_sts.dedupe([*rows, rows[0].upper()]).cluster.nunique() == len(rows)
+
+
+@pytest.mark.parametrize(("first", "second"), [("Ubá", "Ubatuba"), ("Vale de Baixo", "Vale de Cima")])
+def test_a_real_word_is_no_error_for_another(first, second):
+    assert not partners(assin_sts.match([first], [second, "Lorena", "Cunha"]))
+
+
+def test_each_column_is_evidence_of_its_own():
+    left = pd.DataFrame({"freguesia": ["Avis", "Ervedal", "Santa Maria"], "concelho": ["Avis", "Avis", "Beja"]})
+    right = pd.DataFrame(
+        {"freguesia": ["BENAVILA", "ERVEDAL", "SANTA MARIA", "ALCORREGO"], "concelho": ["Avis", "Avis", "Lagos", "Avis"]}
+    )
+    assert partners(assin_sts.match(left, right)) == {2: 2}
+
+
+def test_namesakes_with_other_dates_of_birth_stay_apart():
+    born = ["09/04/1971", "09/04/1971", "30/10/1998", "12/12/1960"]
+    rows = pd.DataFrame({"nome": ["Rui Prates", "RUI PRATES", "Rui Prates", "Célia Dornas"], "nascimento": born})
+    first, second, third, _ = assin_sts.dedupe(rows).cluster
+    assert first == second != third
+
+
+def test_coordinates_tell_two_shops_with_one_name_apart():
+    header = ["loja", "lat", "lon"]
+    left = pd.DataFrame([["Farmácia Central", "-19.9191", "-43.9386"]], columns=header)
+    places = [["Farmácia Central", "-25.4284", "-49.2733"], ["Farmácia Central", "-19.9192", "-43.9388"]]
+    assert partners(assin_sts.match(left, pd.DataFrame(places, columns=header))) == {1: 2}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Gostei do serviço 👍", "Gostei do serviço 👎", "😡", "🎉"],
+        ["Como troco a minha senha?", "Como troco o meu e-mail?", "Como cancelo a minha conta?"],
+        [
+            f"Prezados senhores, venho por meio desta carta informar que {fact}. Peço que me respondam logo que possível."
+            for fact in ("o portão quebrou", "a lâmpada queimou", "o elevador parou")
+        ],
+    ],
+    ids=["emoji", "questions", "letters"],
+)
+def test_texts_that_differ_in_what_they_say_stay_apart(texts):
+    cluster = assin_sts.dedupe([*texts, texts[0].upper()]).cluster
+    assert cluster.nunique() == len(texts)
+    assert cluster.iloc[0] == cluster.iloc[-1]

@@ -32,9 +32,9 @@ def test_the_first_default_scorer_keeps_its_scores(precision, tolerance, monkeyp
     assert np.mean(abs(scores - released[precision])) < tolerance / 3
 
 
-@pytest.mark.parametrize("name", [pytest.param("second-default", marks=pytest.mark.needs("minilm")), "second-fast"])
-def test_the_scorers_of_the_second_release_keep_their_scores(name):
+@pytest.mark.parametrize("name", ["lookup-2", "lookup-3"])
+def test_each_look_up_of_vectors_keeps_its_scores(name, bare_machine):
     models = FIXTURES / "models"
     pairs = pairs_of(*json.loads((models / "default-scores.json").read_text(encoding="utf-8"))["pairs"])
-    released = json.loads((models / "second-scores.json").read_text(encoding="utf-8"))[name]
+    released = json.loads((models / "lookup-scores.json").read_text(encoding="utf-8"))[name]
     np.testing.assert_allclose(load_model(models / name).score(pairs), released, atol=2e-3)

@@ -1,4 +1,4 @@
-"""What a release offers keeps working. tests/fixtures/surface.json only ever gains entries."""
+"""What a release offers keeps working. tests/fixtures/surface.json loses an entry only with a step in the changelog."""
 
 import csv
 import dataclasses
@@ -86,7 +86,7 @@ def test_the_routes_keep_their_keys(model, added):
         options = {"left_columns": ["a"], "right_columns": ["b"], "require_equal": ["a=b"], "ignore_words": ["ltda"]}
         options |= {"top": 1, "one_to_one": True, "match_at": 1, "review_at": 1}
         found = post("match", {"left": [{"a": "mel"}], "right": [{"b": "mel"}], **options})
-        assert list(found["rows"][0]) == [*MATCH, "a", "b"]
+        assert list(found["rows"][0]) == [*MATCH, "a", "b", "probability", "reason"]
         assert {type(notice) for notice in found["notices"]} == {str}
         assert isinstance(post("score", {})["detail"], str)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from assin_sts.corpora.datasets import SAMPLE, load_dataset
-from assin_sts.matching.candidates import by_model
+from assin_sts.matching import preparing
 from assin_sts.models.architectures.bilstm import BiLstm
 from assin_sts.tables import read_chunks, read_table, write_chunks
 from assin_sts.text import nearest
@@ -83,8 +83,7 @@ def test_large_tables_keep_their_matches(cli, trained, tmp_path, monkeypatch):
     texts, draw = load_dataset("sample").everything().texts, random.Random(0)
     typed = [text[: (place := draw.randrange(len(text)))] + text[place + 1 :] for text in texts[:100]]
     paths = [write(tmp_path / f"{len(rows)}.csv", ["text"], zip(rows)) for rows in (typed, texts)]
-    monkeypatch.setattr(by_model, "LARGE", 100)
-    monkeypatch.setattr(nearest, "_POSTINGS", 40)
+    monkeypatch.setattr(preparing, "LARGE", 100)
     runs = [cli("match", *paths, "--model", trained("fast"), "--top", 1, *flag) for flag in ([], ["--exact"])]
     rough, exact = ([row["right_row"] for row in csv.DictReader(run.stdout.splitlines())] for run in runs)
     assert ["approximate" in run.stderr for run in runs] == [True, False]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from assin_sts.matching.candidates.texts import Search
-from assin_sts.matching.pairs import Pairs
+from assin_sts.matching.pairs import Pairs, list_max
 from assin_sts.runtime.arrays import group_any
 from assin_sts.text.nearest import nearest_dense
 from assin_sts.text.normalisation import fold
@@ -117,7 +117,8 @@ def compare_by_model(scorer: "BulkScorer", search: Search, pairs: Pairs) -> Pair
 
     texts = _texts_of(search, pairs)
     scores = np.array(scorer.scores(texts))
-    is_graded = (scores >= np.mean(model.scale)) & model.graded  # a lower score is no match anyway
+    may_match = (scores >= np.mean(model.scale)) | (scores == list_max(pairs.left, scores))
+    is_graded = may_match & model.graded
     conflicts = [bool(graded) and conflict(*both) for both, graded in zip(texts, is_graded, strict=True)]
     spelled = cache(model.network.spelled)
     columns = {

@@ -51,7 +51,7 @@ def find_clusters(pairs: Pairs, verdicts: Verdicts, policy: Policy, members: Mem
         clusters.gather(names, zip(node[values > 0].tolist(), values[values > 0].tolist(), strict=True))
     confirmed = pairs["label"] == 1
     for a, b in zip(node[pairs.left[confirmed]].tolist(), node[pairs.right[confirmed]].tolist(), strict=True):
-        clusters.join(a, b)
+        clusters.join(a, b, is_known=True)
 
     if extra[1]:
         pairs = pairs.take((pairs.left < size) & (pairs.right < size))

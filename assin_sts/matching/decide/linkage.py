@@ -9,6 +9,10 @@ import numpy as np
 
 _EXPECTED_NEIGHBOURS = 3  # a row is compared with at least this many rows of a cluster that it belongs to
 
+# A thing's spellings differ from each other more than from their nearest. So one pair of two clusters
+# must reach the cut-off, and their mean only this share of it.
+_MEAN_SHARE = 0.6
+
 
 class Edges(NamedTuple):
     """Each pair of nodes once."""
@@ -24,6 +28,7 @@ class _Link:
     total: float = 0.0
     pairs: int = 0
     forbidden: int = 0
+    best: float = 0.0
 
 
 class Agglomeration:
@@ -34,7 +39,7 @@ class Agglomeration:
         self.entities: dict[int, int] = {}
         self._links: list[dict[int, _Link]] = [{} for _ in range(nodes)]
         for a, b, probability, forbidden in zip(*(values.tolist() for values in edges), strict=True):
-            self._links[a][b] = self._links[b][a] = _Link(probability, 1, forbidden)
+            self._links[a][b] = self._links[b][a] = _Link(probability, 1, forbidden, probability)
 
     def root(self, node: int) -> int:
         while self._parent[node] != node:
@@ -44,13 +49,17 @@ class Agglomeration:
     def roots(self) -> np.ndarray:
         return np.array([self.root(node) for node in range(len(self._parent))], dtype=int)
 
-    def join(self, a: int, b: int) -> list[int]:
-        """Join two nodes' clusters, whatever their link. Give the clusters whose links to the result have changed."""
+    def join(self, a: int, b: int, is_known: bool = False) -> list[int]:
+        """Join two nodes' clusters, whatever their link. Give the clusters whose links have changed.
+
+        If a label says that they are one thing, it is enough for another row to resemble either.
+        """
         small, large = sorted((self.root(a), self.root(b)), key=lambda node: (len(self._links[node]), node))
         if small == large:
             return []
         self._parent[small] = large
-        self._size[large] += self._size[small]
+        sizes = self._size[large], self._size[small]
+        self._size[large] = max(sizes) if is_known else sum(sizes)
         for names in (self.ids, self.entities):
             if small in names:
                 names[large] = min(names[small], names.get(large, names[small]))
@@ -59,19 +68,23 @@ class Agglomeration:
             del self._links[other][small]
             if other != large:
                 joined = self._links[other][large] = self._links[large].setdefault(other, _Link())
-                joined.total, joined.pairs = joined.total + link.total, joined.pairs + link.pairs
+                if not is_known:
+                    joined.total, joined.pairs = joined.total + link.total, joined.pairs + link.pairs
+                elif link.total * joined.pairs >= joined.total * link.pairs:
+                    joined.total, joined.pairs = link.total, link.pairs
                 joined.forbidden += link.forbidden
+                joined.best = max(joined.best, link.best)
         return [other for other in moved if other != large]
 
     def gather(self, names: dict[int, int], nodes: Iterable[tuple[int, int]]) -> None:
         """Join the nodes that have one name. `names` is `ids` or `entities`."""
         first: dict[int, int] = {}
         for node, name in nodes:
-            self.join(node, first.setdefault(name, node))
+            self.join(node, first.setdefault(name, node), is_known=names is self.entities)
             names[self.root(node)] = min(name, names.get(self.root(node), name))
 
     def strength(self, a: int, b: int) -> float:
-        """The mean probability between two clusters.
+        """The highest cut-off at which two clusters join.
 
         A pair that the search should have found, and did not, counts as 0.
         """
@@ -79,7 +92,8 @@ class Agglomeration:
         if link is None or link.forbidden or any(a in names and b in names for names in (self.ids, self.entities)):
             return -1.0
         small, large = sorted((self._size[a], self._size[b]))
-        return link.total / max(link.pairs, small * min(large, _EXPECTED_NEIGHBOURS))
+        mean = link.total / max(link.pairs, small * min(large, _EXPECTED_NEIGHBOURS))
+        return mean if link.pairs == 1 else min(link.best, mean / _MEAN_SHARE)
 
     def torn(self, threshold: float) -> set[int]:
         """The clusters with no id that fit two clusters that have one."""
@@ -91,7 +105,7 @@ class Agglomeration:
         }
 
     def merge(self, threshold: float, frozen: set[int]) -> None:
-        """Join clusters, the most alike first, while their mean probability reaches `threshold`."""
+        """Join clusters, the most alike first, while their strength reaches `threshold`."""
         queue = [(-self.strength(a, b), a, b) for a, links in enumerate(self._links) for b in links if a < b]
         queue = [entry for entry in queue if -entry[0] >= threshold]
         heapq.heapify(queue)

@@ -40,7 +40,7 @@ def with_probabilities(pairs: Pairs, scale: Scale, is_out: np.ndarray | bool = F
     merit, score = probability, scale.score(probability)
     if scale.is_of_model:
         own = sum(pairs.contributions.get(name, 0) for name in (VETO, OTHER_ROWS))
-        merit = final(pairs.log_odds - own).round(5)
+        merit = final(pairs.log_odds - own).round(4)
         score = np.where(pairs.get("text.is_compared"), pairs.get("meaning.score"), score)
     return pairs.with_columns({"probability": probability, "merit": merit, "score": score})
 

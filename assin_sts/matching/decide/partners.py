@@ -32,7 +32,9 @@ def choose_partners(
     cutoffs = policy.cutoffs_for(firsts, may_match[is_first])
     is_match = (may_match & (pairs["merit"] >= cutoffs.match)) | (label == 1)
     merit = pairs["merit"]
-    if not policy.scale.is_of_model:
+    if policy.scale.is_of_model:
+        merit = np.where(one_to_one & np.isin(right, right[is_match]), 0, merit)
+    else:
         # Twelve equal candidates have a twelfth each, and together they are still worth a review.
         merit = np.where(tied, list_sum(left, merit * tied), merit)
     is_open = (merit >= cutoffs.review) & (list_sum(left, is_match) == 0) & (label == UNLABELLED)

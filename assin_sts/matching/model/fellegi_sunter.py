@@ -130,12 +130,10 @@ class ColumnWeights:
         """However well a name agrees, it may be a namesake's. That bounds the odds that it gives."""
         state = pairs["text.state"]
         text = np.where(state == TextState.COMPARED, 0.0, IMPOSSIBLE)
+        text = np.where(state >= TextState.SAME_WORDS, SURE - pairs.log_odds, text)
         namesake = np.full(len(pairs), self.namesake)
         if index.schema.is_one_table:
-            text = np.where(state >= TextState.SAME_WORDS, SURE - pairs.log_odds, text)
             namesake[state != TextState.SAME_CELLS] = min(self.namesake, _NAMESAKE)
-        else:
-            text[state == TextState.SAME_WORDS] = 0
         pairs = pairs.adding({PRIOR: np.zeros(len(pairs)), TEXT: text})
         odds = list_sum(lists, np.exp(pairs.log_odds.clip(max=-IMPOSSIBLE)))
         return pairs.adding({TEXT: -np.log1p(namesake * odds)})

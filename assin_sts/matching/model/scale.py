@@ -51,4 +51,4 @@ class Scale:
         low, high = self.scores[0], self.scores[-1]
         if not low <= review <= match <= high:
             raise AssinError("cutoffs_out_of_range", low=low, high=high, review=review, match=match)
-        return Cutoffs(float(self.probability(match)), float(self.probability(review)))
+        return Cutoffs(*self.probability(np.array([match, review])).round(4).tolist())

@@ -17,7 +17,7 @@ from assin_sts.matching.compare.texts import ComparedPairs, chunks_of
 from assin_sts.matching.model.prior import seed_probabilities, table_prior
 from assin_sts.matching.model.scale import Scale
 from assin_sts.matching.model.shipped import Coefficients, load_shipped
-from assin_sts.matching.pairs import MEANING, MISSING, PRIOR, TEXT, Pairs, best_other, list_max
+from assin_sts.matching.pairs import MEANING, MISSING, PRIOR, SURE, TEXT, Pairs, best_other, list_max
 from assin_sts.matching.tokens import Texts
 from assin_sts.runtime.cores import in_threads
 from assin_sts.runtime.notices import notice
@@ -25,7 +25,7 @@ from assin_sts.runtime.notices import notice
 # Candidates by words, and as many by meaning. A sentence model is far slower than the networks.
 _SENTENCE_DEPTH = 5
 _MODEL_DEPTH = 10
-_LEAST_DOUBT = 1e-7  # a model's top score still has finite log odds
+_MODEL_PROBABILITIES = (1e-7, 0.999)  # even a top score is less sure than an identical text
 
 
 @dataclass(frozen=True)
@@ -155,8 +155,8 @@ class TextModel:
         if scorer := self.settings.scorer:
             pairs = meaning.compare_by_model(scorer, search, pairs)
             probability = Scale.of(scorer.handle.model).probability(pairs["meaning.score"])
-            probability = np.maximum(probability, pairs["meaning.is_same"])
-            return pairs.adding({TEXT: logit(probability.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT))})
+            log_odds = logit(probability.clip(*_MODEL_PROBABILITIES))
+            return pairs.adding({TEXT: np.where(pairs["meaning.is_same"], SURE, log_odds)})
         if not self.meanings or vectors is None:
             return pairs
         pairs = self.meanings.compare_sentences(search, pairs, vectors)

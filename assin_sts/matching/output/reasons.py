@@ -9,7 +9,7 @@ from assin_sts.features.records.contrasts import Contrast
 from assin_sts.matching.compare.rows import TextState
 from assin_sts.matching.decide.links import Links
 from assin_sts.matching.decide.verdicts import UNLABELLED
-from assin_sts.matching.pairs import MISSING, OWN_NAMES, PAST_ANSWERS, Pairs
+from assin_sts.matching.pairs import LEDGER, MEANING, MISSING, OTHER_ROWS, PAST_ANSWERS, PRIOR, TEXT, VETO, Pairs
 from assin_sts.matching.schema.kinds.base import Comparison
 from assin_sts.messages import PYTHON, Wording, sentences
 
@@ -27,6 +27,15 @@ _CONFLICTS = {
     Contrast.SURNAME_SA: "conflict_sa",
     Contrast.STREET_TYPE: "conflict_variant",
     Contrast.ROLES: "conflict_roles",
+}
+_TERMS = {
+    PRIOR: "term_prior",
+    TEXT: "term_text",
+    MEANING: "term_meaning",
+    PAST_ANSWERS: "term_past_answers",
+    VETO: "term_veto",
+    OTHER_ROWS: "term_other_rows",
+    LEDGER: "term_ledger",
 }
 # By the label, and by whether an example gave it.
 _LABELS = {
@@ -64,13 +73,13 @@ def reasons(links: Links, comparisons: Mapping[str, Comparison], language: str, 
 
 
 def contribution_name(name: str, language: str) -> str:
-    return sentences(language)[f"term_{name.replace(' ', '_')}"] if name in OWN_NAMES else name
+    return sentences(language)[_TERMS[name]] if name in _TERMS else name
 
 
 def _contributions(pairs: Pairs, wording: Wording) -> np.ndarray:
     """Those that round to 0 are left out. A label is final, so its pair shows none."""
     parts = [np.full(len(pairs), "", dtype=object)]
-    for name, values in pairs.contributions.items():
+    for name, values in pairs.in_order():
         tenths, places = np.unique((10 * values).round() * (pairs["label"] == UNLABELLED), return_inverse=True)
         shown = contribution_name(name, wording.language)
         terms = [f"{shown} {wording.value(one / 10, '+.1f')}" if one else "" for one in tenths.tolist()]

@@ -106,7 +106,7 @@ def _contributions(outcome: Outcome, language: str) -> list[dict[str, Any]]:
     return [
         {"name": contribution_name(name, language)}
         | {key: float(values[places].mean()) if len(places) else None for key, places in groups.items()}
-        for name, values in links.pairs.contributions.items()
+        for name, values in links.pairs.in_order()
         if values.any()
     ]
 
