@@ -66,7 +66,7 @@ def deduplicated(entries: list[tuple[str, int]], networks: str) -> Measures:
         **pair_measures(clusters, list(things)),
         "with review": len(set(shown)) / (len(things) - len(set(things))),
         "to review": float((result.outcome.row_decisions() == 1).mean()),
-        "at least": quality.precision.value if quality and quality.precision else 0,
+        "at least": quality.at_least or 0,
     }
 
 

@@ -21,7 +21,7 @@ def found_links(result: MatchResult) -> set[tuple[int, int]]:
 def measured(tables: Generated, **options: object) -> Measures:
     result = match(tables.left, tables.right, MatchOptions(**options))
     right = len((found := found_links(result)) & tables.links)
-    return with_f1(right / len(found), right / len(tables.links)) | {"claimed": result.outcome.quality.precision.value}
+    return with_f1(right / len(found), right / len(tables.links)) | {"at least": result.outcome.quality.at_least or 0}
 
 
 def examples_of(tables: Generated) -> object:

@@ -35,8 +35,7 @@ def with_examples(task: Task, examples: Path | Table | None, networks: str = "")
     result = match(
         task.left_path, task.right_path, MatchOptions(examples=[examples] if examples else [], networks=networks)
     )
-    claimed = result.outcome.quality.precision
-    more = {"claimed": claimed.value if claimed else np.nan, "seconds": time.perf_counter() - start}
+    more = {"at least": result.outcome.quality.at_least or 0, "seconds": time.perf_counter() - start}
     return task.measures(*first_candidates(result)[:2]) | more
 
 

@@ -4,25 +4,49 @@ import inspect
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import pandas as pd
 
 from assin_sts.api.frames import as_frame, as_table, from_table, is_frame, with_columns
 from assin_sts.api.scorer import Folder, ModelLike, handle_of, optional_path
 from assin_sts.errors import AssinError
+from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.report import write_report
+from assin_sts.messages import LANGUAGES, Option
 from assin_sts.tables import ReadOptions, Table
 from assin_sts.workflows import dedupe as dedupe_workflow
 from assin_sts.workflows import match as match_workflow
 from assin_sts.workflows import outputs, saved
 from assin_sts.workflows.columns import Names, listed
+from assin_sts.workflows.kept import TableOptions
 from assin_sts.workflows.match import Fitted, MatchOptions, MatchResult
 
 Rows: TypeAlias = pd.DataFrame | Iterable[str | None]
 Answers: TypeAlias = Folder | pd.DataFrame
 _NAMES = ("left_columns", "right_columns", "columns", "require_equal", "ignore_words", "compare")
+
+
+_OF_OUTPUTS = ("report", "audit", "language")
+
+
+class _Outputs(NamedTuple):
+    report: Path | None
+    audit: Path | None
+    language: str
+
+    def check(self, options: TableOptions) -> None:
+        if self.language not in LANGUAGES:
+            raise AssinError("bad_choice", option=Option("language"), choices=list(LANGUAGES))
+        outputs.before_reporting(self.report, [], options)
+        outputs.before_auditing(self.audit, [], options)
+
+    def write(self, outcome: Outcome) -> None:
+        if self.report:
+            write_report(outcome, self.report, self.language)
+        if self.audit:
+            outputs.write_audit(outcome, self.audit)
 
 
 class _Default(int):
@@ -62,10 +86,13 @@ def match(
     replace: bool = False,
     decimal: str | None = None,
     date_order: str | None = None,
+    forget: Names = (),
+    audit: Folder | None = None,
+    language: str = "en",
 ) -> pd.DataFrame:
     """The table that `assin-sts match` writes. `left_row` and `right_row` count from 1, whatever the index."""
     options = {name: value for name, value in locals().items() if name not in ("left", "right")}
-    return _as_frame(_match(_table(left, "left"), _table(right, "right"), options))
+    return _as_frame(_match(_table(left, "left"), _table(right, "right"), options), language)
 
 
 def dedupe(
@@ -88,25 +115,28 @@ def dedupe(
     report: Folder | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
+    forget: Names = (),
+    audit: Folder | None = None,
+    language: str = "en",
+    keep: str | None = None,
 ) -> pd.DataFrame:
     """A copy of the rows, with `cluster` added. With `merged`, one row for each cluster instead.
 
     A list of DataFrames is deduplicated as one table.
     """
-    given = {name: value for name, value in locals().items() if name not in ("rows", "merged", "report")}
-    options, path = dedupe_workflow.DedupeOptions(**_given(given)), optional_path(report)
-    outputs.before_reporting(path, [], options)
+    given = {name: value for name, value in locals().items() if name not in ("rows", "merged", *_OF_OUTPUTS)}
+    options, files = dedupe_workflow.DedupeOptions(**_given(given)), _Outputs(optional_path(report), optional_path(audit), language)
+    files.check(options)
     several: Any = rows if isinstance(rows, list | tuple) and rows and all(map(is_frame, rows)) else [rows]
     frames = [as_frame(one, "rows", ["text"]) for one in several]
     names = ["rows"] if len(frames) == 1 else [f"table {number + 1}" for number in range(len(frames))]
     result = dedupe_workflow.dedupe(list(map(as_table, frames, names)), options)
-    if path:
-        write_report(result.outcome, path)
+    files.write(result.outcome)
     if merged:
         return _with_quality(from_table(result.merged()), result.outcome)
     frame = frames[0] if len(frames) == 1 else from_table(result.source)
     types = {"probability": float, "nearest_row": "Int64", "reviewed": object}
-    added = {name: pd.Series(cells, frame.index, types.get(name)).array for name, cells in result.columns().items()}
+    added = {name: pd.Series(cells, frame.index, types.get(name)).array for name, cells in result.columns(language).items()}
     return _with_quality(with_columns(frame, result.source, added), result.outcome)
 
 
@@ -130,7 +160,14 @@ class Matcher:
 
     def match(self, rows: Rows, **options: Any) -> pd.DataFrame:
         """The table that `match` gives. `options` may change the decisions, as `top` and `one_to_one` do."""
-        return _as_frame(_match(_table(rows, "left"), self._ready(), _checked(options)))
+        result = _match(_table(rows, "left"), self._ready(), _checked(options))
+        return _as_frame(result, (self._options | options).get("language", "en"))
+
+    def update(self, right: Rows) -> Self:
+        """Take a new version of the right table. The columns and the labels stay."""
+        self._fitted = self._ready().updated(_table(right, "right"), MatchOptions())
+        self._right = self._fitted.matcher.right
+        return self
 
     def save(self, folder: Folder, replace: bool = False) -> None:
         """`replace` lets it replace the matcher of another right table."""
@@ -159,33 +196,33 @@ def _table(rows: Any, name: str) -> Table:
 
 
 def _match(left: Table, right: Table | Fitted, given: dict[str, Any]) -> MatchResult:
-    report, save = (optional_path(given.get(name)) for name in ("report", "save"))
+    report, audit, save = (optional_path(given.get(name)) for name in ("report", "audit", "save"))
+    files = _Outputs(report, audit, given.get("language", "en"))
     options = MatchOptions(
-        **_given({name: value for name, value in given.items() if name not in ("report", "save", "replace")})
+        **_given({name: value for name, value in given.items() if name not in (*_OF_OUTPUTS, "save", "replace")})
     )
-    outputs.before_reporting(report, [], options)
+    files.check(options)
     saving = save and saved.Destination(save, replace=bool(given.get("replace")))
     if saving:
         saving.check_options(options)
     result = match_workflow.match(left, right, options, check_right=saving.check if saving else None)
-    if report:
-        write_report(result.outcome, report)
+    files.write(result.outcome)
     if saving and result.fitted:
         saving.save(result.fitted)
     return result
 
 
-def _as_frame(result: MatchResult) -> pd.DataFrame:
-    columns = dict(zip(result.table.header, map(list, zip(*result.table.rows, strict=True)), strict=False))
-    frame = from_table(result.table)
+def _as_frame(result: MatchResult, language: str) -> pd.DataFrame:
+    table = Table.joined(candidate_chunks(result.outcome, language))
+    columns = dict(zip(table.header, map(list, zip(*table.rows, strict=True)), strict=False))
+    frame = from_table(table)
     for name, kind in {"right_row": "Int64", "rank": "Int64", "score": float, "reviewed": object}.items():
         frame[name] = pd.Series(columns.get(name, []), dtype=kind)
     return _with_quality(frame, result.outcome)
 
 
 def _with_quality(frame: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
-    if outcome.quality and outcome.quality.basis != "guess":
-        frame.attrs |= outcome.quality.figures()
+    frame.attrs |= outcome.quality.figures()
     return frame
 
 
@@ -200,6 +237,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     for name in {"reviews", "examples"} & given.keys():
         is_one = isinstance(given[name], str | os.PathLike) or is_frame(given[name])
         given[name] = [_answers(one, name) for one in ([given[name]] if is_one else given[name])]
+    given["forget"] = listed(given.get("forget"))
     given["reading"] = ReadOptions(decimal=given.pop("decimal", None), date_order=given.pop("date_order", None))
     converters: dict[str, Any] = {"model": handle_of, "job": Path, "truth": lambda one: _answers(one, "truth")}
     return given | {name: convert(given[name]) for name, convert in converters.items() if name in given}

@@ -4,6 +4,7 @@ import gc
 import io
 import logging
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -27,13 +28,18 @@ from assin_sts.cli import (
     train,
 )
 from assin_sts.errors import AssinError
-from assin_sts.messages import COMMAND_LINE, Message
+from assin_sts.messages import COMMAND_LINE, Message, Wording
 from assin_sts.runtime.notices import Notice, log
+
+
+def _wording() -> Wording:
+    context = click.get_current_context(silent=True)
+    return replace(COMMAND_LINE, language=context.meta.get("language", "en") if context else "en")
 
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        text = record.msg.worded(COMMAND_LINE) if isinstance(record.msg, Notice) else record.getMessage()
+        text = record.msg.worded(_wording()) if isinstance(record.msg, Notice) else record.getMessage()
         click.echo(text, err=True)
 
 
@@ -44,15 +50,15 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except AssinError as error:
-            raise click.ClickException(COMMAND_LINE.say(error.message)) from None
+            raise click.ClickException(_wording().say(error.message)) from None
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
             sys.unraisablehook = lambda _: None  # a library's half-written file fails again as it is collected
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            raise click.ClickException(COMMAND_LINE.say(Message("file_error", cause=cause))) from None
+            raise click.ClickException(_wording().say(Message("file_error", cause=cause))) from None
         except MemoryError:
-            raise click.ClickException(COMMAND_LINE.say(Message("out_of_memory"))) from None
+            raise click.ClickException(_wording().say(Message("out_of_memory"))) from None
         except KeyboardInterrupt:
             click.echo(f"\n{Message('interrupted')}", err=True)
             sys.exit(130)

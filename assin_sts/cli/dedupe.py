@@ -25,12 +25,16 @@ from assin_sts.cli.output import deliver
 @options.target
 @options.reviews
 @options.examples
+@options.forget
 @options.truth
+@options.audit
 @options.report
 @options.job
 @options.exact
 @options.out_table
 @click.option("--merged", type=options.PATH, metavar="FILE", help="Also write one row for each cluster.")
+@click.option("--keep", metavar="latest:COLUMN", help="Take a merged row's values from its newest row.")
+@options.language
 @options.matching_reading
 def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, **asked: Any) -> None:
     """Give one cluster number to the rows that stand for the same thing, in one file or several. Every row is kept."""
@@ -40,18 +44,22 @@ def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, 
     from assin_sts.workflows import outputs
 
     out, merged, report, files = asked.pop("out"), asked.pop("merged"), asked.pop("report"), [file, *more]
+    audit, language = asked.pop("audit"), asked.pop("language")
     chosen = workflow.DedupeOptions(
         **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
     )
     chosen = outputs.before_writing(out, files, chosen)
     outputs.before_reporting(report, files, chosen)
+    outputs.before_auditing(audit, [*files, out, merged], chosen)
+    if chosen.keep and not merged:
+        raise click.UsageError("--keep chooses the values of the merged rows. Give --merged too.")
     if merged:
         if out and out.resolve() == merged.resolve():
             raise click.UsageError("--out and --merged name one file. Give them different names.")
         check_output(merged, outputs.input_files(files, chosen))
 
     def write(result: workflow.DedupeResult) -> None:
-        table = outputs.dedupe_output(result, out.suffix if out else "", merged=False)
+        table = outputs.dedupe_output(result, out.suffix if out else "", merged=False, language=language)
         chunks, users_columns = outputs.with_users_work(out, [table], (result.source, result.source), chosen)
         deliver(chunks, out, users_columns)
 
@@ -59,4 +67,6 @@ def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, 
     if merged:
         deliver([outputs.dedupe_output(result, merged.suffix, merged=True)], merged)
     if report:
-        write_report(result.outcome, report)
+        write_report(result.outcome, report, language)
+    if audit:
+        outputs.write_audit(result.outcome, audit)

@@ -34,7 +34,9 @@ from assin_sts.cli.output import deliver
 @options.target
 @options.reviews
 @options.examples
+@options.forget
 @options.truth
+@options.audit
 @options.report
 @click.option("--save", type=options.PATH, metavar="DIR", help="Save the fitted matcher, for --matcher.")
 @click.option("--replace", is_flag=True, help="Let --save replace the matcher of another right table.")
@@ -43,6 +45,7 @@ from assin_sts.cli.output import deliver
 @options.scheduler
 @options.out_table
 @click.option("--right-sheet", metavar="NAME", help="RIGHT's sheet. [default: as --sheet]")
+@options.language
 @options.matching_reading
 def match(left: Path, right: Path | None, matcher: Path | None, model: Path | None, target: Any, **asked: Any) -> None:
     """Find the partner in RIGHT of each row of LEFT, and send the doubtful ones to review."""
@@ -50,25 +53,35 @@ def match(left: Path, right: Path | None, matcher: Path | None, model: Path | No
     from assin_sts.workflows import match as workflow
     from assin_sts.workflows import outputs, saved
 
-    if (right is None) == (matcher is None):
-        raise click.UsageError("Give either RIGHT or --matcher. A saved matcher has its own right table.")
+    if right is None and matcher is None:
+        raise click.UsageError("Give RIGHT, or a saved matcher with --matcher.")
     out, report, save, inputs = asked.pop("out"), asked.pop("report"), asked.pop("save"), [left, right or left]
     saving = save and saved.Destination(save, replace=asked["replace"])
     del asked["replace"]
+    audit, language = asked.pop("audit"), asked.pop("language")
     chosen = workflow.MatchOptions(
         **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
     )
     chosen = outputs.before_writing(out, inputs, chosen)
     outputs.before_reporting(report, inputs, chosen)
+    outputs.before_auditing(audit, [*inputs, out], chosen)
     if saving:
         saving.check_options(chosen)
+    fitted = saved.load(matcher) if matcher else None
+    if fitted and right:
+        fitted = fitted.updated(right, chosen)
+    # A matcher may replace itself, whatever its right table has become.
+    if saving and matcher and save.resolve() == matcher.resolve():
+        saving = saved.Destination(save, replace=True)
     result = workflow.match(
-        left, saved.load(matcher) if matcher else inputs[1], chosen, check_right=saving.check if saving else None
+        left, fitted or inputs[1], chosen, check_right=saving.check if saving else None
     )
-    chunks = outputs.match_output(result.outcome, out.suffix if out else "")
+    chunks = outputs.match_output(result.outcome, out.suffix if out else "", language)
     chunks, users_columns = outputs.with_users_work(out, chunks, result.outcome.tables, chosen)
     deliver(chunks, out, users_columns)
     if report:
-        write_report(result.outcome, report)
+        write_report(result.outcome, report, language)
+    if audit:
+        outputs.write_audit(result.outcome, audit)
     if saving and result.fitted:
         saving.save(result.fitted)

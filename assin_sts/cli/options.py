@@ -9,6 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from assin_sts.messages import LANGUAGES
 from assin_sts.models import architectures
 
 Command = Callable[..., Any]
@@ -201,6 +202,16 @@ KINDS_HELP = "as a kind of column, such as name, amount or date. A tolerance rea
 review_at = click.option("--review-at", type=float, metavar="SCORE", help="The lowest score that is worth a review.")
 reviews = repeatable("--reviews", "FILE", "An earlier output with labels in its reviewed column.", type=PATH)
 examples = repeatable("--examples", "FILE", "Past answers to learn from, such as last year's mapping table.", type=PATH)
+forget = repeatable("--forget", "NAME", "Remove a file of past answers from the job.")
+audit = click.option("--audit", type=PATH, metavar="FILE", help="Write a random sample of the matches, to check.")
+language = click.option(
+    "--language",
+    type=click.Choice(LANGUAGES),
+    default="en",
+    is_eager=True,
+    callback=lambda context, _, value: context.meta.setdefault("language", value),
+    help="Of the messages, the reasons and the sheets.",
+)
 truth = click.option(
     "--truth", type=PATH, metavar="FILE", help="Answers to measure the result against. Nothing is learned from them."
 )

@@ -14,7 +14,7 @@ from assin_sts.matching.labels.finding import RowFinder
 from assin_sts.matching.labels.labels import Columns, Label
 from assin_sts.matching.labels.learning import calibrate_duplicates
 from assin_sts.matching.labels.placing import Labels
-from assin_sts.matching.labels.quality import Truth, estimated
+from assin_sts.matching.labels.quality import Quality, Truth, with_estimate
 from assin_sts.matching.matcher import Sample, fit_to_tables, keeping_texts, own_threads, predict, text_settings
 from assin_sts.matching.model.model import Model, Settings
 from assin_sts.matching.output.outcome import Outcome
@@ -63,8 +63,8 @@ class Duplicates:
         for _ in range(_TRIES):
             with muted(), collected(alone=True) as notices:
                 ids, links = find_clusters(self.pairs, verdicts, policy, members, history)
-                quality = truth.of_clusters(ids, links) if truth else estimated(links, policy.caution)
-            reached = quality.precision.value if truth and quality and quality.precision else 1
+                quality = truth.of_clusters(ids, links) if truth else Quality()
+            reached = quality.precision.value if policy.judge and quality.precision else 1
             if not policy.min_precision or not wanted or reached >= wanted:
                 break
             policy = policy._replace(min_precision=(2 + policy.min_precision) / 3)
@@ -77,7 +77,7 @@ class Duplicates:
             pairs=self.pairs,
             verdicts=verdicts,
             links=links,
-            quality=quality,
+            quality=with_estimate(quality, links, policy.caution),
             truth=truth,
             cluster=ids,
         )

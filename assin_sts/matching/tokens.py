@@ -111,6 +111,7 @@ class Words:
         self.is_frequent = (known >= 0) & (vocabulary.kind == Kind.WORD)
         self.is_known = self.is_frequent | vocabulary.is_given_name | vocabulary.among(lexicon.SURNAMES)
         self.is_symbol = np.array([len(word) < 3 and (word in _SIGNS or bool(EMOJI.match(word))) for word in words], bool)
+        self.ends_in_vowel = np.array([word[-1:] in "aeiou" for word in words], dtype=bool)
         self._known = known
 
     def _expected_share(self, frequency: np.ndarray) -> np.ndarray:

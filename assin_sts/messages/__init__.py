@@ -16,6 +16,8 @@ from pathlib import Path, PurePath
 from string import Formatter
 from typing import Any
 
+LANGUAGES = ("en", "pt")
+
 
 @dataclass(frozen=True)
 class Option:

@@ -58,10 +58,11 @@ class SilentBar:
         stop_if_cancelled()
         self._done += done
         if watch := _watch.get():
-            # Other work follows a step that is done, so a full bar would mislead.
+            # Other work follows a step that is done, and a step may report only its end. So a
+            # full bar and an empty one would both mislead.
             watch.step, watch.share = (
                 self._label,
-                self._done / self._total if self._done < (self._total or 0) and self._total else None,
+                self._done / self._total if self._total and 0 < self._done < self._total else None,
             )
 
 

@@ -1,13 +1,14 @@
 """The `reviewed` column, in which a person labels the output of `match` or `dedupe`."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from assin_sts.errors import AssinError
 from assin_sts.resources.home import sha256
 from assin_sts.runtime.notices import collected, muted
-from assin_sts.tables.table import Table
+from assin_sts.tables.table import ReadOptions, Table
 from assin_sts.text.normalisation import fold
 
 REVIEWED_HEADER = ("left_row", "right_row", "text_a", "text_b", "nearest_row", "reviewed")
@@ -26,6 +27,76 @@ VERDICTS = {
     **dict.fromkeys(["1", "1.0", "1,0", "yes", "y", "sim", "s", "true", "verdadeiro", "match"], True),
     **dict.fromkeys(["0", "0.0", "0,0", "no", "n", "nao", "false", "falso", "none"], False),
 }
+
+
+NO_PARTNER_WORDS = frozenset(["nenhum", "nenhuma", "sem par", "no partner"])
+CODE_MARK = "#"  # before a partner's code, so that the code 1 is not read as "yes"
+REVIEW_SHEET = "Review"
+OTHER_PARTNER = "other_partner"
+
+
+def is_output(table: Table) -> bool:
+    """Whether `match` or `dedupe` wrote this table, in any release."""
+    return last_named(table, "reviewed") is not None and (
+        is_dedupe_output(table) or all(table.find([name]) is not None for name in ("text_a", "text_b"))
+    )
+
+
+def is_dedupe_output(table: Table) -> bool:
+    return last_named(table, "nearest_row") is not None and table.find(["left_row"]) is None
+
+
+def reviewed_column(table: Table) -> int:
+    column = last_named(table, "reviewed") if is_dedupe_output(table) else table.find(["reviewed"])
+    assert column is not None
+    return column
+
+
+def with_review_sheet(table: Table) -> Table:
+    """The first sheet of an output, with the answers from its sheet of doubts in `reviewed`."""
+    sheet = _review_sheet(table.path) if table.path else None
+    if sheet is None:
+        return table
+    names = ("own_row", "nearest_row") if is_dedupe_output(table) else ("left_row", "right_row")
+
+    def pairs(of: Table) -> list[tuple[str, ...]]:
+        places = (last_named(of, name) if is_dedupe_output(of) else of.find([name]) for name in names)
+        return list(zip(*(of.cells(place) for place in places if place is not None), strict=True))
+
+    column, lines = reviewed_column(table), {pair: row for row, pair in enumerate(pairs(table))}
+    rows = list(map(list, table.rows))
+    for row, (pair, answer) in enumerate(zip(pairs(sheet), _answers(sheet), strict=True)):
+        if not answer:
+            continue
+        earlier = fold(str(rows[lines[pair]][column] or "").strip()) if pair in lines else None
+        if earlier is None or (earlier and VERDICTS.get(earlier, earlier) != VERDICTS.get(fold(answer), fold(answer))):
+            raise AssinError("sheets_disagree", place=sheet.where(row, 0))
+        rows[lines[pair]][column] = answer
+    return replace(table, rows=rows)
+
+
+def _review_sheet(path: Path) -> Table | None:
+    from assin_sts.tables import read_table
+
+    if path.suffix.lower() not in (".xlsx", ".ods", ".xls") or not path.is_file():
+        return None
+    try:
+        with muted(), collected(alone=True):
+            sheet = read_table(path, ReadOptions(sheet=REVIEW_SHEET, no_header=False), ["reviewed"])
+    except AssinError as error:
+        if error.message.code == "no_sheet":
+            return None
+        raise
+    return sheet if sheet.find(["reviewed"]) is not None else None
+
+
+def _answers(sheet: Table) -> list[str]:
+    """Another partner's code comes before a yes or a no."""
+    answers = [cell.strip() for cell in sheet.cells(sheet.header.index("reviewed"))]
+    if OTHER_PARTNER not in sheet.header:
+        return answers
+    codes = [cell.strip() for cell in sheet.cells(sheet.header.index(OTHER_PARTNER))]
+    return [CODE_MARK + code if code else answer for answer, code in zip(answers, codes, strict=True)]
 
 
 def read_verdict(table: Table, row: int, column: int) -> bool:
@@ -83,6 +154,8 @@ def _labels_in(path: Path, checksum: str) -> int:
                 return 0
     labels = 0
     try:
+        if sheet := _review_sheet(path):
+            labels += sum(map(bool, _answers(sheet)))
         with muted(), collected(alone=True):
             for chunk in read_chunks(path, expected=REVIEWED_HEADER):
                 if last_named(chunk, "reviewed") is None:

@@ -118,6 +118,8 @@ class Table:
     lines: list[int] = field(default_factory=list)  # each row's number as the user's editor shows it
     dialect: Dialect = Dialect()
     more_sheets: Mapping[str, "Table"] = field(default_factory=dict)  # for a workbook, after this table
+    # The columns that a person fills in, each with its choices. A workbook opens at such a sheet.
+    form: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @staticmethod
     def joined(chunks: Iterable["Table"]) -> "Table":

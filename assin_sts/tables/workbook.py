@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from assin_sts.errors import AssinError
-from assin_sts.messages import Message
+from assin_sts.messages import LANGUAGES, Message, sentences
 from assin_sts.runtime.notices import collected, muted, notice, warn
 from assin_sts.tables.header import HEADER_SEARCH_ROWS, NumberedRow, assemble, is_column_name, named_header
 from assin_sts.tables.source import MAX_UNPACKED, Source
@@ -121,8 +121,11 @@ def read_sheets(source: Source, wanted: str | None = None) -> Sheets:
         with source.file.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         tables = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        if wanted is not None and wanted not in [sheet.name for sheet in tables]:
-            raise AssinError("no_sheet", path=source.path, wanted=wanted, sheets=[sheet.name for sheet in tables])
+        present = [sheet.name for sheet in tables]
+        if wanted is not None and wanted not in present:
+            wanted = next((name for name in _in_each_language(wanted) if name in present), wanted)
+        if wanted is not None and wanted not in present:
+            raise AssinError("no_sheet", path=source.path, wanted=wanted, sheets=present)
         names = [wanted] if wanted else [sheet.name for sheet in tables if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except (CalamineError, zipfile.BadZipFile, ValueError, OSError, EOFError, zlib.error) as error:
@@ -130,6 +133,13 @@ def read_sheets(source: Source, wanted: str | None = None) -> Sheets:
     if not sheets:
         raise AssinError("no_visible_sheet", path=source.path)
     return sheets
+
+
+def _in_each_language(sheet: str) -> list[str]:
+    """The names of a sheet that this program writes."""
+    every = [sentences(language) for language in LANGUAGES]
+    codes = [code for words in every for code, name in words.items() if name == sheet and code.startswith("sheet_")]
+    return [words[code] for code in codes for words in every]
 
 
 def _check_archive(source: Source) -> None:

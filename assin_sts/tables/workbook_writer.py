@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
@@ -15,7 +15,7 @@ MAX_ROWS = 1_048_576
 MAX_CELL = 32_767
 # XML cannot hold these, so XLSX writes them as _x000B_. Text that already looks like that gets its underscore escaped.
 _ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_WIDTHS = 10, 60  # in characters
+_WIDTHS = 10, 45  # in characters
 
 
 def fits(table: Table) -> bool:
@@ -41,7 +41,10 @@ def write(chunks: Iterable[Table], path: Path) -> None:
     _fill(book.create_sheet(), first.header, (row for table in chain([first], chunks) for row in table.rows))
     for name, table in first.more_sheets.items():
         _lay_out(sheet := book.create_sheet(name), table)
-        _fill(sheet, table.header, table.rows)
+        if table.form and table.rows:
+            _make_form(sheet, table)
+            book.active = sheet
+        _fill(sheet, table.header, table.rows, table.form)
     book.save(path)
 
 
@@ -55,8 +58,33 @@ def _lay_out(sheet: Any, table: Table) -> None:
         sheet.auto_filter.ref = f"A1:{get_column_letter(len(table.header))}{len(table.rows) + 1}"
 
 
-def _fill(sheet: Any, header: list[str], rows: Iterable[list[Cell]]) -> None:
+def _make_form(sheet: Any, table: Table) -> None:
+    """A cell with a drop-down list still takes any other text."""
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    for name, choices in table.form.items():
+        if choices:
+            letter = get_column_letter(table.header.index(name) + 1)
+            cells = f"{letter}2:{letter}{len(table.rows) + 1}"
+            rule = DataValidation("list", formula1=f'"{",".join(choices)}"', sqref=cells, allow_blank=True)
+            sheet.data_validations.append(rule)
+
+
+def _fill(sheet: Any, header: list[str], rows: Iterable[list[Cell]], form: Collection[str] = ()) -> None:
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, PatternFill
+
+    wrapped, yellow = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", fgColor="FFF6D5")
+
+    def in_form(name: str, value: Cell) -> Any:
+        styled = cell(value)
+        if not hasattr(styled, "alignment"):
+            styled = WriteOnlyCell(sheet, styled)
+        styled.alignment = wrapped
+        if name in form:
+            styled.fill, styled.number_format = yellow, "@"  # a code keeps its leading zeros
+        return styled
 
     def cell(value: Cell) -> Any:
         if not isinstance(value, str) or not value:
@@ -74,4 +102,4 @@ def _fill(sheet: Any, header: list[str], rows: Iterable[list[Cell]]) -> None:
     sheet.freeze_panes = "A2"
     sheet.append(list(map(cell, header)))
     for row in rows:
-        sheet.append([cell(value) for value in row])
+        sheet.append(list(map(in_form, header, row) if form else map(cell, row)))

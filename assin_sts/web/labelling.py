@@ -24,6 +24,7 @@ def verdicts_of(action: PageAction, outcome: Outcome) -> list[Verdict]:
     said = _about_group(action, outcome.cluster) if outcome.cluster is not None else {}
     if action.action in ("same", "different"):
         said = {(row, other): action.action == "same" for other in others if other != row or not is_one_table}
+    ids = edited_clusters(action, outcome.cluster, new_id=-1) if outcome.cluster is not None else None
     if action.action == "no_partner" and not is_one_table:
         said = {(row, NO_PARTNER): False}
     pairs = list(zip(verdicts.left.tolist(), verdicts.right.tolist(), strict=True))
@@ -31,9 +32,10 @@ def verdicts_of(action: PageAction, outcome: Outcome) -> list[Verdict]:
     is_own = verdicts.left == row
     if action.action in ("clear", "no_partner"):
         is_replaced |= is_own & (np.isin(verdicts.right, others) | (not others))
-    elif action.action == "same" and outcome.cluster is not None:
-        ids = np.append(outcome.cluster, 0)[np.array(verdicts[:2]).clip(max=len(outcome.cluster))]
-        is_replaced |= ~verdicts.same & np.isin(ids, outcome.cluster[[row, *others]]).all(axis=0) & (ids[0] != ids[1])
+    elif ids is not None:  # the labels that the new groups contradict
+        a, b = np.append(ids, 0)[np.array(verdicts[:2]).clip(max=len(ids))]
+        is_named = np.isin(a, ids[[row, *others]]) | np.isin(b, ids[[row, *others]]) | (np.minimum(a, b) < 0)
+        is_replaced |= is_named & (a * b != 0) & (verdicts.same != (a == b))
     elif action.action == "same":  # a payment may settle several bills
         is_replaced |= is_own & ((verdicts.right == NO_PARTNER) | (verdicts.same & (outcome.settlement is None)))
     # A label that another row with this text gave to it stays with that row, unless the action is to clear it.
@@ -45,6 +47,29 @@ def verdicts_of(action: PageAction, outcome: Outcome) -> list[Verdict]:
         for (i, j), same in said.items()
     ]
     return [*((one.left, one.right, None) for one in taken.values()), *new]
+
+
+def edited_clusters(action: PageAction, cluster: np.ndarray, new_id: int) -> np.ndarray | None:
+    """Each row's id after an edit of groups. It changes only the groups that it names.
+
+    Joined groups take the oldest id, and the largest part of a group keeps its id. New ids count
+    from `new_id`, away from 0.
+    """
+    ids, row = cluster.copy(), action.row
+    members = np.flatnonzero(cluster == cluster[row])
+    if action.action == "same":
+        joined = cluster[[row, *action.others]]
+        ids[np.isin(cluster, joined)] = joined.min()
+    elif action.action == "dissolve":
+        ids[members[1:]] = new_id + np.sign(new_id) * np.arange(len(members) - 1)
+    elif action.action in ("take_out", "different"):
+        chosen = np.isin(members, action.others)
+        if action.action == "different" and chosen.any():
+            chosen = members == row
+        ids[members[chosen if 2 * chosen.sum() <= len(members) else ~chosen]] = new_id
+    else:
+        return None
+    return ids
 
 
 def _about_group(action: PageAction, cluster: np.ndarray) -> Said:

@@ -31,7 +31,7 @@ from assin_sts.workflows.outputs import dedupe_output, match_output
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
-Group = Literal["ask", "review", "match", "none", "labelled", "contradicted", "changed", "all"]
+Group = Literal["ask", "review", "match", "none", "labelled", "contradicted", "disbelieved", "audit", "changed", "all"]
 Format = Literal["xlsx", "csv", "parquet", "jsonl", "html"]
 
 
@@ -133,13 +133,14 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
         return await answer(request, job, work)
 
     @router.delete("/page/jobs/{job}/tables/examples")
-    async def forget_examples(request: Request, job: str) -> Response:
-        return await answer(request, job, lambda workspace, _: workspace.forget_examples())
+    async def forget_examples(request: Request, job: str, name: str) -> Response:
+        return await answer(request, job, lambda workspace, _: workspace.forget_examples(name))
 
     @router.post("/page/jobs/{job}/preview")
     async def show_tables(request: Request, job: str, options: PageOptions) -> Response:
         def work(workspace: Workspace, wording: Wording) -> dict[str, Any]:
-            return preview(workspace.uploads, workspace.sides, workspace.uses_matcher, options.given(), wording)
+            shown = preview(workspace.uploads, workspace.sides, workspace.uses_matcher, options.given(), wording)
+            return shown | {"examples": workspace.sources()}
 
         return await answer(request, job, work)
 
@@ -152,12 +153,14 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
         def work(workspace: Workspace, wording: Wording) -> dict[str, Any]:
             return (workspace.run_with(options.given()) if options else workspace.current()).summary(wording)
 
+        # A run that was cancelled may still be ending, so each has a watch of its own.
+        key = job + request.query_params.get("tab", "")
+        watch = watches[key] = Watch()
         try:
-            return await answer(
-                request, job, work, watches.setdefault(job + request.query_params.get("tab", ""), Watch())
-            )
+            return await answer(request, job, work, watch)
         finally:
-            watches.pop(job + request.query_params.get("tab", ""), None)
+            if watches.get(key) is watch:
+                del watches[key]
 
     @router.get("/page/jobs/{job}/progress")
     async def progress(job: str, tab: str = "") -> dict[str, Any]:

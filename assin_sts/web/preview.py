@@ -14,7 +14,7 @@ from assin_sts.runtime.notices import collected, notice
 from assin_sts.tables import Table
 from assin_sts.tables.source import opened
 from assin_sts.tables.workbook import is_workbook, read_sheets
-from assin_sts.web.uploads import EXAMPLES, Uploads
+from assin_sts.web.uploads import Uploads
 from assin_sts.workflows.columns import listed
 from assin_sts.workflows.compared_columns import column_options
 from assin_sts.workflows.dedupe import DedupeOptions
@@ -70,7 +70,7 @@ def preview(
         "options": options,
         "kinds": kinds(wording, uses_matcher),
     }
-    answer |= {"compared": [], "examples": files.get(EXAMPLES, {}).get("name")}
+    answer |= {"compared": []}
     if not answer["ready"]:
         return answer
     if dropped := _drop_stale_rules(tables, options):

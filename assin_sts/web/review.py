@@ -7,30 +7,29 @@ from typing import Any
 import numpy as np
 
 from assin_sts.matching.decide.links import DECISIONS, MATCH
+from assin_sts.matching.decide.verdicts import UNLABELLED
+from assin_sts.matching.labels.doubts import disbelieved
+from assin_sts.matching.labels.quality import Quality, audit_sample, audited
 from assin_sts.matching.labels.queue import review_queue
 from assin_sts.matching.output.outcome import Outcome
+from assin_sts.matching.pairs import Pairs
 from assin_sts.messages import Wording
 from assin_sts.runtime.arrays import distinct, group_max
-from assin_sts.runtime.notices import Notice, collected
+from assin_sts.runtime.notices import Notice, collected, notice
 from assin_sts.text.normalisation import fold
 from assin_sts.web.preview import described
 from assin_sts.web.shown import ShownTable
 from assin_sts.workflows.dedupe import DedupeResult
 from assin_sts.workflows.match import MatchResult
 
-GROUPS = ("ask", "review", "match", "none", "labelled", "contradicted", "changed", "all")
+GROUPS = ("ask", "review", "match", "none", "labelled", "contradicted", "disbelieved", "audit", "changed", "all")
 _BINS = 20
 # The page shows these facts in its own way, or they change with each label.
 _NOT_SHOWN = {
-    "match_tally",
-    "dedupe_tally",
-    "dedupe_review",
-    "comparing",
-    "columns_chosen",
-    "job_options_used",
-    "labels_used",
+    *("match_tally", "dedupe_tally", "dedupe_review", "comparing", "columns_chosen", "job_options_used", "job_sources"),
+    *("estimated_precision", "labels_contradict", "labels_in_a_chain", "labels_disbelieved", "settled_totals"),
 }
-_NOT_SHOWN |= {"estimated_precision", "labels_contradict", "settled_totals"}
+_FEWEST_AUDITED = 10  # answers, before their interval is shown
 
 
 @dataclass
@@ -41,10 +40,14 @@ class Review:
     notices: list[Notice]
     changed: list[int] | None = None  # the rows that the last run changed
     tables: tuple[ShownTable, ...] = ()
+    audited: Pairs | None = None  # a random sample of the last run's matches
 
     def __post_init__(self) -> None:
         sides = self.outcome.tables[: 2 - self.outcome.schema.is_one_table]
         self.tables = self.tables or tuple(map(ShownTable, sides))
+        if self.audited is None:
+            links = self.outcome.links
+            self.audited = links.pairs.take(audit_sample(links, self.outcome.schema.is_one_table))
 
     @property
     def outcome(self) -> Outcome:
@@ -75,13 +78,17 @@ class Review:
             **{name: np.flatnonzero(self.decisions == decision) for decision, name in enumerate(DECISIONS)},
             "labelled": labelled[labelled < size],
             "contradicted": outcome.contradicted(),
+            "disbelieved": np.array(disbelieved(outcome.links), dtype=int),
+            "audit": np.array(list(dict.fromkeys(self.audited.left.tolist())) if self.audited else [], dtype=int),
             "all": np.arange(size),
         }
 
     def rows(self, group: str, search: str = "", order: str = "") -> list[int]:
         """With no `order`, the questions come in the order that teaches most, and other rows in the file's."""
         rows = np.array(self.changed or [], dtype=int) if group == "changed" else self._groups[group]
-        rows = rows[np.isin(rows, self.tables[0].containing(search))] if search.strip() else rows
+        if search.strip():
+            found = np.array(self.tables[0].containing(search), dtype=int)
+            rows = found[np.isin(found, rows)]
         texts, cluster = self.outcome.rows[0].texts, self.outcome.cluster
         keys = {"row": np.arange(len(self.decisions)), "score": self._best_scores, "group": cluster}
         if (key := order.removeprefix("-")) == "text":
@@ -105,7 +112,9 @@ class Review:
     def summary(self, wording: Wording) -> dict[str, Any]:
         outcome = self.outcome
         with collected(alone=True) as figures:
-            outcome.report()
+            if outcome.cluster is not None:
+                notice("dedupe_tally", rows=len(outcome.cluster), clusters=len(distinct(outcome.cluster)))
+            replace(outcome, quality=self._audit() or outcome.quality).report()
         return {
             "token": self.token,
             "tally": {group: len(self.rows(group)) for group in GROUPS},
@@ -116,6 +125,16 @@ class Review:
             "compared": described(outcome.schema.compared),
             "notices": [found.worded(wording) for found in self.notices if found.message.code not in _NOT_SHOWN],
         }
+
+    def _audit(self) -> Quality | None:
+        """From the sample's first matches, up to one with no answer. Later ones are no random choice."""
+        assert self.audited is not None
+        verdicts, left = self.outcome.verdicts, self.audited.left
+        label = verdicts.of_pairs(left, self.audited.right)[0]
+        if self.outcome.cluster is None:
+            label[(label == UNLABELLED) & np.isin(left, verdicts.left[verdicts.same])] = 0
+        answered = int(np.append(label, UNLABELLED).argmin())
+        return audited(label[:answered]) if answered >= min(_FEWEST_AUDITED, max(len(label), 1)) else None
 
     def _plot(self) -> dict[str, Any]:
         """How many rows have their first candidate at each probability."""

@@ -44,7 +44,10 @@ class ShownTable:
 
     @cached_property
     def _searched(self) -> list[str]:
-        return [_searchable(" ".join(str(cell) for cell in row if cell is not None)) for row in self.table.rows]
+        """As the file has the cells, and as the page shows amounts and dates."""
+        shown = (self.texts(row, "pt") if any(self._converters) else [] for row in self.table.rows)
+        rows = zip(self.table.rows, shown, strict=True)
+        return [_searchable(" ".join(dict.fromkeys([*(str(cell or "") for cell in row), *own]))) for row, own in rows]
 
     def containing(self, search: str) -> list[int]:
         """The row with this number, and the rows that have all these words."""

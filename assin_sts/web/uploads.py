@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ from assin_sts.resources.home import sha256
 from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import collected
 from assin_sts.tables import ReadOptions, Table, read_table
+from assin_sts.tables.reviewed import is_output, with_review_sheet
 from assin_sts.web.schemas import MAX_ROWS
 from assin_sts.workflows.stacking import stacked
 
@@ -51,13 +53,15 @@ class Uploads:
     def save(self, side: str, name: str, content: IO[bytes], options: dict[str, Any], adds_rows: bool) -> None:
         """The file gets a name of ours. Only its extensions are kept, because they can decide the format."""
         name, earlier = Path(name.replace("\\", "/")).name or "table", self.slots(side)
-        slot = f"{side}-{len(earlier) + 1}" if adds_rows and earlier else side
+        slot = side
+        if earlier and (adds_rows or side == EXAMPLES):
+            slot = next(one for number in count(2) if (one := f"{side}-{number}") not in earlier)
         file = slot + "".join(suffix[:10] for suffix in Path(name).suffixes[-2:] if suffix[1:].isalnum())
         with staged(path := self._job.folder / "tables" / file, private=True) as draft:
             with draft.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
             if earlier or side == EXAMPLES:  # a first file may need options before it can be read
-                self._check(draft, name, side, options, slot != side)
+                self._check(draft, name, side, options, adds_rows=slot != side and side != EXAMPLES)
         kept = {one: about for one, about in self.files().items() if slot != side or one not in earlier}
         self._keep(kept | {slot: {"name": name, "file": file, "checksum": sha256(path)}})
 
@@ -82,8 +86,13 @@ class Uploads:
                 else AssinError(cause.code, **cause.values)
             ) from None
 
-    def remove(self, side: str) -> None:
-        self._keep({slot: about for slot, about in self.files().items() if slot not in self.slots(side)})
+    def remove(self, slots: list[str]) -> None:
+        self._keep({slot: about for slot, about in self.files().items() if slot not in slots})
+
+    def named(self, slot: str, table: Table) -> Table:
+        """With the user's name for its file. A reviewed workbook is read from that file first."""
+        table = with_review_sheet(table) if is_output(table) else table
+        return replace(table, path=Path(self.files()[slot]["name"]))
 
     def _keep(self, files: dict[str, dict[str, str]]) -> None:
         old = {self.path(slot) for slot in self.files()}

@@ -21,6 +21,7 @@ _OPTIONS = {
     "settle": "option_settle",
     "one_to_one": "option_one_to_one",
     "truth": "option_truth",
+    "audit": "option_audit",
     "exact": "option_exact",
     "min_precision": "option_min_precision",
 }

@@ -4,12 +4,15 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
+import numpy as np
+
 from assin_sts.errors import AssinError
+from assin_sts.matching.labels.answers import read_answers
 from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import digest
 from assin_sts.runtime.notices import collected
-from assin_sts.web.labelling import verdicts_of
+from assin_sts.web.labelling import edited_clusters, verdicts_of
 from assin_sts.web.review import Review
 from assin_sts.web.schemas import PageAction
 from assin_sts.web.uploads import EXAMPLES, OF_ONE_TABLE, Uploads, reading
@@ -33,6 +36,7 @@ class Workspace:
         self.sides, self.uploads = SIDES if kind == "match" else SIDES[:1], Uploads(self.job)
         self._review: Review | None = None
         self._one_run = RLock()
+        self._moved: dict[tuple[int, int], dict[int, int]] = {}  # by an edit's changes: rows and their earlier ids
 
     @property
     def uses_matcher(self) -> bool:
@@ -52,7 +56,7 @@ class Workspace:
         """It changes when a row's number may stand for another row, so that a stale tab cannot label the wrong one."""
         options, files = (
             self.options(),
-            {slot: about for slot, about in self.uploads.files().items() if slot != EXAMPLES},
+            {slot: about for slot, about in self.uploads.files().items() if not slot.startswith(EXAMPLES)},
         )
         return digest(
             files,
@@ -77,18 +81,19 @@ class Workspace:
 
     def _run(self, learned_until: int) -> Review:
         token, options, changes = self.token(), self.options(), self.job.changes()
-        examples = self.uploads.files().get(EXAMPLES, {}).get("checksum")
-        is_new = examples and examples != self.job.setting("examples_taken")
+        dropped = self.uploads.slots(EXAMPLES)
         given: dict[str, Any] = {"job": self.job.folder, "learned_until": learned_until}
         result: MatchResult | DedupeResult
         with collected() as notices:
-            given["examples"] = [self.uploads.path(EXAMPLES)] if is_new else []
             tables = [self.uploads.tables(side, options) for side in self.sides]
+            sides = stacked(tables[0]), stacked(tables[1]) if self.kind == "match" else None
+            given["examples"] = [self.uploads.named(slot, read_answers(self.uploads.path(slot), *sides)) for slot in dropped]
             if self.kind == "match":
-                result = match(stacked(tables[0]), stacked(tables[1]), MatchOptions(self._model, **given))
+                result = match(sides[0], sides[1] or sides[0], MatchOptions(self._model, **given))
             else:
                 result = dedupe(tables[0], DedupeOptions(**given))
-        self.job.keep_settings(ran=True, learned_until=learned_until, examples_taken=examples)
+        self.uploads.remove(dropped)  # the job now has their answers
+        self.job.keep_settings(ran=True, learned_until=learned_until)
         self._review = Review(result, token, learned_until if self.kind == "match" else changes, notices)
         return self.current()
 
@@ -109,12 +114,34 @@ class Workspace:
         with self._one_run:
             review = self.current(action.token)
             undoes = action.action == "undo"
-            changes = self.job.record(
-                self.job.undoing(*action.changes) if undoes else verdicts_of(action, review.outcome)
-            )
+            changes = self.job.record(self.job.undoing(*action.changes) if undoes else verdicts_of(action, review.outcome))
+            if isinstance(review.result, DedupeResult):
+                before = np.array(review.result.cluster)
+                ids = self._undone(action, before) if undoes else self._edited(action, before)
+                with collected(alone=True):
+                    result = review.result.with_labels(self.job.labels(), ids)
+                self._review = review.with_result(result, changes[1])
+                self._moved[changes] = {int(row): before[row] for row in np.flatnonzero(before != result.cluster)}
             return self.current(), changes
 
-    def forget_examples(self) -> None:
-        self.uploads.remove(EXAMPLES)
-        self.job.add_examples([], replace_all=True)
-        self.job.keep_settings(examples_taken=None)
+    def _edited(self, action: PageAction, cluster: np.ndarray) -> np.ndarray | None:
+        return edited_clusters(action, cluster, new_id=self.job.setting("last_cluster", 0) + 1)
+
+    def _undone(self, action: PageAction, cluster: np.ndarray) -> np.ndarray | None:
+        if (moved := self._moved.get(action.changes)) is None:  # the service was started again
+            return None
+        ids = cluster.copy()
+        ids[list(moved)] = list(moved.values())
+        return ids
+
+    def sources(self) -> list[dict[str, Any]]:
+        """The files of past answers. One that no run has read yet has no count."""
+        counts: dict[str, int | None] = {**self.job.sources()}
+        for slot in self.uploads.slots(EXAMPLES):
+            counts.setdefault(self.uploads.files()[slot]["name"], None)
+        return [{"name": name, "answers": count} for name, count in counts.items()]
+
+    def forget_examples(self, name: str) -> None:
+        self.uploads.remove([slot for slot in self.uploads.slots(EXAMPLES) if self.uploads.files()[slot]["name"] == name])
+        if name in self.job.sources():
+            self.job.forget(name)

@@ -1,10 +1,14 @@
 """From a run's options to the columns that the matcher is told about."""
 
+from dataclasses import replace
+from typing import Any
+
 from assin_sts.errors import AssinError
+from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.matching.schema.columns import Column, describe, is_text_column, text_kind
 from assin_sts.matching.schema.kinds import KINDS, TEXT_KINDS
 from assin_sts.matching.schema.kinds.base import Field
-from assin_sts.matching.schema.schema import ColumnOptions
+from assin_sts.matching.schema.schema import ColumnOptions, Schema
 from assin_sts.messages import Option
 from assin_sts.runtime.notices import notice
 from assin_sts.tables import Table
@@ -26,6 +30,8 @@ def column_options(left: Table, right: Table, options: TableOptions) -> ColumnOp
         pairs = column_pairs(options.require_equal, left, right)
         equal = [(left.require([a], option), right.require([b], option)) for a, b in pairs]
     rules = [_rule(written, left, right) for written in listed(options.compare)]
+    if not (rules or any(named) or options.model):
+        rules = _chosen_before(options, left, right)
     if options.model and not rules:  # its score alone decides, unless `--compare` adds evidence
         for side, table in enumerate([left] if left is right else [left, right]):
             named[side] = text_columns(table, named[side], Option(options.NAMED[side]))
@@ -36,6 +42,35 @@ def column_options(left: Table, right: Table, options: TableOptions) -> ColumnOp
         ignored=words_of(options.ignore_words),
         as_one_text=bool(options.model),
     )
+
+
+def chosen_columns(schema: Schema) -> list[dict[str, Any]]:
+    """What is compared, by the columns' names, with the main text first."""
+    fields = [*schema.texts[schema.main : schema.main + 1], *(one.field for one in schema.comparisons.values())]
+    return [
+        {"columns": [[schema.headers[side][n] for n in one.columns(side)] for side in (0, 1)], "kind": one.kind}
+        for one in fields
+    ]
+
+
+def keep_chosen(job: JobFolder, options: TableOptions, schema: Schema) -> None:
+    """Later runs then compare the same columns, whatever their rows show."""
+    if not (options.model or options.compare or any(getattr(options, name) for name in options.NAMED)):
+        job.keep_settings(chosen_columns=chosen_columns(schema))
+
+
+def _chosen_before(options: TableOptions, left: Table, right: Table) -> list[Field]:
+    fields = []
+    for one in options.chosen:
+        sides = []
+        for table, names in zip((left, right), one["columns"], strict=True):
+            named = replace(table, header=table.distinct_header())
+            sides.append(tuple(place for name in names if (place := named.find([name])) is not None))
+            if len(sides[-1]) < len(names):
+                notice("job_columns_changed", path=table.path)
+                return []
+        fields.append(Field(sides[0], sides[1], one["kind"]))
+    return fields
 
 
 def named_columns(table: Table, names: Names | None, option: Option) -> list[int]:

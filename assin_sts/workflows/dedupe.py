@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from assin_sts.errors import AssinError
 from assin_sts.matching.decide.clusters import History
 from assin_sts.matching.decide.links import REVIEW
 from assin_sts.matching.duplicates import Duplicates
@@ -19,11 +20,13 @@ from assin_sts.matching.model.model import Settings
 from assin_sts.matching.output.candidates import duplicate_columns
 from assin_sts.matching.output.merging import merged_table, standard_spellings
 from assin_sts.matching.output.outcome import Outcome
+from assin_sts.matching.schema.columns import describe
+from assin_sts.messages import Option
 from assin_sts.runtime.notices import Notice, collected, notice
 from assin_sts.runtime.watching import stop_if_cancelled
 from assin_sts.tables import Cell, Table
 from assin_sts.workflows.columns import Names, open_table
-from assin_sts.workflows.compared_columns import column_options
+from assin_sts.workflows.compared_columns import column_options, keep_chosen
 from assin_sts.workflows.kept import TableOptions
 from assin_sts.workflows.stacking import source_files, stacked
 
@@ -35,6 +38,18 @@ class DedupeOptions(TableOptions):
     KEPT: ClassVar[tuple[str, ...]] = (*TableOptions.KEPT, "columns")
 
     columns: Names | None = None
+    keep: str | None = None  # "latest:COLUMN"
+
+    def latest_column(self, table: Table) -> int | None:
+        if self.keep is None:
+            return None
+        rule, _, name = self.keep.partition(":")
+        if rule != "latest" or not name:
+            raise AssinError("bad_keep", rule=self.keep)
+        column = table.require([name], Option("keep"))
+        if describe(table, column).kind != "date":
+            raise AssinError("keep_needs_dates", name=name)
+        return column
 
 
 @dataclass(frozen=True)
@@ -77,12 +92,18 @@ class DedupeResult:
         return added | ({"source_file": list(self.files)} if self.files else {})
 
     def merged(self) -> Table:
-        return merged_table(self.source, self.cluster)
+        return merged_table(self.source, self.cluster, self.run.options.latest_column(self.source))
 
-    def with_labels(self, labels: Sequence[Label]) -> "DedupeResult":
-        """The labels decide their pairs, and the job keeps the clusters. Nothing is fitted again."""
+    def with_labels(self, labels: Sequence[Label], ids: np.ndarray | None = None) -> "DedupeResult":
+        """The labels decide their pairs, and the job keeps the clusters. Nothing is fitted again.
+
+        `ids` are the clusters that an edit has left, and they then stay as they are.
+        """
         assert self.run.known
         with self.run.known.job.alone():
+            if ids is not None:
+                self.run.known.history(self.run.options.to_keep())
+                self.run.known.keep(ids, self.run.options.to_keep())
             outcome = self.run.resolve(labels)
             assert outcome.cluster is not None
             self.run.known.keep(outcome.cluster, self.run.options.to_keep())
@@ -103,6 +124,7 @@ def dedupe(
             ]
             table, files = stacked(tables), source_files(tables) if len(tables) > 1 else []
             truth = options.read_truth(table, table)
+            options.latest_column(table)  # refuses a bad rule before the work
             run, outcome = _resolved(table, options, truth, job)
             result = DedupeResult(table, files, notices, outcome, run)
             options.report_long_texts(outcome)
@@ -111,6 +133,7 @@ def dedupe(
             if deliver:
                 deliver(result)
             if result.run.known:
+                keep_chosen(result.run.known.job, options, outcome.schema)
                 result.run.known.keep(np.array(result.cluster), options.to_keep())
     return result
 

@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.decide.cutoffs import Policy
-from assin_sts.matching.labels.answers import AnswerFile
+from assin_sts.matching.labels.answers import AnswerFile, read_answers
 from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.matching.labels.labels import Label
-from assin_sts.matching.labels.quality import Truth
+from assin_sts.matching.labels.quality import AUDIT, Truth
 from assin_sts.matching.labels.reviewed_files import read_labels
 from assin_sts.matching.model.scale import Scale
 from assin_sts.matching.model.shipped import load_shipped
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.messages import Option
+from assin_sts.messages import Message, Option
 from assin_sts.runtime.notices import notice
 from assin_sts.runtime.workers import IN_PROCESS, Workers
 from assin_sts.tables import ReadOptions, Table
+from assin_sts.tables.reviewed import is_output, last_named
 from assin_sts.workflows.columns import Names, listed
 
 if TYPE_CHECKING:  # the matcher starts sooner without it
@@ -55,13 +56,17 @@ class TableOptions:
     reading: ReadOptions = field(default_factory=ReadOptions)
     reviews: Sequence[Path | Table] = ()
     examples: Sequence[Path | Table] = ()
+    forget: Sequence[str] = ()  # the names of files of answers that the job is to drop
     truth: Path | Table | None = None
+    chosen: Sequence[dict[str, Any]] = ()  # the columns that an earlier run chose, for a run that names none
     job: Path | None = None
     learned_until: int | None = None  # a count of the job's changes; later labels decide their pairs and teach nothing
     networks: str = ""  # a folder that the matcher's recipe wrote, in place of the shipped networks
     replaces: Path | None = None  # an earlier output that this run's will overwrite; a job takes in its new labels
 
     def __post_init__(self) -> None:
+        if self.forget and not self.job:
+            raise AssinError("forget_needs_job")
         if self.min_precision is not None and not 0 < self.min_precision < 1:
             raise AssinError("bad_precision", value=self.min_precision)
         if self.min_precision is not None and self.match_at is not None and not self.model:
@@ -91,7 +96,7 @@ class TableOptions:
             scale=Scale(),
             caution=load_shipped(self.networks).linear("caution", is_one_table=self.KIND == "dedupe"),
             min_precision=self.min_precision,
-            judge=truth.judge if truth else None,
+            judge=truth.judge if truth and truth.is_fair else None,
         )
 
     def open_job(self) -> JobFolder | None:
@@ -114,28 +119,43 @@ class TableOptions:
 
     def completed_by(self, job: JobFolder | None) -> Self:
         """With the job's options wherever the user gave none."""
-        if not job or not (kept := self.lacking(job.options())):
+        if not job:
             return self
-        notice("job_options_used", path=job.folder, options=[Option(name) for name in kept])
-        return self.with_kept(kept)
+        if kept := self.lacking(job.options()):
+            notice("job_options_used", path=job.folder, options=[Option(name) for name in kept])
+        return replace(self.with_kept(kept), chosen=job.setting("chosen_columns", ()))
 
     def labels(self, job: JobFolder | None, left: Table, right: Table) -> list[Label]:
         """The examples, and then the reviews. A job takes in those of the files at once, and gives all that it has."""
-        examples: list[Label] = []
-        for source in self.examples:  # a later file replaces what an earlier one said about a row
-            new = AnswerFile(source, left, None if left is right else right).examples()
-            named = {label.left.key for label in new}
-            examples = [*(label for label in examples if label.left.key not in named), *new]
+        other = None if left is right else right
         reviews = [label for source in self.reviews for label in read_labels(source, left, right)]
+        files: list[tuple[str, list[Label]]] = []
+        for source in self.examples:
+            table = read_answers(source, left, other)
+            if is_output(table):
+                reviews = [*read_labels(table, left, right), *reviews]
+            else:
+                files.append((table.path.name if table.path else "", AnswerFile(table, left, other).examples()))
         if not job:
+            latest = {label.left.key: number for number, (_, own) in enumerate(files) for label in own}
+            examples = [one for number, (_, own) in enumerate(files) for one in own if latest[one.left.key] == number]
             return [*examples, *reviews]
         if self.replaces:
             job.add_reviews(read_labels(self.replaces, left, right), only_new=True)
         job.add_reviews(reviews)
-        if examples:
-            job.add_examples(examples)
+        for name in self.forget:
+            job.forget(name)
+        for name, own in files:
+            job.add_examples(own, name)
+        if sources := [Message("source_of_answers", name=name, answers=n) for name, n in job.sources().items()]:
+            notice("job_sources", path=job.folder, sources=sources)
         return job.labels(self.learned_until)
 
     def read_truth(self, left: Table, right: Table) -> Truth | None:
+        if self.truth is None:
+            return None
         other = None if left is right else right
-        return None if self.truth is None else Truth.read(AnswerFile(self.truth, left, other), left, other)
+        table = read_answers(self.truth, left, other)
+        if is_output(table):
+            return Truth.of_labels(read_labels(table, left, right), left, right, is_audit=last_named(table, AUDIT) is not None)
+        return Truth.read(AnswerFile(table, left, other), left, other)

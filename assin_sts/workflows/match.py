@@ -12,23 +12,23 @@ from assin_sts.matching.decide.partners import choose_partners
 from assin_sts.matching.decide.settlement import MOST_BILLS, settle
 from assin_sts.matching.labels.labels import Label
 from assin_sts.matching.labels.placing import Labels
-from assin_sts.matching.labels.quality import Truth, estimated
+from assin_sts.matching.labels.quality import Quality, Truth, with_estimate
 from assin_sts.matching.matcher import Matcher, Scored
 from assin_sts.matching.model.model import Settings
 from assin_sts.matching.model.scale import Cutoffs
 from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.messages import Option
-from assin_sts.runtime.notices import Notice, collected, notice, warn
+from assin_sts.runtime.notices import Notice, collected, muted, notice, warn
 from assin_sts.runtime.workers import open_workers
 from assin_sts.tables import Table
 from assin_sts.workflows.columns import Names, open_table
-from assin_sts.workflows.compared_columns import column_options
+from assin_sts.workflows.compared_columns import chosen_columns, column_options, keep_chosen
 from assin_sts.workflows.kept import TableOptions
 
 TOP = 3
 # A fitted matcher keeps these, and the others may change from one call to the next.
-FITTED_OPTIONS = ("compare", "left_columns", "right_columns", "require_equal", "ignore_words", "exact", "right_sheet")
+FITTED_OPTIONS = ("compare", "left_columns", "right_columns", "require_equal", "ignore_words", "exact")
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,17 @@ class Fitted:
     options: MatchOptions
     cutoffs: Cutoffs  # those of the fit, so that a minimum precision does not tie later rows together
 
-    def refitted(self, options: MatchOptions, labels: Sequence[Label]) -> "Fitted":
-        return fit(self.matcher.sample, self.matcher.right, options, [*self.matcher.labels.labels, *labels])
+    def refitted(self, options: MatchOptions, labels: Sequence[Label], right: Table | None = None) -> "Fitted":
+        """With more labels, or with an updated right table. It keeps its columns and its labels."""
+        matcher = self.matcher
+        options = replace(options, chosen=chosen_columns(matcher.index.schema))
+        return fit(matcher.sample, right or matcher.right, options, [*matcher.labels.labels, *labels])
+
+    def updated(self, right: Path | Table, reading: MatchOptions) -> "Fitted":
+        sheet = reading.right_sheet or reading.reading.sheet
+        table = open_table(right, replace(reading.reading, sheet=sheet), [self.matcher.right.header], side=1)
+        with muted(), collected(alone=True):
+            return self.refitted(self.options, [], table)
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,7 @@ class _Run:
         else:
             links = choose_partners(pairs, verdicts, policy, index.blocker.ranks, one_to_one)
         truth = self.truth
+        measured = truth.of_links(links, by_pair=bool(settlement)) if truth else Quality()
         return Outcome(
             tables=(self.left, self.matcher.right),
             rows=(rows, index.rows),
@@ -101,7 +111,7 @@ class _Run:
             pairs=pairs,
             verdicts=verdicts,
             links=links,
-            quality=truth.of_links(links, by_pair=bool(settlement)) if truth else estimated(links, policy.caution),
+            quality=with_estimate(measured, links, policy.caution),
             truth=truth,
             settlement=settlement,
             one_to_one=one_to_one,
@@ -167,6 +177,7 @@ def match(
             fitted = Fitted(matcher, given, outcome.links.cutoffs)
         if job:
             job.keep_options(given.to_keep())
+            keep_chosen(job, given, outcome.schema)
         given.report_long_texts(outcome)
         _report(outcome, is_new_right=not isinstance(right, Fitted))
     return MatchResult(outcome, fitted, notices, run)

@@ -10,9 +10,10 @@ from assin_sts.matching.labels.reviewed_files import read_labels
 from assin_sts.matching.output import report
 from assin_sts.matching.output.candidates import candidate_chunks
 from assin_sts.matching.output.outcome import Outcome
+from assin_sts.matching.output.review_sheet import audit_table, review_sheet
 from assin_sts.matching.output.sheets import in_dialect, result_sheets
 from assin_sts.runtime.notices import collected, muted, notice
-from assin_sts.tables import Table, check_output
+from assin_sts.tables import Table, check_output, write_output
 from assin_sts.tables.replacing import is_unchanged, keep_copy
 from assin_sts.tables.reviewed import labels_in
 from assin_sts.tables.table import output_dialect
@@ -41,6 +42,14 @@ def before_reporting(path: Path | None, inputs: Sequence[Path], options: TableOp
         raise AssinError("output_is_input", path=path)
     if path:
         report.check_destination(path)
+
+
+def before_auditing(path: Path | None, others: Sequence[Path | None], options: TableOptions) -> None:
+    """`others` are the run's inputs and its other outputs."""
+    if path and any(one and one.resolve() == path.resolve() for one in others):
+        raise AssinError("output_is_input", path=path)
+    if path:
+        check_output(path, input_files([], options))
 
 
 def with_users_work(
@@ -74,7 +83,7 @@ def _loses_labels(out: Path, new: Table, tables: tuple[Table, Table], options: T
         if job := options.open_job():
             job.add_reviews(old, only_new=True)  # it may have been saved again during the run
             return False
-        shown = read_labels(new, *tables)
+        shown = read_labels(replace(new, path=None), *tables)
     kept = {(one.left.key, one.right and one.right.key, one.same) for one in shown}
     return any((one.left.key, one.right and one.right.key, one.same) not in kept for one in old)
 
@@ -87,7 +96,7 @@ def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Iterabl
     """The result in chunks, as a file with this extension holds it."""
     if suffix.lower() == ".xlsx":
         candidates = Table.joined(candidate_chunks(outcome, language))
-        return [replace(candidates, more_sheets=result_sheets(outcome, language))]
+        return [replace(candidates, more_sheets=result_sheets(outcome, language) | review_sheet(outcome, language))]
     if _is_text(suffix):
         dialect = output_dialect(outcome.tables)
         left, right = (
@@ -103,4 +112,11 @@ def dedupe_output(result: DedupeResult, suffix: str, merged: bool, language: str
     source = result.source
     if _is_text(suffix) and (result.files or not source.dialect.is_of_text_file):
         result = replace(result, source=in_dialect(source, source.dialect))
-    return result.merged() if merged else result.source.with_columns(result.columns(language))
+    if merged:
+        return result.merged()
+    table = result.source.with_columns(result.columns(language))
+    return replace(table, more_sheets=review_sheet(result.outcome, language)) if suffix.lower() == ".xlsx" else table
+
+
+def write_audit(outcome: Outcome, path: Path) -> None:
+    notice("audit_written", rows=write_output([audit_table(outcome)], path), path=path)

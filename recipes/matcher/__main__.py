@@ -37,7 +37,7 @@ from recipes.matcher.real import (
 from recipes.matcher.sentences import FILES, fit_sentences, sentence_tables
 from recipes.matcher.words import write_word_table
 
-_FAMILIAR = 0.3  # the share of users' tables that are taken to be of a kind that was trained on
+_FAMILIAR = 0.05  # the share of users' tables that are taken to be of a kind that was trained on
 SecondPasses = dict[tuple[str, ...], ListNetwork]  # by the tasks that each was trained without
 
 

@@ -11,6 +11,7 @@ from recipes.matcher.claims import claims_table
 from recipes.matcher.couples import odd_couple
 from recipes.matcher.forms import form_table
 from recipes.matcher.labelled import Entry, LabelledTables
+from recipes.matcher.nomenclatures import nomenclature_table
 from recipes.matcher.retyping import BANKS, Habits
 
 _SIZES = (1, 2, 3, 5, 8, 15, 30, 60, 150, 400)
@@ -111,6 +112,8 @@ def generated_tables(draw: random.Random, share: float = 1.0) -> Iterator[Labell
         yield from (statement_table(draw, size) for _ in range(round(share * 16)))
     for size in (5, 20, 60, 200, 500):
         yield from (catalogue_tables(draw, size) for _ in range(round(share * (10 if size > 100 else 20))))
+    for size, tables in ((3, 300), (8, 200), (40, 60), (300, 30), (1000, 8)):
+        yield from (nomenclature_table(draw, size) for _ in range(round(share * tables)))
     for size in (2, 4, 10, 30, 80):
         yield from (form_table(draw, size) for _ in range(round(share * 24)))
 

@@ -29,6 +29,7 @@ _SOURCE_WEIGHTS = {
     "statements": 0.25,
     "claims": 1.5,
     "forms": 0.5,
+    "nomenclatures": 2.0,
     "companies": 1.5,
     "occupations": 2.0,
     "invoices": 1.5,
@@ -40,7 +41,7 @@ _SOURCE_WEIGHTS = {
 _RETYPED_WEIGHT = 0.15  # of each task's right table against its own rows, rewritten by a program
 # The first pass learns from these sources alone. So it has seen none of the real tasks on which the
 # second pass learns to use it, just as it has not seen a user's tables.
-_GENERAL = ("generated", "twins", "catalogues", "statements", "claims", "forms", "wikipedia")
+_GENERAL = ("generated", "twins", "catalogues", "statements", "claims", "forms", "nomenclatures", "wikipedia")
 
 
 class Size(NamedTuple):

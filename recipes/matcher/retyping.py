@@ -78,6 +78,13 @@ class Habits:
         self._changes = [(self._mistype, 0.5), (self._slip_anywhere, 0.4), (self._drop_links, 0.1)]
         return self
 
+    def keeping_words(self) -> "Habits":
+        """Words are shortened or mistyped, and only a long text loses one."""
+        changes = self._abbreviate, self._mistype, self._slip_anywhere, self._drop_links, self._drop_any_word
+        self._frames, self._width = [], 999
+        self._changes = [(change, self._draw.choice([0, 0.1, 0.4, 0.8])) for change in changes]
+        return self
+
     def naming_banks(self) -> "Habits":
         self._frames, self._frame_rate = [self._draw.choice([one for one in _BANK_FRAMES if "institution" in one])], 1
         return self
@@ -124,6 +131,8 @@ class Habits:
     def _abbreviate(self, words: list[str]) -> list[str]:
         def short(word: str) -> str:
             cut = word[: self._draw.randint(3, 5)]
+            cut = (cut.rstrip("aeiou") if len(cut) > 3 else word[:4]) if self._draw.random() < 0.85 else cut
+            cut = cut if len(cut) > 2 else word[:4]
             consonants = word[0] + "".join(letter for letter in word[1:] if letter not in "aeiou")[:3]
             return self._short_forms.setdefault(
                 word, self._draw.choice([cut, cut, cut, consonants, cut[:3] + word[-1]])

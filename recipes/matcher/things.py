@@ -198,22 +198,22 @@ cama/caminha toalha/toalhinha faca/faquinha tampa/tampinha saia/saiote cinto/cin
 
 
 @cache
-def _near_words(word: str) -> list[str]:
+def near_words(word: str) -> list[str]:
     """Other words of the language that are nearly spelled as this one or start with it, and are not its plural or its feminine."""
-    found = extract(word, _frequent_words(), scorer=Levenshtein.distance, score_cutoff=1 + (len(word) > 3), limit=12)
-    longer = [other for other in _frequent_words() if other.startswith(word) and len(other) > len(word) + 2]
+    found = extract(word, frequent_words(), scorer=Levenshtein.distance, score_cutoff=1 + (len(word) > 3), limit=12)
+    longer = [other for other in frequent_words() if other.startswith(word) and len(other) > len(word) + 2]
     near = [*(other for other, _, _ in found), *longer[:4]]
     return [other for other in near if sound_keys([other.rstrip("aeos")]) != sound_keys([word.rstrip("aeos")])]
 
 
 @cache
-def _frequent_words() -> list[str]:
+def frequent_words() -> list[str]:
     return [word for word in list(word_table().rows)[300:25_000] if len(word) > 2 and word.isalpha()]
 
 
 def _with_near_word(draw: random.Random, words: str) -> str:
     *start, last = words.split() or [""]
-    return " ".join([*start, draw.choice(_near_words(last) or [last])]) if last in word_table().rows else words
+    return " ".join([*start, draw.choice(near_words(last) or [last])]) if last in word_table().rows else words
 
 
 def twin(draw: random.Random, kind: str, thing: Thing, part: str = "") -> Thing:

@@ -196,7 +196,12 @@ class ComparedPairs:
         starts_text = rank_in_group(side.pair) < 2
         partner_word = np.append(other.word, 0)[side.partner]
         next_is_x = np.roll(vocabulary.among(["x"])[side.word], -1)
+        # An abbreviation nearly always ends in a consonant. `chá` is no short form of `charutos`.
+        is_cut = (side.relation == Relation.PREFIX) & (length < vocabulary.length[partner_word])
+        is_cut_after_vowel = is_cut & words.ends_in_vowel[side.word]
         found = {
+            "cut_after_vowel": is_cut_after_vowel,
+            "cut_to_known_word": is_cut_after_vowel & words.is_known[side.word],
             "unmatched_symbol": side.is_unmatched & words.is_symbol[side.word],
             "unmatched_suffix": side.is_unmatched & (length == 1) & ~is_number & after & np.roll(is_number, 1),
             "unmatched_number_first": side.is_unmatched & is_number & starts_text & before,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.matching.decide.cutoffs import Policy
-from assin_sts.matching.decide.linkage import Agglomeration, Edges
+from assin_sts.matching.decide.linkage import REFUSED, VETOED, Agglomeration, Edges
 from assin_sts.matching.decide.links import MATCH, NONE, REVIEW, Links, with_probabilities
 from assin_sts.matching.decide.verdicts import UNLABELLED, Verdicts
 from assin_sts.matching.model.scale import Cutoffs
@@ -95,14 +95,14 @@ def _nodes(members: Members, fixed: np.ndarray, refused: np.ndarray) -> np.ndarr
 def _edges(pairs: Pairs, node: np.ndarray) -> Edges:
     """The mean of each pair of nodes, over its rows and its two directions."""
     label, ends = pairs["label"], np.sort([node[pairs.left], node[pairs.right]], axis=0)
-    forbids = (label == 0) | (pairs["is_contradicted"] & (label != 1))
+    forbids = np.select([label == 0, pairs["is_contradicted"] & (label != 1)], [REFUSED, VETOED], 0)
     apart = ends[0] != ends[1]
     codes, edge = np.unique(codes_of(*ends[:, apart]), return_inverse=True)
     mean = group_sum(edge, pairs["merit"][apart], len(codes)) / np.bincount(edge, minlength=len(codes))
-    forbidden = group_any(edge[forbids[apart]], len(codes))
+    forbidden = group_max(edge, forbids[apart], len(codes)).astype(int)
     first, second = pairs_of(codes)
     likely = group_max(np.append(first, second), np.tile(mean, 2), len(node)) > _UNLIKELY
-    kept = (likely[first] & likely[second]) | forbidden
+    kept = (likely[first] & likely[second]) | (forbidden > 0)
     return Edges(first[kept], second[kept], mean[kept].round(9), forbidden[kept])
 
 
@@ -126,6 +126,11 @@ def _nearest(pairs: Pairs, ids: np.ndarray, cutoffs: Cutoffs, ranks: np.ndarray)
     left, right, label = pairs.left, pairs.right, pairs["label"]
     inside, codes = ids[left] == ids[right], codes_of(ids[left], ids[right])
     doubtful = ~inside & (pairs["merit"] >= cutoffs.review) & ~np.isin(codes, codes[label == 0])
+    # Two clusters make one question, which is about their likeliest pair of rows.
+    asked = np.flatnonzero(doubtful)
+    question, pair = (codes_of(*np.sort([of[left[asked]], of[right[asked]]], axis=0)) for of in (ids, ranks))
+    order = np.lexsort((pair, -pairs["probability"][asked], question))
+    doubtful[asked] = np.isin(pair, pair[order][opens_group(question[order])])
     decision = np.select([doubtful, inside], [REVIEW, MATCH], NONE)
     priority = np.select([doubtful, inside], [0, 1], 2)
     order = np.lexsort((ranks[right], -pairs["probability"], priority, left))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+VETOED, REFUSED = 1, 2  # two nodes stay apart: unless a label joins them, and even then
 _EXPECTED_NEIGHBOURS = 3  # a row is compared with at least this many rows of a cluster that it belongs to
 
 # A thing's spellings differ from each other more than from their nearest. So one pair of two clusters
@@ -20,7 +21,7 @@ class Edges(NamedTuple):
     a: np.ndarray
     b: np.ndarray
     probability: np.ndarray
-    forbidden: np.ndarray  # True if the two may never share a cluster
+    forbidden: np.ndarray  # 0, `VETOED` or `REFUSED`
 
 
 @dataclass(slots=True)
@@ -50,12 +51,12 @@ class Agglomeration:
         return np.array([self.root(node) for node in range(len(self._parent))], dtype=int)
 
     def join(self, a: int, b: int, is_known: bool = False) -> list[int]:
-        """Join two nodes' clusters, whatever their link. Give the clusters whose links have changed.
+        """Join two nodes' clusters, unless a label refuses that. Give the clusters whose links have changed.
 
         If a label says that they are one thing, it is enough for another row to resemble either.
         """
         small, large = sorted((self.root(a), self.root(b)), key=lambda node: (len(self._links[node]), node))
-        if small == large:
+        if small == large or self._links[small].get(large, _Link()).forbidden == REFUSED:
             return []
         self._parent[small] = large
         sizes = self._size[large], self._size[small]
@@ -72,7 +73,7 @@ class Agglomeration:
                     joined.total, joined.pairs = joined.total + link.total, joined.pairs + link.pairs
                 elif link.total * joined.pairs >= joined.total * link.pairs:
                     joined.total, joined.pairs = link.total, link.pairs
-                joined.forbidden += link.forbidden
+                joined.forbidden = max(joined.forbidden, link.forbidden)
                 joined.best = max(joined.best, link.best)
         return [other for other in moved if other != large]
 

@@ -6,34 +6,66 @@ from pathlib import Path
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.labels.finding import RowFinder
-from assin_sts.matching.labels.labels import Label, LabelledRow
+from assin_sts.matching.labels.labels import Label, LabelledRow, plain
 from assin_sts.matching.schema.columns import is_text_column
 from assin_sts.messages import Message
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.tables import ReadOptions, Table, read_table
+from assin_sts.tables.reviewed import REVIEWED_HEADER
 from assin_sts.tables.table import column_key
 from assin_sts.tables.values import is_missing
 
 ENTITY = "entity"
 _SHOWN = 3
+_SAMPLE = 2000  # rows
+_FOUND_SHARE = 0.5  # of a column's values, from which they are taken for the right table's
+
+
+def read_answers(source: Path | Table, left: Table, right: Table | None) -> Table:
+    """A mapping table, or an output of this program. `right` is None to deduplicate."""
+    if isinstance(source, Table):
+        return source
+    names = [*left.header, *(right.header if right else [ENTITY])]
+    expected = [*names, *(f"{side}_{name}" for side in ("left", "right") for name in names), *REVIEWED_HEADER]
+    return read_table(source, ReadOptions(no_header=False), expected)
 
 
 class AnswerFile:
-    """`right` is None to deduplicate."""
-
-    def __init__(self, source: Path | Table, left: Table, right: Table | None) -> None:
-        names = [*left.header, *(right.header if right else [ENTITY])]
-        expected = [*names, *(f"{side}_{name}" for side in ("left", "right") for name in names)]
-        self.table = table = (
-            source if isinstance(source, Table) else read_table(source, ReadOptions(no_header=False), expected)
-        )
-        self._left, self._right = left, right
+    def __init__(self, table: Table, left: Table, right: Table | None) -> None:
+        self.table, self._left, self._right = table, left, right
         self._places = _places(table, left.distinct_header(), right.distinct_header() if right else None)
+        if right and not all(self._places):
+            self._place_by_contents(left, right)
         if not all(self._places):
             headers = {"left": left.header, "right": right.header if right else [], "found": table.header[:20]}
             raise AssinError("bad_answer_columns" if right else "bad_entity_columns", path=table.path, **headers)
-        if unused := [name for n, name in enumerate(table.header) if all(n not in s.values() for s in self._places)]:
+        if unused := [table.header[place] for place in self._free_columns()]:
             notice("answer_columns_unused", path=table.path, columns=unused)
+
+    def _free_columns(self) -> list[int]:
+        used = {place for side in self._places for place in side.values()}
+        return [place for place in range(len(self.table.header)) if place not in used]
+
+    def _place_by_contents(self, left: Table, right: Table) -> None:
+        """Under names such as `De` and `Para`, the partners are the values that the right table has."""
+        for side, table, least in ((1, right, _FOUND_SHARE), (0, left, 0)):
+            free, header = self._free_columns(), table.distinct_header()
+            if self._places[side] or not free:
+                continue
+            shares = {
+                (own, place): _share_found(self.table.cells(own), table.cells(place))
+                for own in free
+                for place in range(len(header))
+            }
+            own, place = max(shares, key=shares.__getitem__)
+            rivals = [other for (other, _), share in shares.items() if other != own and share == shares[own, place]]
+            if not shares[own, place]:  # past rows need not be among today's
+                texts = [n for n, name in enumerate(header) if is_text_column(name, table.cells(n)[:_SAMPLE])]
+                place, rivals = (texts or [0])[0], [*rivals, *texts[1:]]
+            if shares[own, place] < least or rivals:
+                return
+            self._places[side][header[place]] = own
+            notice("answer_column_placed", path=self.table.path, column=self.table.header[own], name=header[place], table=table.path)
 
     def labels(self) -> list[Label]:
         """One for each row of the file."""
@@ -52,7 +84,7 @@ class AnswerFile:
     def examples(self) -> list[Label]:
         """Those that can be used. A row that is named by a key, such as an id, gets its cells from the left table."""
         left, labels, finder = self._left, self.labels(), RowFinder(self._left)
-        texts = [n for place, n in enumerate(left.distinct_header()) if is_text_column(n, left.cells(place)[:2000])]
+        texts = [n for place, n in enumerate(left.distinct_header()) if is_text_column(n, left.cells(place)[:_SAMPLE])]
         given = [name for name in texts if name in self._places[0]]
         partners = RowFinder(self._right) if self._right else None
         said = [(label.left.key, label.entity or label.right is None) for label in labels]
@@ -90,6 +122,11 @@ class AnswerFile:
         ]
         if rows:
             warn(code, path=table.path, answers=len(rows), first=shown)
+
+
+def _share_found(cells: Sequence[str], among: Sequence[str]) -> float:
+    values = {plain(cell) for cell in cells[:_SAMPLE] if not is_missing(cell)}
+    return len(values.intersection(map(plain, set(among)))) / max(len(values), 1)
 
 
 def _places(table: Table, left: list[str], right: list[str] | None) -> list[dict[str, int]]:

@@ -1,5 +1,6 @@
 """Find the rows of a table that a labelled row stands for."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
@@ -8,6 +9,8 @@ from assin_sts.matching.schema.keys import one_form
 from assin_sts.tables import Table
 from assin_sts.text.cells import UnsafeCell
 from assin_sts.text.cells.amounts import read_amount
+
+_CODE = re.compile(r"(?!\d+[.,]\d\d?$|\d\d?/\d\d?/|\d{4}-\d\d-)[^\s,]*\d[^\s,]*|")
 
 
 @lru_cache(1 << 16)
@@ -56,12 +59,37 @@ class RowFinder:
         others = [(place, cell) for place, cell in cells.items() if place != rarest]
         rows = [row for row in found.get(rarest, ()) if all(self._agrees(row, *other) for other in others)]
         keys = (
-            {some[0] for place, some in found.items() if len(some) == 1 and self._is_key(place)} if not rows else set()
+            {some[0] for place, some in found.items() if len(some) == 1 and self.is_key(place)} if not rows else set()
         )
         return list(keys) if by_key_alone and len(keys) == 1 else rows
 
-    def _is_key(self, place: int) -> bool:
-        return len(self._rows_by_cell(place, False)) == len(self._table.rows)
+    def is_key(self, place: int) -> bool:
+        """Whether no two rows have one value in this column."""
+        filled = self._rows_by_cell(place, False)
+        return len(filled) - ("" in filled) == len(self._table.rows) - len(filled.get("", ()))
+
+    def is_code(self, place: int) -> bool:
+        """A key of single words. It is no amount and no date."""
+        return self.is_key(place) and all(map(_CODE.fullmatch, self._rows_by_cell(place, False)))
+
+    def with_key(self, cell: str, place: int | None = None) -> set[int]:
+        """The rows that have this value in a key: in any, unless `place` names one. A code comes first."""
+        keys = [one for one in range(len(self._table.header)) if place in (None, one) and self.is_key(one)]
+        found = {key: rows for key in keys if (rows := self._with_cell(key, cell))}
+        return {row for key in list(filter(self.is_code, found)) or found for row in found[key]}
+
+    def with_code(self, labelled: LabelledRow) -> list[int]:
+        """The row that has its code and all its other cells but one. Serial numbers may be given anew."""
+        for place, cell in self._columns.cells(labelled).items():
+            if cell.strip() and self.is_code(place):
+                rows = [row for row in self._with_cell(place, cell) if len(self.differing(row, labelled)) < 2]
+                if rows and (len(labelled.cells) > 2 or cell.strip() not in (str(rows[0]), str(rows[0] + 1))):
+                    return rows
+        return []
+
+    def differing(self, row: int, labelled: LabelledRow) -> dict[int, str]:
+        cells = self._columns.cells(labelled)
+        return {place: cell for place, cell in cells.items() if not self._agrees(row, place, cell)}
 
     def among(self, rows: Sequence[int], labelled: LabelledRow, decisive: Iterable[int]) -> list[int]:
         """Those of `rows` that have its `decisive` cells. Of several, those that are most like it in the others."""

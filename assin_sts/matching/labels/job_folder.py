@@ -14,14 +14,16 @@ from assin_sts.matching.labels.labels import Label, LabelledRow
 from assin_sts.runtime.atomic import PRIVATE_FOLDER, staged
 from assin_sts.runtime.watching import stop_if_cancelled
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DATABASE = "job.sqlite"
 Verdict = tuple[LabelledRow, LabelledRow | None, bool | None]  # None takes a label back
 _SINCE_VERSION_2 = "CREATE TABLE examples (id INTEGER PRIMARY KEY, left_key TEXT NOT NULL, label TEXT NOT NULL)"
+_SINCE_VERSION_3 = "ALTER TABLE examples ADD COLUMN source TEXT NOT NULL DEFAULT 'examples'"
 _OPTIONS_OF_CLUSTERS = """INSERT INTO settings
     SELECT 'clustered_with', '{"options": ' || value || '}' FROM settings WHERE name = 'options'"""
 _SCHEMA = (
     _SINCE_VERSION_2,
+    _SINCE_VERSION_3,
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     # Labels are only ever added. The last one on a pair holds, and NULL takes a label back.
     "CREATE TABLE marks (id INTEGER PRIMARY KEY, left_row TEXT NOT NULL, right_row TEXT NOT NULL, same INTEGER)",
@@ -56,7 +58,9 @@ class JobFolder:
             if version == 1:
                 database.execute(_SINCE_VERSION_2)
                 database.execute(_OPTIONS_OF_CLUSTERS)
-                database.execute("PRAGMA user_version = 2")
+            if version < FORMAT_VERSION:
+                database.execute(_SINCE_VERSION_3)
+                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         if version > FORMAT_VERSION:
             raise AssinError("job_from_later_release", path=folder, version=version)
         if kind and self.setting("kind", kind) != kind:
@@ -116,11 +120,22 @@ class JobFolder:
         return list(current.values())
 
     def examples(self) -> list[Label]:
+        """Of the sources that speak about one left row, the latest holds."""
         with self._transaction() as database:
-            return [
-                Label.from_json(json.loads(one))
-                for (one,) in database.execute("SELECT label FROM examples ORDER BY id")
-            ]
+            rows = database.execute("SELECT left_key, source, label FROM examples ORDER BY id").fetchall()
+        latest = {key: source for key, source, _ in rows}
+        return [Label.from_json(json.loads(label)) for key, source, label in rows if latest[key] == source]
+
+    def sources(self) -> dict[str, int]:
+        """The name of each file of answers, and how many it gave."""
+        with self._transaction() as database:
+            return dict(database.execute("SELECT source, count(*) FROM examples GROUP BY source ORDER BY max(id)"))
+
+    def forget(self, source: str) -> None:
+        if source not in self.sources():
+            raise AssinError("no_such_source", path=self.folder, name=source, sources=list(self.sources()) or "-")
+        with self._transaction() as database:
+            database.execute("DELETE FROM examples WHERE source = ?", [source])
 
     def labels(self, until: int | None = None) -> list[Label]:
         return [*self.examples(), *self.reviews(until)]
@@ -163,16 +178,15 @@ class JobFolder:
         known = {(self._pair(left, right), same) for left, right, same in past}
         self.record((m.left, m.right, m.same) for m in labels if (self._pair(m.left, m.right), m.same) not in known)
 
-    def add_examples(self, examples: Sequence[Label], replace_all: bool = False) -> None:
-        """An example replaces what earlier ones said about its left row."""
-        rows = [(_json(sorted(one.left.key)), _json(one.as_json())) for one in examples]
-        keys = {key for key, _ in rows}
+    def add_examples(self, examples: Sequence[Label], source: str) -> None:
+        """An example replaces what the same source said about its left row before."""
+        source = source.encode(errors="backslashreplace").decode()
+        rows = [(_json(sorted(one.left.key)), _json(one.as_json()), source) for one in examples]
+        keys = {key for key, _, _ in rows}
         with self._transaction() as database:
-            kept = database.execute("SELECT id, left_key FROM examples").fetchall()
-            database.executemany(
-                "DELETE FROM examples WHERE id = ?", [(n,) for n, key in kept if replace_all or key in keys]
-            )
-            database.executemany("INSERT INTO examples (left_key, label) VALUES (?, ?)", rows)
+            kept = database.execute("SELECT id, left_key FROM examples WHERE source = ?", [source]).fetchall()
+            database.executemany("DELETE FROM examples WHERE id = ?", [(n,) for n, key in kept if key in keys])
+            database.executemany("INSERT INTO examples (left_key, label, source) VALUES (?, ?, ?)", rows)
 
     @contextmanager
     def alone(self) -> Iterator[None]:

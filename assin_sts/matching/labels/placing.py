@@ -55,7 +55,8 @@ class Labels:
         for number, label in enumerate(labels):
             if number in reviewed:
                 alike = by_text.get(texts[number], [])
-                partners.append(finder.among(alike, reviewed[number], schema.decisive_columns(1)))
+                found = finder.among(alike, reviewed[number], schema.decisive_columns(1))
+                partners.append(found or finder.with_code(reviewed[number]))
                 namesakes.append(partners[-1][:1] or alike[:1])
             else:
                 partners.append(finder.with_cells(label.right, by_key_alone=True)[:_MOST_ROWS] if label.right else [])

@@ -57,14 +57,16 @@ def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
         yield Table(header, rows, left.path, dialect=left.dialect)
 
 
+def shown_duplicates(links: Links) -> np.ndarray:
+    """For each row, one link: one to review if there is any, or else one with a label, or else the nearest."""
+    kinds = [links.decision == REVIEW, links.label != UNLABELLED, links.decision == MATCH]
+    order = np.lexsort((np.select(kinds, [0, 1, 2], 3), links.left))
+    return order[opens_group(links.left[order])]
+
+
 def duplicate_columns(outcome: Outcome, language: str) -> dict[str, list[Cell]]:
-    """For each row, one other row: one to review if there is any, or else one with a label, or else the nearest."""
     links, texts, size = outcome.links, outcome.rows[0].texts, len(outcome.tables[0].rows)
-    priority = np.select(
-        [links.decision == REVIEW, links.label != UNLABELLED, links.decision == MATCH], [0, 1, 2], 3
-    )
-    order = np.lexsort((priority, links.left))
-    entries = order[opens_group(links.left[order])]
+    entries = shown_duplicates(links)
 
     def column(values: Sequence[Cell], empty: Cell) -> list[Cell]:
         cells = [empty] * size

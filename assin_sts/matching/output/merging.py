@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
+from functools import partial
 
 from assin_sts.matching.labels.labels import plain
 from assin_sts.matching.schema.columns import Column, describe
 from assin_sts.matching.schema.kinds import TEXT_KINDS
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.reviewed import added_columns
-from assin_sts.tables.values import is_filler, is_missing
+from assin_sts.tables.values import date_order, is_filler, is_missing, read_column
+from assin_sts.text.cells.dates import read_date
 
 _PLACEHOLDER = 1  # the rank of a cell such as `#N/D` or `111.111.111-11`
 _PART_OF_ADDRESS = re.compile(
@@ -90,8 +93,19 @@ def standard_spellings(table: Table, column: int, clusters: Sequence[int]) -> li
     return [best[cluster] for cluster in clusters]
 
 
-def merged_rows(table: Table, columns: Sequence[Column], clusters: Sequence[int]) -> list[list[Cell]]:
-    """The clusters come in the order of their first rows. The parts of an address all come from one row."""
+def merged_rows(
+    table: Table, columns: Sequence[Column], clusters: Sequence[int], dates: Sequence[datetime] = ()
+) -> list[list[Cell]]:
+    """The clusters come in the order of their first rows. The parts of an address all come from one row.
+
+    With a date for each row, a cell comes from the newest rows that have a real value in it.
+    """
+
+    def newest(group: list[int], places: list[int]) -> list[int]:
+        filled = [row for row in group if dates and any(cells[n][row][0] > _PLACEHOLDER for n in places)]
+        latest = max((dates[row] for row in filled), default=None)
+        return [row for row in filled if dates[row] == latest] or group
+
     cells = [_ranked_cells(table, column) for column in columns]
     parts = [
         n
@@ -100,20 +114,24 @@ def merged_rows(table: Table, columns: Sequence[Column], clusters: Sequence[int]
     ]
     rows = []
     for group in _members(clusters).values():
-        merged = [_best_cell([own[row] for row in group]) for own in cells]
+        merged = [_best_cell([own[row] for row in newest(group, [n])]) for n, own in enumerate(cells)]
         if len(parts) > 1 and len(group) > 1:
-            address = _best_address([tuple(cells[n][row] for n in parts) for row in group])
+            address = _best_address([tuple(cells[n][row] for n in parts) for row in newest(group, parts)])
             for part, (_, cell) in zip(parts, address, strict=True):
                 merged[part] = cell
         rows.append(merged)
     return rows
 
 
-def merged_table(table: Table, clusters: Sequence[int]) -> Table:
-    """Without the columns that an earlier run added."""
+def merged_table(table: Table, clusters: Sequence[int], dated_by: int | None = None) -> Table:
+    """Without the columns that an earlier run added. A row with no date counts as the oldest."""
+    dates: list[datetime] = []
+    if dated_by is not None:
+        read = partial(read_date, order=date_order(table, dated_by))
+        dates = [date or datetime.min for date in read_column(table, dated_by, read)]
     added = added_columns(table)
     columns = [describe(table, place) for place in range(len(table.header)) if place not in added]
     header = [column.name for column in columns]
-    merged = replace(table, header=header, rows=merged_rows(table, columns, clusters), lines=[])
+    merged = replace(table, header=header, rows=merged_rows(table, columns, clusters, dates), lines=[])
     sizes = Counter(clusters)
     return merged.with_columns({"cluster": list(sizes), "rows": list(sizes.values())})

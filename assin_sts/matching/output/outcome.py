@@ -6,7 +6,8 @@ import numpy as np
 
 from assin_sts.matching.decide.links import MATCH, NONE, REVIEW, Links
 from assin_sts.matching.decide.settlement import Settlement
-from assin_sts.matching.decide.verdicts import NO_PARTNER, Verdicts
+from assin_sts.matching.decide.verdicts import Verdicts
+from assin_sts.matching.labels.doubts import chains, disbelieved
 from assin_sts.matching.labels.quality import Quality, Truth
 from assin_sts.matching.output.reasons import reasons
 from assin_sts.matching.pairs import Pairs
@@ -15,6 +16,8 @@ from assin_sts.matching.schema.schema import Schema
 from assin_sts.runtime.arrays import distinct
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.tables import Table
+
+_SHOWN = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Outcome:
     pairs: Pairs  # all the candidates, as they were before any label decided them
     verdicts: Verdicts
     links: Links
-    quality: Quality | None
+    quality: Quality
     truth: Truth | None = None
     settlement: Settlement | None = None
     cluster: np.ndarray | None = None
@@ -48,15 +51,18 @@ class Outcome:
         """The left rows whose labels cannot all hold."""
         left, right, same = self.verdicts[:3]
         if self.cluster is not None:
-            apart = ~same & (right != NO_PARTNER) & (np.maximum(left, right) < len(self.cluster))
-            return distinct(left[apart][self.cluster[left[apart]] == self.cluster[right[apart]]])
+            return distinct(np.array([row for chain in chains(self.verdicts, len(self.cluster)) for row in chain], int))
         same = same & self.one_to_one
         return distinct(left[same][np.bincount(right[same])[right[same]] > 1])
 
     def report(self) -> None:
-        if len(rows := self.contradicted()):
-            warn("labels_contradict", count=len(rows), rows=(rows[:6] + 1).tolist())
+        if self.cluster is not None:
+            for chain in chains(self.verdicts, len(self.cluster))[:_SHOWN]:
+                warn("labels_in_a_chain", first=chain[0] + 1, last=chain[-1] + 1, chain=" = ".join(str(row + 1) for row in chain))
+        elif len(rows := self.contradicted()):
+            warn("labels_contradict", count=len(rows), rows=(rows[:_SHOWN] + 1).tolist())
+        if doubted := disbelieved(self.links):
+            notice("labels_disbelieved", count=len(doubted), rows=[row + 1 for row in doubted[:_SHOWN]])
         if self.settlement:
             notice("settled_totals", **{code: cents / 100 for code, cents in self.settlement.ledger.totals().items()})
-        if self.quality:
-            self.quality.report()
+        self.quality.report()

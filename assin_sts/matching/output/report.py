@@ -1,6 +1,7 @@
 """One page about a result: its precision and recall, the cut-off, the contributions, and the worst errors."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,9 @@ from scipy.special import expit
 from assin_sts.errors import AssinError
 from assin_sts.matching.decide.links import DECISIONS, MATCH
 from assin_sts.matching.decide.verdicts import UNLABELLED
-from assin_sts.matching.labels.quality import say_share
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.reasons import contribution_name
-from assin_sts.messages import PYTHON, Message, Wording
+from assin_sts.messages import COMMAND_LINE, Message
 from assin_sts.runtime.arrays import opens_group
 from assin_sts.runtime.atomic import check_writable
 from assin_sts.runtime.notices import notice
@@ -28,24 +28,22 @@ def check_destination(path: Path) -> None:
     check_writable(path)
 
 
-def write_report(outcome: Outcome, path: Path) -> None:
-    text = report_page(outcome) if path.suffix.lower() == ".html" else json.dumps(report_data(outcome), indent=1) + "\n"
+def write_report(outcome: Outcome, path: Path, language: str = "en") -> None:
+    text = report_page(outcome, language) if path.suffix.lower() == ".html" else json.dumps(report_data(outcome, language), indent=1) + "\n"
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
     notice("report_written", path=path)
 
 
 def report_data(outcome: Outcome, language: str = "en") -> dict[str, Any]:
-    quality, links, data = outcome.quality, outcome.links, dict[str, Any]()
-    shares = {"precision": quality.precision, "recall": quality.recall} if quality else {}
-    if quality and quality.basis != "guess":
-        data |= quality.figures()
-        data |= {f"{name}_interval": share and [share.low, share.high] for name, share in shares.items()}
-    elif quality and quality.precision:
-        data = {"precision_at_least": quality.precision.value}
-    return data | {
-        "basis": quality.basis if quality else None,
-        "answers": quality.rows if quality else 0,
+    quality, links = outcome.quality, outcome.links
+    shares = {"precision": quality.precision, "recall": quality.recall}
+    data: dict[str, Any] = {f"{name}_interval": [one.low, one.high] for name, one in shares.items() if one}
+    if quality.at_least is not None:
+        data["precision_at_least"] = quality.at_least
+    return quality.figures() | data | {
+        "basis": quality.basis,
+        "answers": quality.rows,
         "files": [table.path.name for table in outcome.tables[: 2 - outcome.schema.is_one_table] if table.path],
         "rows": dict(zip(DECISIONS, np.bincount(outcome.row_decisions(), minlength=3).tolist(), strict=True)),
         "cutoffs": {name: float(links.scale.score(one)) for name, one in links.cutoffs._asdict().items()},
@@ -58,16 +56,16 @@ def report_data(outcome: Outcome, language: str = "en") -> dict[str, Any]:
 def report_page(outcome: Outcome, language: str = "en") -> str:
     import jinja2
 
-    wording, quality = Wording(PYTHON.option, language), outcome.quality
+    wording, quality = replace(COMMAND_LINE, language=language), outcome.quality
     template = jinja2.Environment(autoescape=True).from_string(
         Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
     )
-    measured = quality if quality and quality.basis != "guess" else None
     return template.render(
         report_data(outcome, language),
         language=language,
         is_one_table=outcome.schema.is_one_table,
-        shares=[wording.say(say_share(share)) for share in (measured.precision, measured.recall)] if measured else [],
+        figures=list(map(wording.say, quality.messages())),
+        is_measured=quality.basis == "truth",
         say=lambda code, **values: wording.say(Message(code, **values)),
         number=wording.value,
     )
@@ -75,7 +73,7 @@ def report_page(outcome: Outcome, language: str = "en") -> str:
 
 def _curve(outcome: Outcome) -> list[dict[str, float | None]]:
     """Precision and recall of each row's first candidate, if the cut-off were each of these scores."""
-    links, truth = outcome.links, outcome.truth
+    links, truth = outcome.links, outcome.truth if outcome.quality.basis == "truth" else None
     firsts = np.flatnonzero(opens_group(links.left))
     rightness, score = links.probability[firsts], links.score[firsts]
     wanted = np.bincount(links.left, links.probability).clip(max=1).sum()

@@ -110,9 +110,10 @@ def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:
 def _summary(outcome: Outcome, right_alone: int) -> dict[str, Cell]:
     (left, right), quality = outcome.tables, outcome.quality
     tally = outcome.links.tally(len(left.rows))
-    shares = {"summary_precision": quality and quality.precision}
-    if quality and quality.basis != "guess":
-        shares = {"summary_measured_precision": quality.precision, "summary_measured_recall": quality.recall}
+    measured = {"summary_measured_precision": quality.precision, "summary_measured_recall": quality.recall}
+    shares = {code: one.value for code, one in measured.items() if one}
+    if quality.at_least is not None:
+        shares["summary_precision"] = quality.at_least
     return {
         "summary_left_rows": len(left.rows),
         "summary_matched": tally.matched,
@@ -121,7 +122,7 @@ def _summary(outcome: Outcome, right_alone: int) -> dict[str, Cell]:
         "summary_right_rows": len(right.rows),
         "summary_right_unmatched": right_alone,
         "summary_labels": int((outcome.links.label != UNLABELLED).sum()),
-        **{code: typed(f"{one.value:.1%}", one.value, "0.0%") if one else None for code, one in shares.items()},
+        **{code: typed(f"{one:.1%}", one, "0.0%") for code, one in shares.items()},
     }
 
 

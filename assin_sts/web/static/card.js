@@ -2,7 +2,7 @@
 import { button, element, line, table } from "./dom.js";
 import { figure, percent, say } from "./words.js";
 
-export const probabilityText = (pair) => (pair.probability === null ? say("scoreOf", figure(pair.score)) : percent(pair.probability));
+export const probabilityText = (pair) => percent(pair.probability);
 export const rowName = (row) => say("rowNumber", figure(row + 1, 0));
 
 // Each cell is a list of pieces: a text, and whether it is highlighted.

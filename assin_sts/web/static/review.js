@@ -6,7 +6,7 @@ import { drawPlot } from "./plot.js";
 import { ask, attempt, onSubmit, send, withProgress } from "./service.js";
 import { figure, say } from "./words.js";
 
-const GROUPS = ["ask", "review", "match", "none", "labelled", "contradicted", "changed", "all"];
+const GROUPS = ["ask", "review", "match", "none", "labelled", "contradicted", "disbelieved", "audit", "changed", "all"];
 const KEYS = { s: "yes", y: "yes", n: "no", p: "skip", k: "skip", ArrowRight: "skip", ArrowLeft: "back", d: "undo", u: "undo", ArrowDown: "down", ArrowUp: "up" };
 let job = null;
 let summary = null;
@@ -113,7 +113,7 @@ function select(place) {
 }
 
 function drawTally() {
-  const isShown = { ask: summary.tally.ask, contradicted: summary.tally.contradicted, changed: summary.wasRunAgain };
+  const isShown = { ask: summary.tally.ask, contradicted: summary.tally.contradicted, disbelieved: summary.tally.disbelieved, audit: summary.tally.audit, changed: summary.wasRunAgain };
   $("#tally").replaceChildren(...GROUPS.filter((group) => group === view.group || (isShown[group] ?? true)).map((group) => {
     const name = say(["review", "match", "none"].includes(group) ? `${job.kind}_${group}` : `group_${group}`);
     return button(`${name}: ${figure(summary.tally[group], 0)}`, inTurn(() => openGroup(group)), { className: `plain ${group}`, ariaPressed: `${group === view.group}` });
@@ -136,7 +136,7 @@ function draw() {
   $("[data-action=noPartner]").hidden = job.kind !== "match";
   $("#find").hidden = !card;
   $("#find span").textContent = say(`${job.kind}_find`);
-  $("#plot").replaceChildren(...(summary.plot ? [drawPlot(summary.plot)] : []));
+  $("#plot").replaceChildren(drawPlot(summary.plot));
   $("#figures").replaceChildren(...paragraphs(summary.figures));
   $("#notices").replaceChildren(...paragraphs(summary.notices));
   $("#merged").hidden = $("#filter [value=group]").hidden = job.kind !== "dedupe";

@@ -167,14 +167,15 @@ function tablePreview(side) {
 }
 
 function drawExamples() {
-  const forget = attempt(async () => {
+  const forget = (name) => attempt(async () => {
     if (!confirm(say("confirmForget"))) return;
-    await ask("DELETE", `jobs/${job.id}/tables/examples`);
+    await ask("DELETE", `jobs/${job.id}/tables/examples`, { query: { name } });
     await job.afterUpload();
     await refresh();
   });
-  const chosen = shown.examples ? [element("b", {}, shown.examples), button(say("remove"), forget)] : [];
-  $("#examples").hidden = !shown.ready || !job.usesMatcher;
+  const chosen = shown.examples.flatMap(({ name, answers }) =>
+    [element("b", {}, answers === null ? name : `${name} (${figure(answers, 0)})`), button(say("remove"), forget(name))]);
+  $("#examples").hidden = !shown.ready;
   $("#examples").replaceChildren(fileButton("examples", "examples", false), ...chosen, element("span", { className: "quiet" }, say(`${job.kind}_examples`)));
 }
 
