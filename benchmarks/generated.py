@@ -109,7 +109,7 @@ def _payments(draw: random.Random, event: str, amounts: list[int]) -> list[tuple
         "instalments": [(share, [0]), (first - share, [0])],
         "fee": [(first + draw.choice([-250, -190, first // 50]), [0])],
         "part": [(share, [0])],
-        "refund": [(first, [0]), (-first, [])],
+        "refund": [(first, []), (-first, [])],
         "twice": [(first, [0]), (first, [])],
         "late": [(first, [0]), (first, [1])],
         "unpaid": [],
@@ -153,3 +153,73 @@ def month(seed: int, layout: str, payers: int = 150, number: int = 3) -> Generat
         rows.append([f"{start + datetime.timedelta(day):%d/%m/%Y}", text, *cells(cents), _money(balance)])
     links = {(row, bill) for row, line in enumerate(lines, start=1) for bill in line[3]}
     return Generated(as_table("statement", header, rows), as_table("bills", "cliente;valor;vencimento", bills), links)
+
+
+_HARD_EVENTS = (
+    *["plain"] * 3,
+    *("half", "late with interest", "returned", "credit note", "cancelled", "open balance"),
+    *("instalment number", "year", "stray number", "no amount", "sum"),
+)
+
+
+def hard_month(seed: int, payers: int = 150, large_payer: int = 200) -> Generated:
+    """The kinds of line that bookkeepers meet, and one payer with many bills, of whom every tenth payment is a half."""
+    draw, start = random.Random(seed), datetime.date(2026, 3, 1)
+    names = list({f"{draw.choice(TRADES)} {' '.join(draw.sample(SURNAMES, 2))} Ltda": 0 for _ in range(payers + 1)})
+    bills: list[list[str]] = []
+    lines: list[tuple[int, str, str, list[int]]] = []
+
+    def date(day: int) -> str:
+        return f"{start + datetime.timedelta(day):%d/%m/%Y}"
+
+    def bill(name: str, cents: int, day: int, number: str = "", status: str = "Em aberto", owed: int = 0) -> int:
+        bills.append([number or str(3000 + len(bills)), name, _money(cents), date(day), status, _money(owed or cents)])
+        return len(bills) - 1
+
+    def pay(name: str, cents: int | None, day: int, paid: list[int], remark: str = "") -> None:
+        way = "PIX DEVOLVIDO" if cents and cents < 0 else draw.choice(["PIX RECEBIDO", "TED", "LIQ BOLETO"])
+        text = f"{way} {fold(name).upper().removesuffix(' LTDA')} {remark}".strip()
+        lines.append((day, text, _money(cents) if cents else "", paid))
+
+    for turn, name in enumerate(names[1:]):
+        event, day, cents = draw.choice(_HARD_EVENTS), draw.randint(0, 25), 2 * draw.randint(10_000, 300_000)
+        other = bill(name, draw.randint(20_000, 600_000), day + draw.randint(30, 90))
+        if event == "half":
+            bill(name, round(cents * 0.51), day + 200)
+            pay(name, cents // 2, day, [bill(name, cents, day)])
+        elif event == "late with interest":
+            late = draw.randint(5, 90)
+            pay(name, round(cents * (1.02 + 0.01 * late / 30)), day, [bill(name, cents, day - late)])
+        elif event == "returned":
+            bill(name, cents, day)
+            pay(name, cents, day, [])
+            pay(name, -cents, day + 1, [])
+        elif event == "credit note":
+            pay(name, cents - cents // 7, day, [bill(name, cents, day), bill(name, -(cents // 7), day - 5)])
+        elif event == "cancelled":
+            bill(name, cents, day - 2, status="Cancelada")
+            pay(name, cents, day, [bill(name, cents, day)])
+        elif event == "open balance":
+            pay(name, cents // 3, day, [bill(name, cents, day, owed=cents // 3)])
+        elif event == "instalment number":
+            parts = [bill(name, cents, day + 30 * (n - 2), f"{7000 + turn}/{n}") for n in (1, 2, 3)]
+            pay(name, cents, day, parts[1:2], f"NF {7000 + turn}/2")
+        elif event == "year":
+            bills[other][0] = "2026"
+            pay(name, cents, day, [bill(name, cents, day)], "REF 03/2026")
+        elif event == "stray number":
+            pay("Condomínio Horizonte", cents // 9, day, [], draw.choice(["AG ", ""]) + bills[other][0])
+        elif event == "sum":
+            pay(name, 3 * cents // 2, day, [bill(name, cents, day - 3), bill(name, cents // 2, day)])
+        else:
+            own = bill(name, cents, day)
+            pay(name, *((None, day, []) if event == "no amount" else (cents, day, [own])))
+    for turn in range(large_payer):
+        cents, day = 2 * draw.randint(10_000, 300_000), draw.randint(0, 25)
+        pay(names[0], cents if turn % 10 else cents // 2, day + draw.randint(0, 2), [bill(names[0], cents, day)])
+    lines.sort(key=lambda line: line[0])
+    return Generated(
+        as_table("statement", "data;historico;valor", [(date(day), text, amount) for day, text, amount, _ in lines]),
+        as_table("bills", "nf;cliente;valor;vencimento;situacao;valor_em_aberto", bills),
+        {(row, paid) for row, line in enumerate(lines) for paid in line[3]},
+    )

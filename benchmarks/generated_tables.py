@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from assin_sts.matching.decide.links import MATCH
+from assin_sts.matching.decide.links import MATCH, NONE
 from assin_sts.runtime.notices import muted
 from assin_sts.workflows.match import MatchOptions, MatchResult, match
-from benchmarks.generated import LAYOUTS, Generated, as_table, customer_lists, month
+from benchmarks.generated import LAYOUTS, Generated, as_table, customer_lists, hard_month, month
 from benchmarks.matching_tasks import Measures, mean, show, with_f1
 
 
@@ -21,7 +21,9 @@ def found_links(result: MatchResult) -> set[tuple[int, int]]:
 def measured(tables: Generated, **options: object) -> Measures:
     result = match(tables.left, tables.right, MatchOptions(**options))
     right = len((found := found_links(result)) & tables.links)
-    return with_f1(right / len(found), right / len(tables.links)) | {"at least": result.outcome.quality.at_least or 0}
+    links = result.outcome.links.pairs.take(result.outcome.links.decision != NONE)
+    shown = len(tables.links.intersection(zip(links.left.tolist(), links.right.tolist(), strict=True)))
+    return with_f1(right / len(found), right / len(tables.links)) | {"with review": shown / len(tables.links), "at least": result.outcome.quality.at_least or 0}
 
 
 def examples_of(tables: Generated) -> object:
@@ -40,6 +42,7 @@ def main(first_seed: int = 100, networks: str = "") -> None:
             layout,
             mean([measured(month(seed + 10 * number, layout), settle=True, networks=networks) for seed in seeds]),
         )
+    show("statements", "hard kinds", mean([measured(hard_month(seed), settle=True, networks=networks) for seed in seeds]))
     months = [(month(seed, "signed"), month(seed, "signed", number=4)) for seed in seeds]
     for name, settle in (("next month", False), ("settled", True)):
         show(name, "no labels", mean([measured(april, settle=settle, networks=networks) for _, april in months]))

@@ -21,8 +21,13 @@ MEANING = "meaning"
 PAST_ANSWERS = "past answers"
 VETO = "veto"
 OTHER_ROWS = "other rows"
-LEDGER = "ledger"
-OWN_NAMES = (PRIOR, TEXT, MEANING, PAST_ANSWERS, VETO, OTHER_ROWS, LEDGER)
+# A settlement has these in their place.
+AMOUNT = "amount fits"
+DATES = "dates fit"
+REFERENCE = "reference"
+OTHER_WAYS = "other explanations"
+PAYER = "payer"
+OWN_NAMES = (PRIOR, TEXT, MEANING, PAST_ANSWERS, VETO, OTHER_ROWS, AMOUNT, DATES, REFERENCE, OTHER_WAYS, PAYER)
 
 
 @dataclass(frozen=True, eq=False)

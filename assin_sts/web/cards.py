@@ -8,6 +8,7 @@ from assin_sts.errors import AssinError
 from assin_sts.matching.decide.links import DECISIONS
 from assin_sts.matching.decide.verdicts import NO_PARTNER, UNLABELLED
 from assin_sts.matching.output.merging import merged_rows
+from assin_sts.matching.output.outcome import Outcome
 from assin_sts.web.review import Review
 from assin_sts.web.shown import Pieces, highlighted, unmatched_tokens
 
@@ -63,6 +64,7 @@ def card(review: Review, row: int, language: str) -> dict[str, Any]:
             "row": int(links.right[entry]),
             "decision": DECISIONS[links.decision[entry]],
             "reason": reason,
+            "cents": _owed(outcome, row, int(links.right[entry])),
             "label": None if links.label[entry] == UNLABELLED else bool(links.label[entry]),
             **_score_and_probability(review, entry),
             **_side_by_side(review, own, entry, language),
@@ -77,8 +79,19 @@ def card(review: Review, row: int, language: str) -> dict[str, Any]:
         "isLabelled": bool(labelled.any()),
         "hasNoPartner": bool((labelled & (verdicts.right == NO_PARTNER)).any()),
         "candidates": candidates,
+        "cents": int(outcome.settlement.ledger.paid[row]) if outcome.settlement else None,
         "group": None if outcome.cluster is None else _group(review, outcome.cluster, row, language),
     }
+
+
+def _owed(outcome: Outcome, payment: int, bill: int) -> int | None:
+    """What the bill would owe without this payment."""
+    if not outcome.settlement:
+        return None
+    ledger = outcome.settlement.ledger
+    if (payment, bill) not in ledger.settled:
+        return int(ledger.balance[bill])
+    return int(ledger.balance[bill] + ledger.settled[payment, bill] - min(ledger.difference[bill], 0))
 
 
 def _side_by_side(review: Review, own: list[str], entry: int, language: str) -> dict[str, list[Pieces]]:

@@ -5,6 +5,7 @@ from itertools import combinations, pairwise, product
 import numpy as np
 
 from assin_sts.errors import AssinError
+from assin_sts.matching.decide.links import MATCH, NONE
 from assin_sts.matching.decide.verdicts import NO_PARTNER
 from assin_sts.matching.labels.job_folder import Verdict
 from assin_sts.matching.labels.labels import LabelledRow
@@ -25,6 +26,13 @@ def verdicts_of(action: PageAction, outcome: Outcome) -> list[Verdict]:
     if action.action in ("same", "different"):
         said = {(row, other): action.action == "same" for other in others if other != row or not is_one_table}
     ids = edited_clusters(action, outcome.cluster, new_id=-1) if outcome.cluster is not None else None
+    shown = outcome.links.pairs.take(outcome.links.left == row)
+    if action.action == "settle":  # exactly these bills, and none of the others that were proposed
+        said = {(row, bill): False for bill in shown.right[shown["decision"] != NONE].tolist()}
+        said |= {(row, bill): True for bill in others}
+    booked = shown.right[shown["decision"] == MATCH].tolist()
+    if action.action == "same" and outcome.settlement and set(others) <= set(booked):
+        said = {(row, bill): True for bill in booked}  # the whole settlement that is shown
     if action.action == "no_partner" and not is_one_table:
         said = {(row, NO_PARTNER): False}
     pairs = list(zip(verdicts.left.tolist(), verdicts.right.tolist(), strict=True))
@@ -36,7 +44,7 @@ def verdicts_of(action: PageAction, outcome: Outcome) -> list[Verdict]:
         a, b = np.append(ids, 0)[np.array(verdicts[:2]).clip(max=len(ids))]
         is_named = np.isin(a, ids[[row, *others]]) | np.isin(b, ids[[row, *others]]) | (np.minimum(a, b) < 0)
         is_replaced |= is_named & (a * b != 0) & (verdicts.same != (a == b))
-    elif action.action == "same":  # a payment may settle several bills
+    elif action.action in ("same", "settle"):  # a payment may settle several bills
         is_replaced |= is_own & ((verdicts.right == NO_PARTNER) | (verdicts.same & (outcome.settlement is None)))
     # A label that another row with this text gave to it stays with that row, unless the action is to clear it.
     sources = [verdicts.sources[n] for n in np.flatnonzero(is_replaced & ~verdicts.is_example)]

@@ -27,7 +27,7 @@ _BINS = 20
 # The page shows these facts in its own way, or they change with each label.
 _NOT_SHOWN = {
     *("match_tally", "dedupe_tally", "dedupe_review", "comparing", "columns_chosen", "job_options_used", "job_sources"),
-    *("estimated_precision", "labels_contradict", "labels_in_a_chain", "labels_disbelieved", "settled_totals"),
+    *("estimated_precision", "labels_contradict", "labels_in_a_chain", "labels_disbelieved", "settled_totals", "totals_leave_out"),
 }
 _FEWEST_AUDITED = 10  # answers, before their interval is shown
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from assin_sts.errors import AssinError
+from assin_sts.matching.decide.books import Books
 from assin_sts.matching.decide.cutoffs import Policy
 from assin_sts.matching.decide.partners import choose_partners
-from assin_sts.matching.decide.settlement import MOST_BILLS, settle
+from assin_sts.matching.decide.settlement import settle
 from assin_sts.matching.labels.labels import Label
 from assin_sts.matching.labels.placing import Labels
 from assin_sts.matching.labels.quality import Quality, Truth, with_estimate
@@ -56,10 +57,13 @@ class MatchOptions(TableOptions):
 
     @property
     def settings(self) -> Settings:
-        usual = Settings(
-            self.top or TOP, bool(self.exact), spreads_copies=bool(self.one_to_one), networks=self.networks
+        return Settings(
+            top=self.top or TOP,
+            exact=bool(self.exact),
+            spreads_copies=bool(self.one_to_one),
+            counts_payers=bool(self.settle),
+            networks=self.networks,
         )
-        return replace(usual, copies=MOST_BILLS) if self.settle else usual
 
 
 @dataclass(frozen=True)
@@ -92,13 +96,17 @@ class _Run:
     policy: Policy
     truth: Truth | None = None
 
+    @cached_property
+    def books(self) -> Books:
+        return Books.read(self.scored.table, self.matcher.right, self.scored.rows, self.matcher.index)
+
     def resolve(self, labels: Labels) -> Outcome:
         index, (table, rows, pairs) = self.matcher.index, self.scored
         verdicts = labels.on(table, rows, index)
         policy = self.policy._replace(top=self.options.top or TOP)
         one_to_one, settlement = bool(self.options.one_to_one), None
         if self.options.settle:
-            settlement = settle(pairs, verdicts, policy, rows, index)
+            settlement = settle(pairs, verdicts, policy, self.books, rows, index)
             links = settlement.links
         else:
             links = choose_partners(pairs, verdicts, policy, index.blocker.ranks, one_to_one)

@@ -26,9 +26,9 @@ class TextState(IntEnum):
     SAME_CELLS = 3  # in one table
 
 
-def names_nothing(text: str) -> bool:
-    """Whether a text is only a bank's wording and numbers."""
-    return not any(token.isalpha() and len(token) > 1 and token not in _WORDING for token in tokens_of(text))
+def naming_words(text: str) -> frozenset[str]:
+    """Those that are not a bank's wording."""
+    return frozenset(token for token in tokens_of(text) if token.isalpha() and len(token) > 1) - _WORDING
 
 
 def compare_rows(index: Index, rows: Rows, candidates: Pairs, texts: Pairs) -> Pairs:
@@ -51,14 +51,19 @@ def compare_rows(index: Index, rows: Rows, candidates: Pairs, texts: Pairs) -> P
         "text.edits": cpdist(typed_a, typed_b, scorer=Levenshtein.distance, score_cutoff=_MOST_EDITS, dtype=np.uint8),
     }
     if index.schema.comparisons:
-        silent = {text for text in set(typed_a) if names_nothing(text)}
+        silent = {text for text in set(typed_a) if not naming_words(text)}
         columns["text.is_silent"] = ~has_texts | np.array([text in silent for text in typed_a], dtype=bool)
+    return pairs.with_columns(columns | value_columns(index, rows, pairs))
+
+
+def value_columns(index: Index, rows: Rows, pairs: Pairs) -> Columns:
+    columns: Columns = {}
     for name, comparison in index.schema.comparisons.items():
-        found = comparison.compare(rows.values[name], index.rows.values[name], left, right)
+        found = comparison.compare(rows.values[name], index.rows.values[name], pairs.left, pairs.right)
         columns |= {
             f"{name}.level": found.level.astype(np.int8),
             f"{name}.gap": found.gap,
             f"{name}.u": found.u_probability,
             f"{name}.related_u": found.related_u,
         }
-    return pairs.with_columns(columns)
+    return columns

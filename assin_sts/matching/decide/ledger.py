@@ -1,159 +1,183 @@
 """The money of a settlement: which payment goes to which of one payer's bills. All amounts are whole cents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from assin_sts.matching.decide.sums import find_sums
+from assin_sts.matching.decide.explanations import Case, Explanation, Way
+from assin_sts.matching.pairs import OTHER_WAYS
 from assin_sts.messages import Message
 
-_FEW_BILLS = 6  # among more, some set nearly always comes within the tolerance
-_SHOWN = 3  # bills that a doubtful payment names
+_CLEARLY_AHEAD = 0.85  # the share of all the odds from which an explanation is booked
+_SHOWN = 3  # explanations of a doubtful payment
+_WORTH_SHOWING = 0.03  # the share of the odds that such an explanation needs
+# A learned name may be that of a payment processor, so the amount must confirm it.
+_CONFIRMING = (Way.ONE_BILL, Way.SUM, Way.INSTALMENTS, Way.CLOSE, Way.LATE)
 
 
 class Claim(NamedTuple):
     """A payment whose payer is known."""
 
     payment: int
-    bills: list[int]  # those that it may pay, the oldest first
-    named: list[int]  # those of them whose number it gives
+    bills: np.ndarray  # those that it may pay, the oldest first
+    is_named: np.ndarray  # for each of them, whether the payment gives its number
+    confirmed: Sequence[int] = ()  # bills that a label gives it
+    is_by_alias: bool = False  # whether only past answers name the payer
+
+
+class Entry(NamedTuple):
+    """What is said about one payment and one bill."""
+
+    note: Message
+    evidence: dict[str, float]
 
 
 @dataclass
 class Ledger:
-    """Each array has a value for each payment or for each bill."""
+    """Each array has a value for each payment or for each bill. Money that goes back is negative."""
 
-    paid: np.ndarray  # 0 for a line that can pay no bill
+    paid: np.ndarray  # 0 for a line that is no payment
     billed: np.ndarray
-    tolerance: Callable[[int], int]
-    unused: np.ndarray = field(init=False)
-    balance: np.ndarray = field(init=False)
-    difference: np.ndarray = field(init=False)  # by bill: interest is positive, and a fee or a discount is negative
+    days: tuple[np.ndarray, np.ndarray]
+    tolerance: Callable[[np.ndarray], np.ndarray]
     settled: dict[tuple[int, int], int] = field(default_factory=dict)
-    notes: dict[tuple[int, int], Message] = field(default_factory=dict)  # also for the pairs to review
+    entries: dict[tuple[int, int], Entry] = field(default_factory=dict)  # also for the pairs to review
+    returned: dict[int, Message] = field(default_factory=dict)  # by payment
 
     def __post_init__(self) -> None:
-        self.unused, self.balance, self.difference = self.paid.copy(), self.billed.copy(), np.zeros_like(self.billed)
-
-    def pay(self, payments: list[int], bills: list[int]) -> None:
-        """The oldest bill is paid first. A rest that is within the tolerance closes the last one."""
-        total, owed = int(self.unused[payments].sum()), int(self.balance[bills].sum())
-        is_closed = abs(total - owed) <= self.tolerance(max(total, owed)) and owed > 0
-        for payment in payments:
-            for bill in bills:
-                share = int(min(self.unused[payment], self.balance[bill]))
-                self.settled[payment, bill] = self.settled.get((payment, bill), 0) + share
-                self.unused[payment] -= share
-                self.balance[bill] -= share
-        if is_closed:
-            self.unused[payments], self.balance[bills] = 0, 0
-            self.difference[bills[-1]] += total - owed
-        rows = {"bills": [bill + 1 for bill in bills], "payments": [payment + 1 for payment in payments]}
-        code = "settles_several" if len(bills) > 1 else "settles_together" if len(payments) > 1 else "settles_one"
-        note = Message(code, **rows, total=owed / 100)
-        if is_closed and total != owed:
-            note = Message("with_difference", note=note, difference=(total - owed) / 100)
-        elif total != owed:
-            note = Message("leaves_balance" if total < owed else "leaves_rest", **rows, rest=abs(total - owed) / 100)
-        self.notes |= {(payment, bill): note for payment in payments for bill in bills}
+        self.unused, self.balance = self.paid.copy(), self.billed.copy()
+        self.difference = np.zeros_like(self.billed)  # interest is positive, and a fee or a discount negative
+        self._closed_by = np.zeros_like(self.billed)  # the amount of the payment that closed each bill
+        self._explained: set[int] = set()
+        self._paid_by: dict[int, list[int]] = {}
 
     def totals(self) -> dict[str, int]:
         """Received is settled plus unexplained. Billed is settled, plus fees and discounts, plus still open."""
-        interest, settled = int(self.difference.clip(0).sum()), sum(self.settled.values())
+        is_counted = (self.paid > 0) | (self.unused != self.paid)  # other debits are no business of these bills
+        interest = int(self.difference[self.difference * self.billed > 0].sum())
         return {
-            "total_received": int(self.paid.sum()),
-            "total_settled": settled,
-            "total_unexplained": int(self.unused.sum()) + interest,
+            "total_received": int(self.paid[is_counted].sum()),
+            "total_settled": sum(self.settled.values()),
+            "total_unexplained": int(self.unused[is_counted].sum()) + interest,
             "total_interest": interest,
             "total_billed": int(self.billed.sum()),
-            "total_fees": int(-self.difference.clip(max=0).sum()),
+            "total_fees": interest - int(self.difference.sum()),
             "total_open": int(self.balance.sum()),
         }
 
-    def settle(self, claims: list[Claim]) -> None:
-        """One payer's payments, in the order of their dates. Each step explains less surely than the one before."""
-        for step in (self._named, self._equal, self._sum, self._instalment, self._close, self._repeat, self._part):
-            for claim in claims:
-                if self._is_open(claim):
-                    step(claim, claims)
+    def settle(self, claims: list[Claim], progress: Callable[[int], object]) -> None:
+        """One payer's payments, in the order of their dates.
+
+        Equal amounts are booked first, so that no vaguer explanation takes their bills.
+        """
+        claims = sorted(claims, key=lambda claim: not claim.confirmed)
+        for claim in claims:
+            if self._is_open(claim):
+                case = self._case(claim)
+                if exact := case.exact():
+                    self._choose(claim, [*exact, *self._inexact(claim, case)], only=Way.ONE_BILL)
+        for number, claim in enumerate(claims):
+            if self._is_open(claim):
+                case, sign = self._case(claim), np.sign(self.paid[claim.payment])
+                later = (one for one in claims[number + 1 :] if self._is_open(one))
+                others = {one.payment: int(abs(self.paid[one.payment])) for one in later if self.paid[one.payment] * sign > 0}
+                found = case.exact() or [*case.sums(), *case.instalments(others)]
+                self._choose(claim, [*found, *self._inexact(claim, case)])
+            progress(1)
 
     def _is_open(self, claim: Claim) -> bool:
-        return bool(self.unused[claim.payment]) and not any((claim.payment, bill) in self.notes for bill in claim.bills)
+        return bool(self.paid[claim.payment]) and claim.payment not in self._explained
 
-    def _open_bills(self, claim: Claim) -> list[int]:
-        return [bill for bill in claim.named or claim.bills if self.balance[bill]]
+    def take_back(self, payment: int, back: int) -> None:
+        """A payment that is sent back whole never reaches its bill."""
+        self.paid[[payment, back]] = self.unused[[payment, back]] = 0
+        self.returned[payment] = Message("was_returned", row=back + 1)
+        self.returned[back] = Message("returns_payment", row=payment + 1)
 
-    def _doubt(self, claim: Claim, bills: list[int], note: Message) -> None:
-        self.notes |= {(claim.payment, bill): note for bill in bills}
+    def _case(self, claim: Claim) -> Case:
+        amount, bills = int(self.paid[claim.payment]), claim.bills
+        balance = self.balance[bills] * np.sign(amount)
+        return Case(
+            amount=abs(amount),
+            bills=bills,
+            balance=balance,
+            tolerance=self.tolerance(np.maximum(balance, abs(amount))),
+            days_late=self.days[0][claim.payment] - self.days[1][bills],
+            is_named=claim.is_named | np.isin(bills, claim.confirmed) if claim.confirmed else claim.is_named,
+            paid_before=self._closed_by[bills] * np.sign(amount),
+        )
 
-    def _named(self, claim: Claim, claims: list[Claim]) -> None:
-        for step in (self._equal, self._close) if claim.named else ():
-            if self._is_open(claim):
-                step(claim, claims)
+    def _inexact(self, claim: Claim, case: Case) -> list[Explanation]:
+        return case.inexact(np.abs(self.billed[claim.bills]))
 
-    def _equal(self, claim: Claim, _: list[Claim]) -> None:
-        if equal := [bill for bill in self._open_bills(claim) if self.balance[bill] == self.unused[claim.payment]]:
-            self.pay([claim.payment], equal[:1])
+    def _choose(self, claim: Claim, found: list[Explanation], only: Way | None = None) -> None:
+        """Book the best explanation if it is clearly ahead, and otherwise ask."""
+        if claim.confirmed:
+            found = [one for one in found if set(one.bills) >= set(claim.confirmed) and one.way is not Way.AGAIN]
+        found.sort(key=lambda one: -one.odds)
+        total = 1 + sum(one.odds for one in found)
+        # Two explanations that close the same bills are one booking.
+        bookings: dict[object, list[Explanation]] = {}
+        for one in found:
+            is_open_after = one.way in (Way.PART, Way.AGAIN, Way.INSTALMENTS)
+            bookings.setdefault((*one.bills, is_open_after), []).append(one)
+        ranked = sorted(((sum(one.odds for one in same), same[0]) for same in bookings.values()), key=lambda one: -one[0])
+        shown = [one._replace(evidence=one.evidence | {OTHER_WAYS: np.log(odds / one.odds / max(total - odds, 1))}) for odds, one in ranked]
+        best = shown[0] if shown and (claim.confirmed or ranked[0][0] >= _CLEARLY_AHEAD * total) else None
+        if best and best.way is not Way.AGAIN and (claim.confirmed or best.way in _CONFIRMING or not claim.is_by_alias):
+            if only in (None, best.way):
+                self._book(claim.payment, best)
+        elif only is None and claim.confirmed:
+            self._book(claim.payment, Explanation(Way.PART, list(claim.confirmed), {}))
+        elif only is None and self.paid[claim.payment] > 0:
+            worth = [one for one, (odds, _) in zip(shown, ranked, strict=True) if odds > _WORTH_SHOWING * total]
+            self._ask(claim, (worth or shown)[:_SHOWN])
 
-    def _sum(self, claim: Claim, _: list[Claim]) -> None:
-        bills, amount = np.array(self._open_bills(claim), dtype=int), int(self.unused[claim.payment])
-        sets, is_sure = find_sums(self.balance[bills], amount, amount)
-        oldest = np.flatnonzero(self.balance[bills].cumsum() == amount)
-        if is_sure or (not sets and len(oldest)):
-            self.pay([claim.payment], (bills[sets[0]] if sets else bills[: oldest[0] + 1]).tolist())
-        elif sets and not self._repeated(claim):
-            ways = [Message("sum_of_rows", bills=(bills[one] + 1).tolist()) for one in sets]
-            self._doubt(claim, bills[np.unique(np.concatenate(sets))].tolist(), Message("several_sums", ways=ways))
+    def _book(self, payment: int, explanation: Explanation) -> None:
+        """Credit notes are used first, and then the oldest bill is paid."""
+        way, bills, payments = explanation.way, explanation.bills, [payment, *explanation.others]
+        sign = int(np.sign(self.paid[payment]))
+        total, owed = int(self.unused[payments].sum()), int(self.balance[bills].sum())
+        note = self._note(explanation, payments)
+        for one in payments:
+            for bill in sorted(bills, key=lambda bill: self.balance[bill] * sign > 0):
+                share = sign * int(min(sign * self.unused[one], sign * self.balance[bill]))
+                self.settled[one, bill] = share
+                self.unused[one] -= share
+                self.balance[bill] -= share
+                self.entries[one, bill] = Entry(note, explanation.evidence)
+                self._paid_by.setdefault(bill, []).append(one)
+        if way is not Way.PART:
+            self.unused[payments], self.balance[bills] = 0, 0
+            self.difference[bills[-1]] += total - owed
+            self._closed_by[bills[-1]] = total
+        self._explained.update(payments)
 
-    def _instalment(self, claim: Claim, claims: list[Claim]) -> None:
-        for bill in self._open_bills(claim):
-            others = [
-                one for one in claims if one is not claim and self._is_open(one) and bill in (one.named or one.bills)
-            ]
-            amounts = self.unused[[claim.payment, *(one.payment for one in others)]]
-            if amounts[0] < self.balance[bill] <= amounts.sum():
-                sets, is_sure = find_sums(amounts, *[int(self.balance[bill])] * 2)
-                if is_sure and sets[0][0] == 0:
-                    return self.pay([[claim, *others][place].payment for place in sets[0]], [bill])
-        return None
+    def _ask(self, claim: Claim, explanations: list[Explanation]) -> None:
+        for one in explanations:
+            note = self._note(one, [claim.payment, *one.others])
+            note = note if one.way is Way.AGAIN else Message("one_reading", note=note)
+            for bill in one.bills:
+                self.entries.setdefault((claim.payment, bill), Entry(note, one.evidence))
+        if not explanations:
+            is_open = self.balance[claim.bills] > 0
+            note = Message("no_sum" if is_open.any() else "bill_is_paid")
+            for bill in claim.bills[is_open][:_SHOWN].tolist() or claim.bills[-1:].tolist():
+                self.entries[claim.payment, bill] = Entry(note, {})
+        self._explained.add(claim.payment)
 
-    def _close(self, claim: Claim, _: list[Claim]) -> None:
-        """A fee or interest. A payment that repeats another one exactly is more likely a second payment."""
-        bills, amount = self._open_bills(claim), int(self.unused[claim.payment])
-        near = [b for b in bills if abs(amount - self.balance[b]) <= self.tolerance(max(amount, int(self.balance[b])))]
-        if self._repeated(claim) and not set(self.billed[near]) & set(self.billed[self._repeated(claim)]):
-            return
-        if len(set(self.balance[near].tolist())) > 1:
-            self._doubt(claim, near[:_SHOWN], Message("several_close"))
-        elif near:
-            self.pay([claim.payment], near[:1])
-        elif len(bills) <= _FEW_BILLS:
-            sets = find_sums(self.balance[bills], amount - self.tolerance(amount), amount + self.tolerance(amount)).sets
-            if len(sets) == 1:
-                self.pay([claim.payment], [bills[place] for place in sets[0]])
-
-    def _repeated(self, claim: Claim) -> list[int]:
-        """The closed bills that this payment would pay again."""
-        amount = self.paid[claim.payment]
-        closed = [bill for bill in claim.named or claim.bills if not self.balance[bill]]
-        return [bill for bill in closed if amount in (self.billed[bill], self.billed[bill] + self.difference[bill])]
-
-    def _repeat(self, claim: Claim, claims: list[Claim]) -> None:
-        twins = [one.payment for one in claims if self.paid[one.payment] == self.paid[claim.payment]]
-        again = [b for b in claim.bills if not self.balance[b] and any((twin, b) in self.settled for twin in twins)]
-        if bills := self._repeated(claim)[-1:] or again[-1:]:
-            earlier = [one.payment + 1 for one in claims if (one.payment, bills[0]) in self.settled]
-            self._doubt(claim, bills, Message("paid_before", payments=earlier) if earlier else Message("bill_is_paid"))
-
-    def _part(self, claim: Claim, _: list[Claim]) -> None:
-        bills = self._open_bills(claim)
-        larger = [bill for bill in bills if self.balance[bill] > self.unused[claim.payment]]
-        started = [bill for bill in larger if self.balance[bill] < self.billed[bill]]
-        if len(set(self.billed[larger].tolist())) == 1:
-            self.pay([claim.payment], (started or larger)[:1])
-        else:
-            self._doubt(
-                claim, (larger or bills)[:_SHOWN] or claim.bills[-1:], Message("no_sum" if bills else "bill_is_paid")
-            )
+    def _note(self, explanation: Explanation, payments: list[int]) -> Message:
+        way, bills = explanation.way, explanation.bills
+        if way is Way.AGAIN:
+            return Message("paid_before", payments=[one + 1 for one in self._paid_by[bills[0]]])
+        total, owed = abs(int(self.unused[payments].sum())), abs(int(self.balance[bills].sum()))
+        rows = {"bills": [bill + 1 for bill in sorted(bills)], "payments": [one + 1 for one in payments]}
+        if way is Way.PART and total != owed:
+            return Message("leaves_balance" if total < owed else "leaves_rest", **rows, rest=abs(total - owed) / 100)
+        code = "settles_several" if len(bills) > 1 else "settles_together" if len(payments) > 1 else "settles_one"
+        note = Message(code, **rows, total=owed / 100)
+        if total == owed:
+            return note
+        return Message("with_interest" if way is Way.LATE else "with_difference", note=note, difference=(total - owed) / 100)

@@ -1,155 +1,183 @@
-"""Settle a statement against open bills. The matcher says who paid, and the ledger says which of that payer's bills."""
+"""Settle a statement against open bills. The matcher says who paid, and the ledger says which bills."""
 
-from itertools import pairwise
+import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
 
-from assin_sts.errors import AssinError
 from assin_sts.matching.candidates.index import Index
+from assin_sts.matching.compare.rows import naming_words, value_columns
+from assin_sts.matching.decide.books import Books
 from assin_sts.matching.decide.cutoffs import Policy
 from assin_sts.matching.decide.ledger import Claim, Ledger
 from assin_sts.matching.decide.links import MATCH, NONE, REVIEW, Links, with_probabilities
 from assin_sts.matching.decide.partners import ranked
 from assin_sts.matching.decide.verdicts import UNLABELLED, Verdicts
-from assin_sts.matching.pairs import LEDGER, Pairs
-from assin_sts.matching.schema.kinds.amount import AmountComparison
+from assin_sts.matching.pairs import AMOUNT, DATES, OTHER_WAYS, PAYER, REFERENCE, Pairs, list_sum
 from assin_sts.matching.schema.kinds.base import Role
-from assin_sts.matching.schema.kinds.date import DateComparison
-from assin_sts.matching.schema.rows import ABSENT, Rows
-from assin_sts.runtime.arrays import codes_of, group_any, group_sum, numbered, rank_in_group
-from assin_sts.text.normalisation import fold, split_words
+from assin_sts.matching.schema.rows import Rows
+from assin_sts.messages import Message
+from assin_sts.runtime.arrays import codes_of, group_any, look_up, opens_group, rank_in_group
+from assin_sts.runtime.notices import progress
+from assin_sts.text.normalisation import fold
 
-MOST_BILLS = 500  # of one payer, that a payment is compared with
+_RETURN = re.compile(r"devol|estorn|return|refund|revers")
+_UNEXPLAINED = -3  # log odds of a bill whose amount fits the payment in no way
 
 
 class Settlement(NamedTuple):
     links: Links
     ledger: Ledger
-    amount_columns: tuple[int, ...]  # of the right table
+    books: Books
 
 
-def amount_field(index: Index) -> str:
-    found = [n for n, one in index.schema.comparisons.items() if isinstance(one, AmountComparison)]
-    if not found:
-        raise AssinError("settle_needs_amounts")
-    return found[0]
+def settle(pairs: Pairs, verdicts: Verdicts, policy: Policy, books: Books, rows: Rows, index: Index) -> Settlement:
+    pairs = ranked(pairs, verdicts, policy.scale, index.blocker.ranks)
+    pairs = pairs.with_columns({"payer": _payer_probability(pairs, books, index)})
+    least = max(policy.cutoffs.match, policy.min_precision or 0, 0.5001)
+    is_known = (pairs["label"] == 1) | ((pairs["payer"] >= least) & (list_sum(pairs.left, pairs["label"] == 1) == 0))
+    known = pairs.take(is_known)
+    known = known.take(opens_group(known.left))  # a pair of each payment with one of its payer's bills
+    ledger = _open_ledger(books, known)
+    claims = _claims(known, verdicts, books, rows, index)
+    _take_back_returns(ledger, claims, rows)
+    with progress(None, "Settling", total=len(known), unit=" payments") as bar:
+        for own in claims.values():
+            ledger.settle(own, bar.update)
+    pairs = _with_entries(pairs, known, ledger, verdicts, rows, index)
+    return Settlement(_decided(pairs, ledger, books, verdicts, policy), ledger, books)
 
 
-def settle(pairs: Pairs, verdicts: Verdicts, policy: Policy, rows: Rows, index: Index) -> Settlement:
-    pairs, field = ranked(pairs, verdicts, policy.scale, index.blocker.ranks), amount_field(index)
-    label, comparison = pairs["label"], index.schema.comparisons[field]
-    assert isinstance(comparison, AmountComparison)
-    paid, billed = (_cents(side, field) for side in (rows, index.rows))
-    is_allowed = (label != 0) & ~_ruled_out(pairs, index, field)
-    payers, left, right = _payers(index), pairs.left, pairs.right
-    belief = _payer_probability(pairs, payers[right], is_allowed)
-    signs = rows.values[field]["sign"][left] * index.rows.values[field]["sign"][right]
-    direction = comparison.direction or _usual_sign(signs[belief > 0.5], left[belief > 0.5])
-    is_allowed &= signs * direction >= 0
-    bill_signs = set(index.rows.values[field]["sign"][billed > 0].tolist())
-    paid[[direction != 0 and sign * direction not in bill_signs for sign in rows.values[field]["sign"].tolist()]] = 0
-    ledger = Ledger(paid, billed, lambda cents: int(comparison.limits(np.array([cents / 100]))[0, 1] * 100))
+def _payer_probability(pairs: Pairs, books: Books, index: Index) -> np.ndarray:
+    """For each pair, that its bill's payer made the payment: by the name, or by an amount that fits.
 
-    turn, age = _order(rows, index), _order(index.rows, index)
-    confirmed = np.flatnonzero(label == 1)
-    for payment, own in _by_payment(confirmed[np.lexsort((age[right[confirmed]], turn[left[confirmed]]))], left):
-        ledger.pay([payment], right[own].tolist())
-    is_free = ~group_any(left[confirmed], len(rows))[left] & (paid[left] > 0) & (billed[right] > 0)
-    chosen = np.flatnonzero(
-        is_free & is_allowed & (belief >= max(policy.cutoffs.match, policy.min_precision or 0, 0.5001))
-    )
-    named, claims = _names_the_bill(pairs, index), dict[int, list[Claim]]()
-    for payment, own in _by_payment(chosen[np.lexsort((age[right[chosen]], turn[left[chosen]]))], left):
-        claim = Claim(payment, right[own].tolist(), right[own[named[own]]].tolist())
-        claims.setdefault(int(payers[claim.bills[0]]), []).append(claim)
-    for own_claims in claims.values():
-        ledger.settle(own_claims)
-
-    keys = list(zip(left.tolist(), right.tolist(), strict=True))
-    is_noted = np.array([key in ledger.notes for key in keys], dtype=bool)
-    is_match = np.array([key in ledger.settled for key in keys], dtype=bool)
-    is_open = is_free & ~group_any(left[is_noted], len(rows))[left] & (label == UNLABELLED) & (ledger.balance[right] > 0)
-    is_open &= np.maximum(pairs["probability"], belief * is_allowed) >= policy.cutoffs.review
-    decision = np.select([is_match, is_noted | is_open], [MATCH, REVIEW], NONE)
-    # The ledger has shown which bill it is, so only the doubt about the payer is left.
-    pairs = pairs.adding({LEDGER: (logit(belief.clip(1e-9, 0.9999)) - pairs.log_odds) * is_match})
-    pairs = with_probabilities(pairs, policy.scale, is_out=pairs["probability"] + is_match == 0)
-    order = np.lexsort((age[right] * is_noted, -decision, left))
-    pairs = pairs.with_columns({"decision": decision, "tied": pairs["tied"] & is_open}).take(order)
-    is_shown = (rank_in_group(left) < policy.top) | is_noted[order] | verdicts.refuses(pairs)
-    notes = {n: ledger.notes[keys[place]] for n, place in enumerate(order[is_shown].tolist()) if is_noted[place]}
-    links = Links(pairs.take(is_shown), policy.cutoffs, policy.scale, notes)
-    return Settlement(links, ledger, comparison.field.right)
+    A line that names nobody has no payer. Its amount alone is worth a question.
+    """
+    is_allowed = np.ones(len(pairs), dtype=bool)
+    for name, comparison in index.schema.comparisons.items():
+        if comparison.role is not Role.DETAIL:
+            is_allowed &= ~comparison.vetoes(pairs[f"{name}.level"])
+    is_allowed &= ~pairs["text.is_silent"] | pairs["is_identified"] | (pairs.get("memory.is_recalled") > 0) | (not index.texts)
+    payer = np.unique(codes_of(pairs.left, books.payer[pairs.right]), return_inverse=True)[1]
+    fitting = pairs["probability"] * ~pairs["is_vetoed"] * is_allowed
+    by_name = list_sum(payer, pairs["identity"] * is_allowed)
+    return np.asarray(list_sum(payer, fitting) + (1 - list_sum(pairs.left, fitting)).clip(0) * by_name)
 
 
-def _cents(rows: Rows, field: str) -> np.ndarray:
-    return np.asarray(
-        np.nan_to_num(rows.values[field]["value"] * 100).round().clip(max=1e15) * ~rows.is_summary, dtype=np.int64
-    )
+def _open_ledger(books: Books, known: Pairs) -> Ledger:
+    """The bills' usual sign counts as positive, and so does that of most payments of known payers."""
+    paid, billed = books.payments.cents, books.bills.cents
+    billed = billed * (-1 if np.sign(billed).sum() < 0 else 1)
+    agreeing = np.sign(paid[known.left]) * np.sign(billed[known.right])
+    direction = np.sign(agreeing.sum()) or np.sign(np.sign(paid[known.left])[:1].sum()) or 1
+    return Ledger(paid * direction, billed, (books.payments.day, books.bills.day), books.tolerance)
 
 
-def _order(rows: Rows, index: Index) -> np.ndarray:
-    """Each row's place by its date. Without a date, a row that stands earlier in its file is the older one."""
-    dates = [
-        n for n, one in index.schema.comparisons.items() if isinstance(one, DateComparison) and not one.is_birth
-    ]
-    return np.argsort(np.argsort(rows.values[dates[0]]["value"], kind="stable")) if dates else np.arange(len(rows))
-
-
-def _payers(index: Index) -> np.ndarray:
-    """A number for each bill's payer: its name, and its document if that is compared."""
-    rows = index.rows
-    names = [" ".join(cells) for cells in zip(*(c.cells for c in rows.records.columns if c.field == 0), strict=True)]
-    names = [" ".join(split_words(fold(name))) for name in names]
-    documents = [
-        one.content(rows.values[name], len(rows)).tolist()
+def _claims(known: Pairs, verdicts: Verdicts, books: Books, rows: Rows, index: Index) -> dict[int, list[Claim]]:
+    """By payer, in the order of their dates."""
+    by_age = np.lexsort((books.bills.order, books.payer))
+    by_age = by_age[books.bills.cents[by_age] != 0]
+    starts = np.searchsorted(books.payer[by_age], np.arange(books.payer.max() + 2))
+    labelled: dict[int, dict[int, bool]] = {}
+    for payment, bill, same in zip(*(values.tolist() for values in verdicts[:3]), strict=True):
+        labelled.setdefault(payment, {})[bill] = same
+    # A document names the payer, and not the bill. The ledger itself weighs the amounts.
+    comparisons = {
+        name: one
         for name, one in index.schema.comparisons.items()
-        if one.field.settings.get("family") == "document"
-    ]
-    keys = [
-        (names[record] if record != ABSENT else "", *own)
-        for record, *own in zip(rows.record.tolist(), *documents, strict=True)
-    ]
-    return numbered((key, rows.block[row]) if any(key) else row for row, key in enumerate(keys))
+        if (one.role is Role.IDENTITY and not one.tells_namesakes_apart) or (one.field.tolerance and name != books.amount)
+    }
+    is_by_alias = known.get("memory.decides")
+    claims: dict[int, list[Claim]] = {}
+    for place in map(int, np.argsort(books.payments.order[known.left])):
+        payment, payer = int(known.left[place]), int(books.payer[known.right[place]])
+        bills = by_age[starts[payer] : starts[payer + 1]]
+        labels = labelled.get(payment, {})
+        confirmed = [bill for bill, same in labels.items() if same]
+        is_named, is_out = np.zeros((2, len(bills)), dtype=bool)
+        for name, comparison in comparisons.items():
+            level = comparison.compare(rows.values[name], index.rows.values[name], np.full(len(bills), payment), bills).level
+            is_out |= comparison.vetoes(level)
+            if comparison.role is Role.IDENTITY:
+                is_named |= (level == 0) if (level == 0).any() else (level == 1)
+        if labels:
+            is_out = np.isin(bills, [bill for bill in labels if bill not in confirmed]) | (is_out & ~np.isin(bills, confirmed))
+        others = np.array([bill for bill in confirmed if bill not in bills], dtype=int)
+        bills, is_named = np.append(bills[~is_out], others), np.append(is_named[~is_out], others >= 0)
+        claims.setdefault(payer, []).append(Claim(payment, bills, is_named, confirmed, bool(is_by_alias[place])))
+    return claims
 
 
-def _payer_probability(pairs: Pairs, payer: np.ndarray, is_allowed: np.ndarray) -> np.ndarray:
-    """For each pair, the probability that its bill's payer made the payment: by the name, or by an amount that fits."""
-    group = np.unique(codes_of(pairs.left, payer), return_inverse=True)[1]
-    by_name, by_all = (
-        group_sum(group, p * is_allowed, len(group))[group] for p in (pairs["identity"], pairs["probability"] * ~pairs["is_vetoed"])
-    )
-    claimed = group_sum(pairs.left, pairs["probability"] * ~pairs["is_vetoed"] * is_allowed, int(pairs.left.max(initial=0)) + 1)
-    return np.asarray(by_all + (1 - claimed[pairs.left]).clip(0) * by_name)
+def _take_back_returns(ledger: Ledger, claims: dict[int, list[Claim]], rows: Rows) -> None:
+    """A debit sends back an earlier payment of its amount: if it names that payer, or says that it is a return."""
+    payers = {claim.payment: payer for payer, own in claims.items() for claim in own}
+    by_amount: dict[int, list[int]] = {}
+    for own in claims.values():
+        for claim in own:
+            if ledger.paid[claim.payment] > 0:
+                by_amount.setdefault(int(ledger.paid[claim.payment]), []).append(claim.payment)
+    for back in np.flatnonzero(ledger.paid < 0).tolist():
+        day = ledger.days[0]
+        earlier = [one for one in by_amount.get(-int(ledger.paid[back]), ()) if ledger.paid[one] and not day[one] > day[back]]
+        if back in payers:
+            earlier = [one for one in earlier if payers[one] == payers[back]]
+        elif _RETURN.search(fold(rows.texts[back])):
+            words = naming_words(rows.texts[back])
+            earlier = [one for one in earlier if words & naming_words(rows.texts[one])] or earlier * all(map(_RETURN.match, words))
+        else:
+            continue
+        if len({payers[one] for one in earlier}) == 1:
+            ledger.take_back(earlier[-1], back)
 
 
-def _ruled_out(pairs: Pairs, index: Index, amount: str) -> np.ndarray:
-    """By a document that differs, or by a tolerance that the user gave for another column."""
-    found = np.zeros(len(pairs.left), dtype=bool)
-    for field, comparison in index.schema.comparisons.items():
-        found |= np.array([*(level.vetoes and field != amount for level in comparison.levels), False])[
-            pairs[f"{field}.level"]
-        ]
-    return found
+def _with_entries(pairs: Pairs, known: Pairs, ledger: Ledger, verdicts: Verdicts, rows: Rows, index: Index) -> Pairs:
+    """The pairs that the ledger speaks of get its evidence, in place of the matcher's."""
+    keys = sorted(ledger.entries)
+    left, right = np.array(keys, dtype=int).reshape(-1, 2).T
+    own = replace(known.take(np.searchsorted(known.left, left)), right=right)
+    label, is_example = verdicts.of_pairs(left, right)
+    columns = value_columns(index, rows, own) | {"label": label, "is_example": is_example, "tied": np.zeros(len(own), bool)}
+    evidence = [ledger.entries[key].evidence or {AMOUNT: _UNEXPLAINED} for key in keys]
+    terms = {name: np.array([one.get(name, 0) for one in evidence], float) for name in (AMOUNT, DATES, REFERENCE, OTHER_WAYS)}
+    # Both the payer and the explanation must be right.
+    payer = np.where(list_sum(pairs.left, pairs["label"] == 1)[np.searchsorted(pairs.left, left)] > 0, 1, own["payer"])
+    of_bills = sum(terms.values(), np.zeros(len(own)))
+    terms[PAYER] = logit((payer / (1 + np.exp(-of_bills))).clip(1e-9, 1 - 1e-9)) - of_bills
+    own = replace(own.with_columns(columns | {"is_noted": np.ones(len(own), bool)}), contributions=terms)
+    return Pairs.joined([pairs.take(look_up(own.codes, pairs.codes) < 0), own])
 
 
-def _names_the_bill(pairs: Pairs, index: Index) -> np.ndarray:
-    """A code that is equal, such as an invoice's number. A document names the payer, and not the bill."""
-    codes = [
-        field
-        for field, one in index.schema.comparisons.items()
-        if one.role is Role.IDENTITY and not one.tells_namesakes_apart
-    ]
-    return np.asarray(np.any([np.zeros(len(pairs)), *(pairs[f"{name}.level"] == 0 for name in codes)], axis=0))
-
-
-def _usual_sign(signs: np.ndarray, left: np.ndarray) -> int:
-    """For tables with too few equal amounts to show it: the sign that most payments of known payers have."""
-    return int(np.sign(signs[np.unique(left, return_index=True)[1]].sum()))
-
-
-def _by_payment(places: np.ndarray, left: np.ndarray) -> list[tuple[int, np.ndarray]]:
-    bounds = [*np.flatnonzero(np.diff(left[places], prepend=-1)).tolist(), len(places)]
-    return [(int(left[places[start]]), places[start:end]) for start, end in pairwise(bounds)]
+def _decided(pairs: Pairs, ledger: Ledger, books: Books, verdicts: Verdicts, policy: Policy) -> Links:
+    left, right, label, is_noted = pairs.left, pairs.right, pairs["label"], pairs["is_noted"]
+    keys = list(zip(left[is_noted].tolist(), right[is_noted].tolist(), strict=True))
+    is_match = np.zeros(len(pairs), dtype=bool)
+    is_match[is_noted] = [key in ledger.settled for key in keys]
+    is_done = group_any(left[is_match], len(ledger.paid))[left] | (list_sum(left, label == 1) > 0)
+    pairs = with_probabilities(pairs, policy.scale, is_out=is_done & ~is_match)
+    is_money = (ledger.paid[left] > 0) | books.payments.is_unread[left]
+    is_owed = (ledger.balance[right] > 0) | books.bills.is_unread[right]
+    merit = np.maximum(pairs["probability"], pairs["payer"] * (list_sum(left, is_noted) == 0))
+    # If no name says who paid, an equal amount is worth a question.
+    is_nameless = pairs["text.is_silent"] | (list_sum(left, pairs.get("memory.decides")) > 0)
+    merit = np.maximum(merit, is_nameless & (pairs[f"{books.amount}.level"] == 0))
+    is_open = is_money & is_owed & ~is_done & (label == UNLABELLED) & (merit >= policy.cutoffs.review)
+    decision = np.select([is_match, is_noted | is_open], [MATCH, REVIEW], NONE)
+    rank = np.where(is_match, books.bills.order[right], -pairs["probability"])
+    order = np.lexsort((rank, ~is_noted, -decision, left))
+    pairs = pairs.with_columns({"decision": decision, "tied": pairs["tied"] & is_open}).take(order)
+    pairs = pairs.take((rank_in_group(left) < policy.top) | pairs["is_noted"] | (pairs["label"] == 1) | verdicts.refuses(pairs))
+    notes = {}
+    for place, (payment, bill) in enumerate(zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)):
+        if entry := ledger.entries.get((payment, bill)):
+            notes[place] = entry.note
+        elif payment in ledger.returned:
+            notes[place] = ledger.returned[payment]
+        elif books.payments.is_excluded[payment]:
+            notes[place] = Message("no_transaction")
+        elif books.payments.is_unread[payment] or books.bills.is_unread[bill]:
+            notes[place] = Message("amount_is_missing")
+        elif books.bills.is_excluded[bill]:
+            notes[place] = Message("bill_is_closed")
+    return Links(pairs, policy.cutoffs, policy.scale, notes)

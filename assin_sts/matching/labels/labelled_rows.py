@@ -7,7 +7,7 @@ import numpy as np
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.candidates.index import Index
-from assin_sts.matching.compare.rows import names_nothing
+from assin_sts.matching.compare.rows import naming_words
 from assin_sts.matching.labels.placing import Labels, labelled_table
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.runtime.arrays import codes_of
@@ -67,7 +67,7 @@ def read_labelled_rows(labels: Labels, index: Index) -> Known:
     named = [
         pair
         for pair, holds in examples.items()
-        if holds and rows.record[pair[0]] != ABSENT and not (schema.values and names_nothing(rows.texts[pair[0]]))
+        if holds and rows.record[pair[0]] != ABSENT and not (schema.values and not naming_words(rows.texts[pair[0]]))
     ]
     return Known(
         rows=rows,

@@ -10,7 +10,7 @@ from assin_sts.matching.hashes import combined
 from assin_sts.matching.labels.labelled_rows import Known
 from assin_sts.matching.labels.trials import Trials, entries_of, even_sample, most_rows
 from assin_sts.matching.model.calibration import FOLDS, Learner
-from assin_sts.matching.model.memory import Memory, unblocked
+from assin_sts.matching.model.memory import Memory
 from assin_sts.matching.model.model import Model
 from assin_sts.matching.model.text import TextSettings
 from assin_sts.matching.pairs import Pairs
@@ -28,11 +28,9 @@ def remember(known: Known, index: Index, sample: Texts, settings: TextSettings) 
     if not index.texts or not len(known.examples):
         return None
     rows, partners = known.examples.T
-    records = known.rows.record[rows]
-    hashes = unblocked(known.rows.records).hashes[records]
-    _, first, number = np.unique(hashes, return_index=True, return_inverse=True)
-    example, entry = np.unique([number, entries_of(index, partners)], axis=1)
-    return Memory.fit(known.rows.records.take(records[first]), example, entry, sample, settings)
+    has_amounts = any(field.kind == "amount" for field in index.schema.values)
+    examples = known.rows.records.take(known.rows.record[rows])
+    return Memory.fit(examples, entries_of(index, partners), sample, settings, has_amounts)
 
 
 def calibrate(model: Model, index: Index, known: Known, at_hand: Pairs) -> Model:
@@ -41,7 +39,7 @@ def calibrate(model: Model, index: Index, known: Known, at_hand: Pairs) -> Model
     chosen = even_sample(known.rows, usable, most_rows(model))
     if len(chosen) < _FEWEST:
         return model
-    trial = Trials(model, index, known).of(chosen)
+    trial = Trials(model, index, known).of(chosen, at_hand)
     if len(distinct(trial.left)) < _FEWEST:
         return model
     calibration, held_out = Learner(trial).fit()

@@ -10,7 +10,7 @@ from assin_sts.matching.labels.labelled_rows import Known
 from assin_sts.matching.model.calibration import FOLDS
 from assin_sts.matching.model.memory import NO_ENTRY
 from assin_sts.matching.model.model import NO_PAIRS, Model, records_of, with_texts
-from assin_sts.matching.pairs import Pairs, list_sum
+from assin_sts.matching.pairs import Pairs, list_max, list_sum
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.runtime.arrays import codes_of, distinct, opens_group, pairs_of, rank_in_group
 from assin_sts.runtime.notices import progress
@@ -19,8 +19,9 @@ from assin_sts.runtime.notices import progress
 _MOST_ROWS, _MOST_SENTENCES = 3000, 600
 _MOST_CANDIDATES = 40
 # A row is also tried as if its entry had no examples yet, and as if its entry were not in the right
-# table. These are the weights of those trials, against 1.
-_NEW_ENTRY, _REMOVED_ENTRY = 0.15, 0.3
+# table.
+_NEW_ENTRIES = (0.13, 0.9)  # the least and the greatest weight of the first, as a share
+_REMOVED_ENTRY = 0.3  # the weight of the second
 _HIDING_FOLDS = 5
 _RARE_REFUSALS = 0.15  # if fewer labelled rows have no partner, the trials must make some
 
@@ -41,13 +42,30 @@ def entries_of(index: Index, records: np.ndarray) -> np.ndarray:
     return np.where(records == ABSENT, NO_ENTRY, texts.hashes[records] - texts.blocks[records])
 
 
+def _weighed(trial: Pairs, factor: float) -> Pairs:
+    return trial.with_columns({"weight": factor * trial["weight"]})
+
+
+def _share_of_new_entries(real: Pairs, as_new: Pairs, at_hand: Pairs) -> float:
+    """By how near the rows at hand are to their nearest examples, between the rows of the two trials."""
+    seen, unseen, own = (
+        list_max(one.left, one.get("memory.nearest_of_all"))[opens_group(one.left)].mean() if len(one) else 0
+        for one in (real, as_new, at_hand)
+    )
+    return float(np.clip((seen - own) / max(seen - unseen, 1e-3), *_NEW_ENTRIES))
+
+
 class Trials:
     def __init__(self, model: Model, index: Index, known: Known) -> None:
         self._model = replace(model, settings=replace(model.settings, spreads_copies=False))
         self._index, self._known = index, known
+        # The many spellings of one entity teach less than as many entities would.
+        entry = np.where(known.entry == ABSENT, -1 - np.arange(len(known.entry)), known.entry)
+        _, number, sizes = np.unique(entry, return_inverse=True, return_counts=True)
+        self._own_weight = np.minimum(np.median(sizes) / sizes[number], 1) ** 0.5
 
-    def of(self, chosen: np.ndarray) -> Pairs:
-        """The trial that `Learner` takes. The column "is_real" is False if anything was hidden."""
+    def of(self, chosen: np.ndarray, at_hand: Pairs) -> Pairs:
+        """The trial that `Learner` takes. `at_hand` has candidates of the rows to match."""
         known = self._known
         records = records_of(known.rows, chosen)
         trials = [self._tried(chosen, records, self._recalled(records), weight=1)]
@@ -58,12 +76,14 @@ class Trials:
         if self._model.memory and len(hiding) and is_needed:
             recalled = self._recalled_without_own_entry(records, known.entry[hiding])
             scale = len(with_entry) / len(hiding)
-            trials.append(self._tried(hiding, records, recalled, weight=_NEW_ENTRY * scale))
+            as_new = self._tried(hiding, records, recalled, weight=scale)
+            share = _share_of_new_entries(trials[0], as_new, at_hand)
+            trials = [_weighed(trials[0], 1 - share), _weighed(as_new, share)]
             if refusals_are_rare:
                 removed = known.entry[hiding]
                 trials.append(self._tried(hiding, records, recalled, _REMOVED_ENTRY * scale, removed))
         numbered = [
-            replace(one, left=one.left + number * len(known.rows)).with_columns({"is_real": np.full(len(one), not number)})
+            replace(one, left=one.left + number * len(known.rows))
             for number, one in enumerate(trials)
         ]
         trial = Pairs.joined(numbered)
@@ -124,7 +144,7 @@ class Trials:
             {
                 "is_possible": np.where(known.is_settled[left], is_partner, ~is_refused),
                 "may_have_none": list_sum(left, is_partner) == 0,
-                "weight": np.full(len(pairs), float(weight)),
+                "weight": weight * self._own_weight[left],
                 # Folds by entry would train an entry's words on its wrong candidates alone.
                 "fold": combined(known.rows.record[left], 0) % FOLDS,
                 "entry": known.entry[left],

@@ -41,7 +41,8 @@ _OTHER_IN_ONE_LEDGER = 0.5
 _MISLEADING_TEXT = 0.03
 _NO_TEXT = 0.5
 _RARELY_DIFFERS = 0.2  # a column whose values differ in fewer true pairs than this can veto a match
-_UNIQUE = 0.05  # an identifier that so few other rows are expected to have names its row
+# An identifier names its row if so few other rows are expected to have it, even in a small table.
+_UNIQUE, _FEW_ROWS = 0.05, 5
 # Under both, two texts are about different things, and equal amounts and dates make no match.
 _RELATED_PROBABILITY = 0.02
 _RELATED_COVERAGE = 0.75
@@ -112,7 +113,7 @@ class ColumnWeights:
         pairs = pairs.adding(ratios)
         is_identified = np.zeros(len(pairs), dtype=bool)
         for name in roles[Role.IDENTITY]:
-            is_identified |= (ratios[name] > 0) & (pairs[f"{name}.u"] * rows < _UNIQUE)
+            is_identified |= (ratios[name] > 0) & (pairs[f"{name}.u"] * rows.clip(_FEW_ROWS) < _UNIQUE)
         pairs = pairs.with_columns(
             {
                 "text.probability": softmax(by_text, lists),
@@ -121,7 +122,7 @@ class ColumnWeights:
             }
         )
         if details:
-            pairs = pairs.adding({PRIOR: _same_transaction(index, pairs, list(details), lists), **details})
+            pairs = pairs.adding({TEXT: _same_transaction(index, pairs, list(details), lists), **details})
         is_contradicted = self._contradictions(index, pairs)
         is_vetoed = is_contradicted | (~_are_related(pairs) if comparisons else False)
         return pairs.with_columns({"is_contradicted": is_contradicted, "is_vetoed": is_vetoed})
@@ -176,7 +177,7 @@ class ColumnWeights:
         shares_contact = sum(contacts, np.zeros(len(pairs))) > 0
         for name, comparison in comparisons.items():
             level = pairs[f"{name}.level"]
-            vetoed |= np.array([*(one.vetoes for one in comparison.levels), False])[level]
+            vetoed |= comparison.vetoes(level)
             differing = comparison.differs(np.arange(len(comparison.levels)))
             if comparison.can_veto and self.m_probabilities[name][differing].sum() < _RARELY_DIFFERS:
                 is_excused = pairs["is_identified"] & (comparison.role is Role.ATTRIBUTE)
@@ -200,7 +201,7 @@ def _are_related(pairs: Pairs) -> np.ndarray:
 
 
 def _same_transaction(index: Index, pairs: Pairs, details: list[str], lists: np.ndarray) -> np.ndarray:
-    """The payer's transaction may be none of the candidates. That lowers the prior of them all."""
+    """The payer's transaction may be none of the candidates. That bounds the odds that a name gives."""
     is_ledger = index.schema.is_one_table and any(one.kind == "amount" for one in index.schema.values)
     is_known = [pairs[f"{name}.level"] != MISSING for name in details]
     other = (_OTHER_IN_ONE_LEDGER if is_ledger else _OTHER_TRANSACTION) * np.any(is_known, axis=0)

@@ -6,7 +6,7 @@ prediction at no cost.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +15,9 @@ from scipy.sparse import csr_array, hstack
 
 from assin_sts.matching.candidates.text_index import TextIndex
 from assin_sts.matching.candidates.texts import LARGE, Search
+from assin_sts.matching.compare.rows import naming_words
 from assin_sts.matching.hashes import hashes
+from assin_sts.matching.model.naming import naming_part, numbers_vary
 from assin_sts.matching.model.text import TextModel, TextSettings
 from assin_sts.matching.pairs import IMPOSSIBLE, PAST_ANSWERS, Pairs, list_max, list_sum
 from assin_sts.matching.tokens import Texts, Tokens
@@ -29,6 +31,9 @@ _RIDGE = 0.3
 _FIRST_WORD = 0.3  # its share of the second kernel: a text often starts with what it is about
 _VOTE_POWER = 4  # of the nearness, so that the nearest examples outvote the rest
 _FITTED_ROWS = 500
+# Log odds that a text is an example's: if it is identical, and at least if only its numbers or its
+# further words differ. The second is worth a question.
+_IDENTICAL, _SAME_WORDS = 6, -1.5
 _LEAST_ALIAS = -4  # log odds from which an example's entry is always a candidate
 
 
@@ -36,10 +41,6 @@ def _first_words(tokens: Tokens) -> np.ndarray:
     stems = np.append(hashes(word[:4] for word in tokens.words), 0)
     records = tokens.records
     return np.asarray(stems[np.where(records.lengths > 0, np.append(records.word, -1)[records.starts[:-1]], -1)])
-
-
-def unblocked(texts: Texts) -> Texts:
-    return Texts(texts.columns, np.zeros(len(texts), dtype=int))
 
 
 def with_memory(pairs: Pairs, recalled: Pairs) -> Pairs:
@@ -55,14 +56,25 @@ class Memory:
     model: TextModel  # compares a row with an example
     example: np.ndarray  # sorted
     entry: np.ndarray  # the hash of each example's right text
+    numbers_vary: bool
 
     @classmethod
-    def fit(cls, examples: Texts, example: np.ndarray, entry: np.ndarray, rows: Texts, settings: TextSettings) -> "Memory":
-        """`rows` are texts like those that will be looked up."""
-        index = TextIndex.build(unblocked(examples), is_exact=len(examples) * max(len(rows), 5000) <= LARGE)
+    def fit(cls, examples: Texts, entry: np.ndarray, rows: Texts, settings: TextSettings, has_amounts: bool = False) -> "Memory":
+        """Each example has an entry. `rows` are texts like those that will be looked up.
+
+        Among payments, a text that has stood for several payers is a processor's, and names none.
+        """
+        vary = numbers_vary(examples.joined, entry)
+        examples = naming_part(examples, vary)
+        _, first, number = np.unique(examples.hashes, return_index=True, return_inverse=True)
+        example, entry = np.unique([number, entry], axis=1)
+        if has_amounts:
+            entry = np.where(np.bincount(example)[example] > 1, NO_ENTRY, entry)
+        examples = examples.take(first)
+        index = TextIndex.build(examples, is_exact=len(examples) * max(len(rows), 5000) <= LARGE)
         sample = rows.take(np.arange(0, len(rows), len(rows) // _FITTED_ROWS + 1)) if len(rows) else examples
         own = replace(settings, depth=_READ, top=1, keeps_terms=False, scorer=None)
-        return cls(index, TextModel.fit(index, unblocked(sample), own)[0], example, entry)
+        return cls(index, TextModel.fit(index, naming_part(sample, vary), own)[0], example, entry, vary)
 
     @cached_property
     def _kernel_rows(self) -> tuple[Any, np.ndarray]:
@@ -77,7 +89,7 @@ class Memory:
 
         If `is_held_out`, no text finds its own example. Nor is an example of a `hidden` entry found.
         """
-        near = self._nearest_examples(unblocked(texts), is_held_out, hidden)
+        near = self._nearest_examples(naming_part(texts, self.numbers_vary), is_held_out, hidden)
         starts, ends = (np.searchsorted(self.example, near.right, side) for side in ("left", "right"))
         entries = self.entry[ranges(starts, ends - starts)]
         near = near.take(np.repeat(np.arange(len(near)), ends - starts))
@@ -110,17 +122,28 @@ class Memory:
         near = search.measured(np.append(near.codes[rank_in_group(near.left) < _NEIGHBOURS], rated.codes))
         rated = rated.at(near.left, near.right)
         votes = near["nearness"] ** _VOTE_POWER
+        alias = np.where(rated["text.is_compared"], rated["text.same"] + self.model.prior, IMPOSSIBLE)
+        alias[rated["text.identical"]] = _IDENTICAL
         ridge, first_word_ridge = self._ridge_weights(search, near)
         return near.with_columns(
             {
                 # The log odds that the text is the same as the example.
-                "alias": np.where(rated["text.is_compared"], rated["text.same"] + self.model.prior, IMPOSSIBLE),
+                "alias": np.where(self._share_a_name(texts, rated), alias.clip(_SAME_WORDS), alias),
                 "ridge": ridge,
                 "first_word_ridge": first_word_ridge,
                 "vote": votes / (list_sum(near.left, votes) + 1e-3),
                 "nearest_of_all": list_max(near.left, near["nearness"]),
             }
         )
+
+    def _share_a_name(self, texts: Texts, rated: Pairs) -> np.ndarray:
+        """Whether one text has all the words of the other, as two shops of one chain do."""
+        words = cache(naming_words)
+        found = np.zeros(len(rated), dtype=bool)
+        for place in np.flatnonzero(rated["text.is_compared"] & (rank_in_group(rated.left) == 0)).tolist():
+            own, other = words(texts.joined[rated.left[place]]), words(self.index.texts.joined[rated.right[place]])
+            found[place] = bool(own and other) and (own <= other or other <= own)
+        return found
 
     def _ridge_weights(self, search: Search, near: Pairs) -> np.ndarray:
         """Each neighbour's weight in its row's prediction, by both kernels."""

@@ -11,10 +11,11 @@ from assin_sts.matching.model.calibration import Calibration
 from assin_sts.matching.model.fellegi_sunter import ColumnWeights
 from assin_sts.matching.model.memory import Memory, with_memory
 from assin_sts.matching.model.text import TextModel
-from assin_sts.matching.pairs import PRIOR, VETO, Pairs, lists_of
+from assin_sts.matching.pairs import PAST_ANSWERS, PRIOR, VETO, Pairs, lists_of
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.runtime.arrays import distinct
 
+_FROM_MEMORY = 1  # log odds from past answers, above which those and not the words explain a pair
 NO_PAIRS = Pairs(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 
 
@@ -22,8 +23,8 @@ NO_PAIRS = Pairs(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 class Settings:
     top: int = 3
     exact: bool = False
-    copies: int = COPIES  # rows of one text that are all candidates
     spreads_copies: bool = False  # whether equal left rows get different copies, so that each can have its own
+    counts_payers: bool = False  # whether the candidates of one text stand for all its rows, as in a settlement
     networks: str = ""  # a folder that the recipe wrote, in place of the shipped weights
 
 
@@ -59,14 +60,16 @@ class Model:
 
     def compare(self, index: Index, rows: Rows, chosen: np.ndarray, texts: Pairs) -> Pairs:
         """Pairs of rows, with all their evidence and with the contributions of their texts."""
-        copies = max(self.settings.copies, self.settings.top)
+        copies = max(COPIES, self.settings.top)
         offsets = np.argsort(np.lexsort(rows.contents(index.schema))) if self.settings.spreads_copies else None
         pairs = compare_rows(index, rows, index.blocker.propose(rows, chosen, texts, copies, offsets), texts)
         if index.schema.is_one_table or (self.text and self.text.settings.scorer):
             return pairs
         # The right rows that have one text share that text's odds.
         shared_by = index.blocker.copies[index.rows.record[pairs.right]].clip(1)
-        return pairs.adding({PRIOR: -np.log(shared_by if index.schema.comparisons else shared_by.clip(max=copies))})
+        if self.settings.counts_payers or not index.schema.comparisons:
+            shared_by = shared_by.clip(max=copies)
+        return pairs.adding({PRIOR: -np.log(shared_by)})
 
     def weigh(self, index: Index, pairs: Pairs) -> Pairs:
         """With the contributions of the other columns."""
@@ -79,6 +82,9 @@ class Model:
         pairs = self.weigh(index, pairs)
         if self.calibration:
             pairs = self.calibration.adjust(pairs, lists)
+        if "memory.is_recalled" in pairs.columns:
+            is_from_memory = pairs["memory.is_recalled"] & (pairs.contributions[PAST_ANSWERS] > _FROM_MEMORY)
+            pairs = pairs.with_columns({"memory.decides": is_from_memory})
         # A veto takes the odds under 1, and keeps the order of the pairs that it applies to.
         if pairs["is_vetoed"].any():
             pairs = pairs.adding({VETO: -np.logaddexp(0, pairs.log_odds) * pairs["is_vetoed"]})

@@ -65,4 +65,7 @@ class Outcome:
             notice("labels_disbelieved", count=len(doubted), rows=[row + 1 for row in doubted[:_SHOWN]])
         if self.settlement:
             notice("settled_totals", **{code: cents / 100 for code, cents in self.settlement.ledger.totals().items()})
+            books = self.settlement.books
+            if any(unread := [int(side.is_unread.sum()) for side in (books.payments, books.bills)]):
+                warn("totals_leave_out", payments=unread[0], bills=unread[1])
         self.quality.report()

@@ -9,11 +9,24 @@ from assin_sts.features.records.contrasts import Contrast
 from assin_sts.matching.compare.rows import TextState
 from assin_sts.matching.decide.links import Links
 from assin_sts.matching.decide.verdicts import UNLABELLED
-from assin_sts.matching.pairs import LEDGER, MEANING, MISSING, OTHER_ROWS, PAST_ANSWERS, PRIOR, TEXT, VETO, Pairs
+from assin_sts.matching.pairs import (
+    AMOUNT,
+    DATES,
+    MEANING,
+    MISSING,
+    OTHER_ROWS,
+    OTHER_WAYS,
+    PAST_ANSWERS,
+    PAYER,
+    PRIOR,
+    REFERENCE,
+    TEXT,
+    VETO,
+    Pairs,
+)
 from assin_sts.matching.schema.kinds.base import Comparison
 from assin_sts.messages import PYTHON, Wording, sentences
 
-_FROM_MEMORY = 1  # log odds from past answers, above which those and not the words explain a pair
 _CONFLICTS = {
     Contrast.CODE: "conflict_code",
     Contrast.MEASURE: "conflict_measure",
@@ -35,7 +48,11 @@ _TERMS = {
     PAST_ANSWERS: "term_past_answers",
     VETO: "term_veto",
     OTHER_ROWS: "term_other_rows",
-    LEDGER: "term_ledger",
+    AMOUNT: "term_amount",
+    DATES: "term_dates",
+    REFERENCE: "term_reference",
+    OTHER_WAYS: "term_other_ways",
+    PAYER: "term_payer",
 }
 # By the label, and by whether an example gave it.
 _LABELS = {
@@ -107,9 +124,8 @@ def _about_texts(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
     said[state >= TextState.SAME_WORDS] = words["same_words"]
     if (state == TextState.COMPARED).any():
         said[state == TextState.COMPARED] = _about_words(pairs.take(state == TextState.COMPARED), words)
-    if "memory.is_recalled" in pairs.columns:
-        is_recalled = pairs["memory.is_recalled"] & (pairs.contributions[PAST_ANSWERS] > _FROM_MEMORY)
-        is_recalled &= state < TextState.SAME_WORDS
+    if "memory.decides" in pairs.columns:
+        is_recalled = pairs["memory.decides"] & (state < TextState.SAME_WORDS)
         is_alias = pairs["memory.alias"][is_recalled] > 0
         said[is_recalled] = np.where(is_alias, words["like_alias"], words["like_examples"])
     return said

@@ -131,18 +131,20 @@ def _money(cents: int) -> Cell:
 
 
 def _totals(settlement: Settlement) -> dict[str, Cell]:
-    return {code: _money(cents) for code, cents in settlement.ledger.totals().items()}
+    totals = {code: _money(cents) for code, cents in settlement.ledger.totals().items()}
+    unread = int(settlement.books.payments.is_unread.sum() + settlement.books.bills.is_unread.sum())
+    return totals | ({"summary_unread": unread} if unread else {})
 
 
 def _open_bills(right: Table, settlement: Settlement) -> Table:
     """The amount's own column holds the balance, so the sheet can be next month's right table."""
     ledger, earlier = settlement.ledger, added_columns(right)
     kept, rows = [place for place in range(len(right.header)) if place not in earlier], []
-    for bill in np.flatnonzero(ledger.balance).tolist():
+    for bill in np.flatnonzero((ledger.balance != 0) | settlement.books.bills.is_unread).tolist():
         cells, billed, balance = list(right.rows[bill]), int(ledger.billed[bill]), int(ledger.balance[bill])
-        for place in settlement.amount_columns if balance != billed else ():
+        for place in settlement.books.balance_columns if balance != billed else ():
             if isinstance(amount := value_of(cells[place]), Real | Decimal) and amount:
-                cells[place] = _money(-balance if amount < 0 else balance)
+                cells[place] = _money(-abs(balance) if amount < 0 else abs(balance))
         rows.append([*(cells[place] for place in kept), bill + 1, *map(_money, (billed, billed - balance, balance))])
     header = [right.header[place] for place in kept]
     return Table([*header, *(free_name(name, header) for name in ("right_row", "billed", "settled", "balance"))], rows)

@@ -17,10 +17,11 @@ from assin_sts.text.normalisation import fold
 
 ABSENT = -1  # the block of a row that can match nothing, and the record of a row with no text
 Blocks = dict[tuple[str, ...], int]
+# No payer's name starts with `saldo`, and some start with `total`.
 _SUMMARY_LINE = re.compile(
-    r"""(?:s\ ?a\ ?l\ ?d\ ?o|sdo|(?:sub)?total)
-    (?:[\W\d]+(?:total|anterior|atual|final|inicial|geral|parcial|disponivel|bloqueado|dia|mes|periodo|conta|corrente
-      |creditos?|debitos?|entradas|saidas|lancamentos|d[aeo]s?|em|n[ao]|c))*[\W\d]*""",
+    r"""(?:s\ ?a\ ?l\ ?d\ ?o|sdo)\b(?!.*\b(?:nf|nota|fatura|boleto|pix|ted)\b).*
+    | (?:sub)?total(?:[\W\d]+(?:total|anterior|atual|final|geral|parcial|disponivel|dia|mes|periodo
+      |creditos?|debitos?|entradas|saidas|lancamentos|d[aeo]s?|em|n[ao]))*[\W\d]*""",
     re.VERBOSE,
 )
 

@@ -37,7 +37,7 @@ def may_pair(a: Column, b: Column) -> bool:
     )
     return all(
         any(
-            one.kind in kinds - {"code"} or one.value in known
+            one.kind in kinds - {"code"} or one.value.replace("/", "") in known
             for cell in column.sample(WORD_SAMPLE)
             if re.search(r"\d{3}|@", cell)
             for one in find_identifiers(cell)

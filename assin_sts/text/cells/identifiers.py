@@ -22,12 +22,15 @@ _SHAPES = {
 }
 _SHAPED = re.compile("|".join(f"(?P<{kind}>{shape})" for kind, shape in _SHAPES.items()))
 _INVOICE = r"(?:nf-?s?-?e?|nota(?: fiscal)?|fat(?:ura)?|factura|dup(?:licata)?|pedido)[ .:#-]{0,3}(?:n[oº°.]{0,2} ?)?"
+_NUMBER = r"\d+(?:\.\d{3})*(?:[/-]\d\d?(?!\d|[/-]\d))?"  # of an invoice, with its instalment
+# A date, a year, a branch and an account are no code of a thing.
+_NO_CODE = r"(?:\d\d?[/.-]){1,2}20\d\d|20[0-4]\d|(?:ag|agencia|c/?c|conta)[ .:]{0,2}\d[\d.-]*"
 _IN_TEXT = re.compile(
-    rf"(?<![a-z\d*•])(?:{_SHAPED.pattern}|{_INVOICE}(?P<invoice>\d+(?:\.\d{{3}})*)"
+    rf"(?<![a-z\d*•])(?:{_SHAPED.pattern}|{_INVOICE}(?P<invoice>{_NUMBER})|(?P<other>{_NO_CODE})"
     r"|(?P<bare>(?=[a-z]{0,12}\d)[a-z\d]{4,44}))(?![a-z\d]|[.,/]\d)"
 )
 _LOST_DIGITS = re.compile(r"\d[.,]\d+e\+[1-9]\d")
-_PREFIXED = re.compile(rf"{_INVOICE}(\d+(?:\.\d{{3}})*)")
+_PREFIXED = re.compile(rf"{_INVOICE}({_NUMBER})")
 
 
 class Identifier(NamedTuple):
@@ -62,6 +65,11 @@ def _phone(written: str) -> str:
     return f"9{digits}" if re.fullmatch(r"[6-9]\d{7}", digits) else digits
 
 
+def _invoice(written: str) -> Identifier:
+    """`3.127-02` is `3127/2`."""
+    return Identifier("invoice", "/".join(map(_bare, re.split("[/-]", written))))
+
+
 def _shaped(kind: str, written: str) -> Identifier:
     if kind == "cpf" and not written.replace(".", "").replace("-", "").isdigit():
         return Identifier(kind, re.sub(r"\D", MASK, re.sub("[.-]", "", written)))
@@ -91,7 +99,9 @@ def read_identifier(cell: str, family: str = "") -> Identifier | None:
     if found := _SHAPED.fullmatch(written):
         return _shaped(str(found.lastgroup), written)
     if found := _PREFIXED.fullmatch(written):
-        return Identifier("invoice", _bare(found[1]))
+        return _invoice(found[1])
+    if family == "invoice" and re.fullmatch(_NUMBER, written):
+        return _invoice(written)
     return _unshaped(written) if _bare(written) and MASK not in written else None
 
 
@@ -101,7 +111,7 @@ def find_identifiers(text: str) -> list[Identifier]:
     for found in _IN_TEXT.finditer(fold(text)):
         kind = str(found.lastgroup)
         if kind == "invoice":
-            identifiers.append(Identifier(kind, _bare(found[kind])))
-        else:
+            identifiers.append(_invoice(found[kind]))
+        elif kind != "other":
             identifiers.append(_unshaped(found[0]) if kind == "bare" else _shaped(kind, found[0]))
     return identifiers

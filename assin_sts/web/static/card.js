@@ -14,7 +14,22 @@ function cellList(header, cells, compared) {
   }));
 }
 
-export function drawCard(card, summary, selected, { select, judge }) {
+// The bills of a payment, to tick, with their sum beside the payment.
+function drawSum(card, settle) {
+  const sum = element("output", {});
+  const ticked = () => card.candidates.filter((_, place) => boxes[place].checked);
+  const add = () => {
+    const cents = ticked().reduce((total, bill) => total + bill.cents, 0);
+    sum.textContent = say("tickedSum", figure(cents / 100), figure(card.cents / 100));
+  };
+  const boxes = card.candidates.map((bill) => element("input", { type: "checkbox", checked: bill.decision === "match", onchange: add }));
+  add();
+  return element("div", { className: "inline bills" },
+    ...card.candidates.map((bill, place) => element("label", {}, boxes[place], ` ${rowName(bill.row)}: ${figure(bill.cents / 100)}`)),
+    sum, button(say("settleTicked"), () => ticked().length && settle(ticked().map((bill) => bill.row))));
+}
+
+export function drawCard(card, summary, selected, { select, judge, settle }) {
   const compared = (side) => new Set(summary.compared.map((rule) => rule[side]));
   const candidates = card.candidates.map((candidate, place) => {
     const verdict = (same) => button(say(same ? "yes" : "no"), () => judge(place, same), { ariaPressed: `${candidate.label === same}` });
@@ -29,7 +44,7 @@ export function drawCard(card, summary, selected, { select, judge }) {
     element("article", { className: "own" },
       element("div", { className: "quiet top" }, `${rowName(card.row)} · ${state}`),
       cellList(summary.headers[0], card.candidates[selected]?.own ?? card.cells, compared("left"))),
-    element("div", {}, ...(candidates.length ? candidates : [say("noCandidate")])));
+    element("div", {}, ...(candidates.length ? candidates : [say("noCandidate")]), ...(card.cents && candidates.length ? [drawSum(card, settle)] : [])));
 }
 
 export function drawGroup({ group }, header, act) {

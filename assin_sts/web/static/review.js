@@ -78,7 +78,7 @@ async function judge(place, same) {
   const chosen = view.card?.candidates[place];
   if (!chosen) return;
   const isLast = !view.card.candidates.some((other) => other !== chosen && isOpen(other));
-  await act(same ? "same" : "different", [chosen.row], isLast || (same && !job.options.settle));
+  await act(same ? "same" : "different", [chosen.row], isLast || same);
 }
 
 // A candidate that is off the screen is brought into view, and the next key labels it.
@@ -128,7 +128,7 @@ function draw() {
   const position = element("p", { className: "quiet" },
     `${say("position", figure(view.place + 1, 0), figure(view.rows.length, 0))} · `, element("mark", {}, say("highlight")), say("legend"));
   $("#card").replaceChildren(...(card
-    ? [position, drawCard(card, summary, view.selected, { select, judge: inTurn(judge) })]
+    ? [position, drawCard(card, summary, view.selected, { select, judge: inTurn(judge), settle: inTurn((bills) => act("settle", bills, true)) })]
     : paragraphs([say(view.rows.length ? "endOfGroup" : "nothing")])));
   $("#group").replaceChildren(...(card?.group ? drawGroup(card, summary.headers[0], inTurn(act)) : []));
   const isEnabled = { undo: history.length, clear: card?.isLabelled };

@@ -121,6 +121,9 @@ class Comparison(ABC):
     def differs(self, level: np.ndarray) -> np.ndarray:
         return np.asarray(np.array([*(one.differs for one in self.levels), False])[level])
 
+    def vetoes(self, level: np.ndarray) -> np.ndarray:
+        return np.asarray(np.array([*(one.vetoes for one in self.levels), False])[level])
+
     def say(self, level: int, gap: float) -> Message:
         return Message(self.levels[level].code, name=self.field.name, gap=int(gap) if gap % 1 == 0 else gap)
 

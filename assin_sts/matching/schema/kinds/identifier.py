@@ -46,6 +46,9 @@ _SHARED_CONTACTS = {"email": 0.03, "phone": 0.08, "cep": 0.3}
 _PRIOR_ROWS = 20
 _SPELLINGS = 3  # rows with one document may start in this many ways, and still be one person's
 _KINDS = {"": 0, "cpf": 1, "cnpj": 2}  # 0 is a number in a text, which may be anything, and so never disagrees
+# A short number in a text, with no word to say what it is, may equal a code by chance. It helps to
+# choose among the rows of one name, and it names no row by itself.
+_CHANCE, _TELLING_DIGITS, _CHANCE_U = "chance", 7, 0.02
 _SAME, _PARTLY, _DIFFERENT = range(3)
 _CNPJ_ROOT = 8  # characters that all the branches of a firm share
 
@@ -125,7 +128,8 @@ class IdentifierComparison(Comparison):
             "value": hashes(one.value for one in flat),
             "part": hashes(map(_part, flat)),  # the digits that a masked CPF shows, or a CNPJ's root
             "is_masked": np.array([MASK in one.value for one in flat], dtype=bool),
-            "kind": np.array([_KINDS.get(one.kind, len(_KINDS)) for one in flat], dtype=int),
+            "is_chance": np.array([one.kind == _CHANCE for one in flat], dtype=bool),
+            "kind": np.array([_KINDS.get(one.kind.removeprefix(_CHANCE), len(_KINDS)) for one in flat], dtype=int),
         }
 
     def _is_real(self, one: Identifier) -> bool:
@@ -141,7 +145,8 @@ class IdentifierComparison(Comparison):
         wanted, found = self.family or "document", find_identifiers(text)
         sure = [one for one in found if _family(one.kind) == wanted]
         possible = [one for one in found if self.family and one.kind in ("code", "invoice") and one not in sure]
-        return [*sure, *(Identifier("", one.value) for one in possible)][:5]
+        is_chance = [one.kind == "code" and one.value.isdigit() and len(one.value) < _TELLING_DIGITS for one in possible]
+        return [*sure, *(Identifier(_CHANCE * weak, one.value) for one, weak in zip(possible, is_chance, strict=True))][:5]
 
     def prepared(self, values: Values, entities: np.ndarray) -> Values:
         """A value says less the more entities have it."""
@@ -169,9 +174,11 @@ class IdentifierComparison(Comparison):
         a = np.repeat(ranges(left["starts"][i], counts_a), counts_b[pairs])
         b, pairs = ranges(right["starts"][j[pairs]], counts_b[pairs]), np.repeat(pairs, counts_b[pairs])
         masked, kind = left["is_masked"][a] | right["is_masked"][b], left["kind"][a]
+        by_chance = left["is_chance"][a] | right["is_chance"][b]
+        lacks_instalment = (left["part"][a] == left["value"][a]) | (right["part"][b] == right["value"][b])
         tests = [
-            (left["value"][a] == right["value"][b]) & ~masked,
-            (left["part"][a] == right["part"][b]) & (masked | (kind == _KINDS["cnpj"])),
+            (left["value"][a] == right["value"][b]) & ~masked & ~by_chance,
+            (left["part"][a] == right["part"][b]) & (masked | (kind == _KINDS["cnpj"]) | lacks_instalment),
             (kind == right["kind"][b]) & (kind > 0),
         ]
         levels = np.select(tests, [_SAME, _PARTLY, _DIFFERENT], len(self.levels))
@@ -182,6 +189,7 @@ class IdentifierComparison(Comparison):
         others = np.where(self.tells_namesakes_apart & (others < _SPELLINGS), 1e-3 * others, others)
         usual = np.where(level == _SAME, self._usual, max(self._usual, 1e-4))
         u = np.where(level >= _DIFFERENT, 1, (others + _PRIOR_ROWS * usual) / (len(right["value"]) + _PRIOR_ROWS))
+        u = np.maximum(u, _CHANCE_U * group_max(pairs, by_chance & (levels == _PARTLY), len(i)) * (level == _PARTLY))
         related = np.maximum(u, (others + right["shared"][0]) / (others + 1)) if self.role is Role.CONTACT else u
         return Agreement(np.where(level == len(self.levels), MISSING, level), u, np.zeros(len(i)), related)
 
@@ -190,4 +198,6 @@ def _part(identifier: Identifier) -> str:
     """Banks show the middle six digits of a CPF. One with another mask is no evidence."""
     if identifier.kind == "cpf":
         return "cpf " + identifier.value.zfill(11)[3:9]
-    return "cnpj " + identifier.value.zfill(14)[:_CNPJ_ROOT] if identifier.kind == "cnpj" else identifier.value
+    if identifier.kind == "cnpj":
+        return "cnpj " + identifier.value.zfill(14)[:_CNPJ_ROOT]
+    return identifier.value.partition("/")[0]  # an invoice without its instalment
