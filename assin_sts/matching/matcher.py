@@ -32,7 +32,7 @@ _SAMPLE_ROWS = 10_000
 _BATCH = 40_000  # left rows
 _THREADS = ThreadpoolController()
 # What no later step reads. A large result would hold it for every pair.
-_SPENT = (".u", ".related_u", "text.terms", "text.same", "text.coverage", "by_words", "by_spelling", "nearness")
+_SPENT = (".u", ".values", ".related_u", "text.terms", "text.same", "text.coverage", "by_words", "by_spelling", "nearness")
 
 
 class Scored(NamedTuple):

@@ -22,6 +22,7 @@ from recipes.matcher.real import read_paraphrases
 FILES = ("questions.csv", "question_parts.csv")
 _AGAINST = ("conflict", "antonyms", "substitution")  # any other input speaks for a pair
 _OPPOSITE = {a: b for couple in COUPLES for a, b in (couple, couple[::-1])}
+_LONE_QUESTIONS = 400
 _ASKED = 0.6  # the share of a topic's possible questions that its FAQ has
 
 
@@ -75,6 +76,10 @@ def _with_near_copies(table: LabelledTables, draw: random.Random, count: int) ->
 def sentence_tables(draw: random.Random, with_corpora: bool) -> Iterator[LabelledTables]:
     """The default scorer was trained on none of these, as it was not on a user's sentences."""
     sets = [_questions(), *_one_topic_faqs(draw)]
+    for _ in range(_LONE_QUESTIONS if with_corpora else 2):
+        faq, other = draw.sample(sets, 2)
+        lone = _among_strangers(faq, other.right or [], draw)
+        yield lone if draw.random() < 0.5 else lone.as_one_table()
     if with_corpora:
         sets += [_questions(), read_paraphrases("stsb-pt", lowest=3.8, split="dev")]
     for one in sets:
@@ -87,13 +92,25 @@ def sentence_tables(draw: random.Random, with_corpora: bool) -> Iterator[Labelle
                 yield one.sampled(draw, size, size, share)
 
 
-def _rated(table: LabelledTables, networks: str) -> Rated:
+def _among_strangers(faq: LabelledTables, strangers: list[Entry], draw: random.Random) -> LabelledTables:
+    """A question's only near candidate is its partner as often as it is a neighbour of that partner."""
+    assert faq.right
+    cells, thing = draw.choice(faq.left)
+    words = set(fold(thing).split())
+    near = sorted(faq.right, key=lambda entry: (entry[1] != thing, -len(words & set(fold(entry[1]).split()))))
+    candidate = near[0] if draw.random() < 0.5 else draw.choice(near[1:12])
+    return LabelledTables(faq.source, [(cells, thing)], [candidate, *draw.sample(strangers, draw.choice([1, 2, 8]))])
+
+
+def _rated(table: LabelledTables, networks: str) -> Rated | None:
     is_one_table = table.right is None
     left, left_things = texts_of(table.left, table.kind)
     right, right_things = texts_of(table.right or table.left, table.kind)
     settings = TextSettings(DEPTH, is_one_table=is_one_table, networks=networks)
     own = np.arange(len(left)) if is_one_table else None
     pairs = TextModel.fit(TextIndex.build(right), left, settings, own)[1]
+    if not pairs.get("meaning.is_read").any():  # they do not look like sentences
+        return None
     pairs = pairs.take(pairs["meaning.is_read"])
     is_partner = are_partners(left_things, right_things, pairs)
     return Rated(sentence_inputs(pairs), pairs.left, is_partner, is_one_table, weight=len(left) ** -0.5)
@@ -102,4 +119,4 @@ def _rated(table: LabelledTables, networks: str) -> Rated:
 def fit_sentences(networks: str, with_corpora: bool, seed: int = 0) -> dict[str, Coefficients]:
     """A table counts as the square root of its size."""
     rated = [_rated(table, networks) for table in sentence_tables(random.Random(seed), with_corpora)]
-    return fit_blend("sentences", rated, against=_AGAINST)
+    return fit_blend("sentences", list(filter(None, rated)), against=_AGAINST)

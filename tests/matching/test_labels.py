@@ -118,7 +118,7 @@ def test_a_job_of_another_kind_or_a_damaged_one(cli, tmp_path):
 
 def test_the_further_sheets_have_real_values(cli, tmp_path):
     cli("match", PAYMENTS, REGISTRY, "--out", tmp_path / "out.xlsx")
-    _, final, left_alone, right_alone, summary = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    _, final, left_alone, right_alone, summary, _ = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert [sheet.max_row - 1 for sheet in (final, left_alone, right_alone)] == [14, 4, 7]
     assert [cell.value for cell in final[2]][3:6:2] == [datetime.datetime(2026, 3, 5), 1840]
     assert final.auto_filter.ref

@@ -177,7 +177,7 @@ def test_one_to_one_gives_a_right_row_to_the_nearest():
 
 
 def test_clusters_do_not_chain():
-    edges = Edges(np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([0.9, 0.8, 0.0]), np.zeros(3, dtype=bool))
+    edges = Edges(np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([0.9, 0.8, 0.0]), np.zeros(3, dtype=int))
     clusters = Agglomeration(3, edges)
     clusters.merge(0.7, set())
     assert clusters.root(0) == clusters.root(1) != clusters.root(2)

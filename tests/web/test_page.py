@@ -100,7 +100,7 @@ def test_review_by_keys_and_download(tabs, matcher, tmp_path):
         expect_tally(page, f"Marcadas: {marked}")
     page.keyboard.press("s")
     expect_tally(page, "Com par: 3")
-    rows = list(downloaded(page, tmp_path).active.rows)[1:]
+    rows = list(downloaded(page, tmp_path).worksheets[0].rows)[1:]
     assert sorted(row[5].value for row in rows if row[5].value is not None) == [0, 1, 1]
     assert {(row[-3].data_type, row[6].value) for row in rows if row[-3].value == "=1+1"} >= {("s", MARKUP)}
 
@@ -187,7 +187,7 @@ def test_a_bad_table_is_named_in_portuguese_and_can_be_mended(tabs, matcher, tmp
     page.get_by_role("button", name="Agrupar").click()
     expect_tally(page, "Com duplicado: 2")
     page.get_by_label("uma linha por grupo").check()
-    assert downloaded(page, tmp_path).active.max_row == 1 + 17
+    assert downloaded(page, tmp_path).worksheets[0].max_row == 1 + 17
 
 
 def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_path):
@@ -250,12 +250,12 @@ def test_any_row_can_be_found_chosen_refused_and_cleared(tabs, matcher, tmp_path
     assert final_sheet(page, tmp_path)[2] == (2, "com par")
     click(page, "English")
     expect(page.locator(".own")).to_contain_text("row 3 · Matched")
-    expect(page.locator(".reason").first).to_have_text("The same words")
+    expect(page.locator(".reason").first).to_contain_text("The same words [log odds: ")
 
 
 def test_groups_are_split_and_joined(tabs, matcher, tmp_path):
     def clusters():
-        return [row[1].value for row in list(downloaded(page, tmp_path).active.rows)[1:]]
+        return [row[1].value for row in list(downloaded(page, tmp_path).worksheets[0].rows)[1:]]
 
     page = tabs(f"{matcher}/#dedupe/new")
     drop(page, 0, "a.csv", "nome\nRita Paiva Lemos\nRITA PAIVA LEMOS\nRita Paiva Lemos\n")
@@ -336,3 +336,40 @@ def test_labels_that_contradict_each_other_and_a_renamed_column(tabs, matcher):
     drop(page, 0, "junho.csv", "pagador;valor\nBar Azul;10,00\n")
     expect(page.locator(".rule")).to_have_count(2)
     expect(page.get_by_label("Tolerância")).to_have_value("7%")
+
+
+def test_a_whole_job_twice_with_next_months_file(tabs, matcher, tmp_path):
+    header = "data;historico;valor\n"
+    bills = "cliente;valor;vencimento\n" + "".join(
+        f"{name};{amount};0{day}/{{0}}/2026\n"
+        for day, (name, amount) in enumerate(
+            [("Gesso Três Marias", "310,25"), ("Gesso Três Marias", "1.200,00"), ("Cooperativa do Planalto", "77,70")], start=1
+        )
+    )
+    statement = header + "03/{0}/2026;TED GESSO TRES MARIAS;1.510,25\n04/{0}/2026;PIX RECEBIDO 04/{0} COAPLAN;77,70\n"
+    page = tabs(f"{matcher}/#match/new")
+    drop(page, 0, "marco.csv", statement.format("03"))
+    drop(page, 1, "titulos.csv", bills.format("03"))
+    page.locator("#settle input").check()
+    click(page, "Cruzar", exact=True)
+    click(page, "Com par: 1")
+    expect(page.locator(".bills")).to_contain_text("Soma: 1.510,25 de 1.510,25")
+    click(page, "É o mesmo")
+    expect_tally(page, "Marcadas: 1")
+    expect(page.locator("#figures")).to_contain_text("77,70")
+    page.get_by_label("Palavras ou número").fill("2")
+    click(page, "Filtrar")
+    expect(page.locator(".own")).to_contain_text("COAPLAN")
+    page.get_by_label("Outra linha").fill("77,70")
+    click(page, "Procurar")
+    click(page, "Escolher", exact=True)
+    expect_tally(page, "Com par: 2")
+    booked = [(1, "com par"), (2, "com par"), (3, "com par")]
+    assert final_sheet(page, tmp_path) == booked
+    page.get_by_text("Tabelas e colunas").click()
+    drop(page, 0, "abril.csv", statement.format("04"))
+    drop(page, 1, "titulos-abril.csv", bills.format("04"))
+    click(page, "Cruzar", exact=True)
+    expect_tally(page, "Com par: 2")
+    expect_tally(page, "Marcadas: 0")
+    assert final_sheet(page, tmp_path) == booked

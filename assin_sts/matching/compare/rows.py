@@ -66,4 +66,6 @@ def value_columns(index: Index, rows: Rows, pairs: Pairs) -> Columns:
             f"{name}.u": found.u_probability,
             f"{name}.related_u": found.related_u,
         }
+        if found.values is not None:
+            columns[f"{name}.values"] = found.values
     return columns

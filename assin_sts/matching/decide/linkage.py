@@ -12,7 +12,7 @@ _EXPECTED_NEIGHBOURS = 3  # a row is compared with at least this many rows of a 
 
 # A thing's spellings differ from each other more than from their nearest. So one pair of two clusters
 # must reach the cut-off, and their mean only this share of it.
-_MEAN_SHARE = 0.6
+_MEAN_SHARE = 0.8
 
 
 class Edges(NamedTuple):

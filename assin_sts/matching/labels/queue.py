@@ -8,7 +8,7 @@ from assin_sts.matching.hashes import combined
 from assin_sts.runtime.arrays import distinct, group_sum, opens_group, rank_in_group
 
 EXPLORING = 40  # answers from all strata of probabilities, which show where the cut-off belongs
-_STRATA = (0.01, 0.03, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97)  # their edges
+_STRATA = (0.01, 0.03, 0.1, 0.3, 0.5, 0.65, 0.8, 0.9, 0.97)  # their edges
 _SMALL = 100  # rows; in a smaller table, it is quicker to check the doubtful ones than to find the cut-off
 
 

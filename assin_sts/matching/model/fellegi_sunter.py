@@ -46,6 +46,8 @@ _UNIQUE, _FEW_ROWS = 0.05, 5
 # Under both, two texts are about different things, and equal amounts and dates make no match.
 _RELATED_PROBABILITY = 0.02
 _RELATED_COVERAGE = 0.75
+# Two values are synonyms if so many matches have them, and this share of the rows with such a candidate.
+_SYNONYM_SEEDS, _SYNONYM_SHARE = 4, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,7 @@ class ColumnWeights:
     m_probabilities: dict[str, np.ndarray]
     u_probabilities: dict[str, np.ndarray]  # among the other candidates, whose names are similar
     namesake: float  # the odds that a row with exactly the right name is a namesake's
+    synonyms: dict[str, np.ndarray]  # the hashes of two values that stand for each other, as a brand and its maker do
     shift: float = 0.0  # of the prior, once the columns have shown how many rows have a partner
 
     @classmethod
@@ -65,7 +68,9 @@ class ColumnWeights:
             m_probabilities={name: np.array([one.m_probability for one in c.levels]) for name, c in comparisons.items()},
             u_probabilities={name: _usual_u(comparison) for name, comparison in comparisons.items()},
             namesake=_namesake_odds(index, prior),
+            synonyms={} if is_one_table else _synonyms(index, pairs),
         )
+        pairs = usual._with_synonyms(pairs)
         lists = lists_of(pairs, is_one_table)
         has_same_cells = pairs["text.state"] == TextState.SAME_CELLS
         weights = usual
@@ -84,7 +89,7 @@ class ColumnWeights:
                 u[name] = _shares(level, rival, usual.u_probabilities[name])
             unshifted = weighed.log_odds - prior - weights.shift
             shift = 0 if is_one_table else estimate_prior(unshifted, pairs.left, is_one_table) - prior
-            weights = cls(m, u, weights.namesake, shift)
+            weights = replace(weights, m_probabilities=m, u_probabilities=u, shift=shift)
             if is_one_table and usual.namesake > _UNSEEN_NAMESAKE:
                 same = weighed["identity"][has_same_cells]
                 namesake = ((1 - same).sum() + _PRIOR_PAIRS * _NAMESAKE) / (same.sum() + _PRIOR_PAIRS)
@@ -100,7 +105,7 @@ class ColumnWeights:
         comparisons = index.schema.comparisons
         lists = lists_of(pairs, index.schema.is_one_table)
         rows = index.blocker.block_sizes[pairs.right]
-        pairs = self._with_namesakes(index, pairs, lists).adding({PRIOR: np.full(len(pairs), self.shift)})
+        pairs = self._with_namesakes(index, self._with_synonyms(pairs), lists).adding({PRIOR: np.full(len(pairs), self.shift)})
         by_text = pairs.log_odds
         elsewhere = np.full(len(pairs), -SURE)
         if comparisons:
@@ -126,6 +131,14 @@ class ColumnWeights:
         is_contradicted = self._contradictions(index, pairs)
         is_vetoed = is_contradicted | (~_are_related(pairs) if comparisons else False)
         return pairs.with_columns({"is_contradicted": is_contradicted, "is_vetoed": is_vetoed})
+
+    def _with_synonyms(self, pairs: Pairs) -> Pairs:
+        """They get the second level of agreement, and a gap of 1 for the reason to tell them by."""
+        for name, known in self.synonyms.items():
+            is_known = np.isin(pairs[f"{name}.values"], known)
+            level = np.where(is_known, np.int8(1), pairs[f"{name}.level"])
+            pairs = pairs.with_columns({f"{name}.level": level, f"{name}.gap": is_known})
+        return pairs
 
     def _with_namesakes(self, index: Index, pairs: Pairs, lists: np.ndarray) -> Pairs:
         """However well a name agrees, it may be a namesake's. That bounds the odds that it gives."""
@@ -212,6 +225,24 @@ def _same_transaction(index: Index, pairs: Pairs, details: list[str], lists: np.
     )
     odds = np.exp(pairs.log_odds.clip(max=-IMPOSSIBLE))
     return np.asarray(np.log1p(-other) - np.log1p(list_sum(lists, odds * other * repeated)))
+
+
+def _synonyms(index: Index, pairs: Pairs) -> dict[str, np.ndarray]:
+    """Two values that recur in the rows whose texts match, where that column mostly agrees."""
+    found = {}
+    by_text = np.where(pairs["text.state"] >= TextState.COMPARED, pairs.log_odds, IMPOSSIBLE)
+    probability = softmax(by_text, pairs.left)
+    for name, comparison in index.schema.comparisons.items():
+        if f"{name}.values" in pairs.columns:
+            differs = comparison.differs(pairs[f"{name}.level"])
+            agreeing = list_sum(pairs.left, probability * ~differs)
+            is_seed = differs & (probability > 0.5) & (agreeing < _RELATED_PROBABILITY)
+            values, place = np.unique(pairs[f"{name}.values"], return_inverse=True)
+            seeds = np.bincount(place[is_seed], minlength=len(values))
+            rows = np.bincount(np.unique([place, pairs.left], axis=1)[0], minlength=len(values))
+            if probability @ ~differs > probability @ differs:
+                found[name] = values[(seeds >= _SYNONYM_SEEDS) & (seeds > _SYNONYM_SHARE * rows)]
+    return found
 
 
 def _usual_u(comparison: Comparison) -> np.ndarray:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 class Cutoffs(NamedTuple):
     """The lowest probability of a match, and that of a candidate that a person should review."""
 
-    # A wrong match costs a user more than a question, and a missed partner more than a glance.
-    match: float = 0.7
+    # A wrong match costs a user as much as four questions, and a missed partner twenty glances.
+    match: float = 0.8
     review: float = 0.05
 
 

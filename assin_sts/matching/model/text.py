@@ -17,7 +17,7 @@ from assin_sts.matching.compare.texts import ComparedPairs, chunks_of
 from assin_sts.matching.model.prior import seed_probabilities, table_prior
 from assin_sts.matching.model.scale import Scale
 from assin_sts.matching.model.shipped import Coefficients, load_shipped
-from assin_sts.matching.pairs import MEANING, MISSING, PRIOR, SURE, TEXT, Pairs, best_other, list_max
+from assin_sts.matching.pairs import MEANING, MISSING, PRIOR, SURE, TEXT, Columns, Pairs, best_other, list_max
 from assin_sts.matching.tokens import Texts
 from assin_sts.runtime.cores import in_threads
 from assin_sts.runtime.notices import notice
@@ -25,6 +25,7 @@ from assin_sts.runtime.notices import notice
 # Candidates by words, and as many by meaning. A sentence model is far slower than the networks.
 _SENTENCE_DEPTH = 5
 _MODEL_DEPTH = 10
+_SHORT_TEXT = 2.5  # words, without articles and prepositions
 _MODEL_PROBABILITIES = (1e-7, 0.999)  # even a top score is less sure than an identical text
 
 
@@ -44,6 +45,14 @@ def word_inputs(first_pass: np.ndarray, second_pass: np.ndarray) -> dict[str, np
     return {"bias": np.ones(len(first_pass)), "first_pass": first_pass, "second_pass": second_pass}
 
 
+def _is_whole_word(features: Columns, side: str) -> np.ndarray:
+    """A word that ends in a vowel is no abbreviation, and a short text was not cut for want of room.
+
+    So `Ubá` may be a name of its own. The networks have seen too few such pairs to doubt them.
+    """
+    return np.asarray(features[f"{side}_cut_after_vowel"] & (np.expm1(features[f"{side}_words"]) < _SHORT_TEXT))
+
+
 def sentence_inputs(pairs: Pairs) -> dict[str, np.ndarray]:
     """A score says that two questions are related. These tell whether they are the same question."""
     by_spelling = pairs["by_spelling"]
@@ -59,6 +68,7 @@ def sentence_inputs(pairs: Pairs) -> dict[str, np.ndarray]:
         "text": 4 * np.arcsinh(pairs.contributions[TEXT] / 4),
         "by_spelling": by_spelling,
         "score": pairs["meaning.score"],
+        "high_score": (pairs["meaning.score"] - 4).clip(0),
         "cosine": pairs["meaning.cosine"],
         "coverage": pairs["meaning.coverage"],
         "lead_over_neighbours": pairs["meaning.lead"].clip(max=0.3),
@@ -144,6 +154,8 @@ class TextModel:
         first, second = (one.rate(features, chunk.lists) for one in (shipped.first_pass, shipped.second_pass))
         output = int(self.settings.is_one_table)
         log_odds = linear(word_inputs(first[:, output], second[:, output]), self._coefficients("words"))
+        is_doubtful = _is_whole_word(features, "left") | _is_whole_word(features, "right")
+        log_odds = np.where(is_doubtful, -np.logaddexp(0, -log_odds), log_odds)  # even odds at most
         columns = {
             "text.coverage": np.maximum(features["left_coverage"], features["right_coverage"]).astype(np.float32),
             # The log odds that the two are one thing, whatever the other candidates are.

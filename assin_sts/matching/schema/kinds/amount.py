@@ -98,7 +98,7 @@ class AmountComparison(DistanceComparison):
         return np.asarray(super().content(values, rows) * np.where(values["sign"] < 0, -1, 1))
 
     def compare(self, left: Values, right: Values, i: np.ndarray, j: np.ndarray) -> Agreement:
-        level, u, gaps, _ = super().compare(left, right, i, j)
+        level, u, gaps, *_ = super().compare(left, right, i, j)
         is_reversed = (left["sign"][i] * right["sign"][j] * self.direction < 0) & (level != MISSING)
         level, u = np.where(is_reversed, len(self.levels) - 1, level), np.where(is_reversed, 0.5, u)
         return Agreement(level, u, gaps, np.where(level == 0, np.maximum(u, _RECURRING), u))

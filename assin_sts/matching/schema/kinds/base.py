@@ -62,6 +62,7 @@ class Agreement(NamedTuple):
     u_probability: np.ndarray  # of that level, for a right row that is not the partner
     gap: np.ndarray  # for the level's message
     related_u: np.ndarray  # the same for a relative's row, or for another row of the same person
+    values: np.ndarray | None = None  # a hash of the two values, if one may be another name for the other
 
 
 class Comparison(ABC):

@@ -14,10 +14,11 @@ from assin_sts.features.records import lexicon
 from assin_sts.features.records.contrasts import Contrast, contrast_table, find_contrasts
 from assin_sts.features.records.records import TextColumn
 from assin_sts.features.records.tokens import tokens_of
-from assin_sts.matching.hashes import Totals, hashes
+from assin_sts.matching.hashes import Totals, combined, hashes
 from assin_sts.matching.pairs import MISSING
 from assin_sts.matching.schema.kinds.base import Agreement, Comparison, Level, Role, Values, share_of
 from assin_sts.matching.tokens import Texts, Tokens, Words, aligned
+from assin_sts.messages import Message
 from assin_sts.runtime.arrays import codes_of, pairs_of
 from assin_sts.tables import Table
 from assin_sts.tables.values import is_missing
@@ -72,7 +73,11 @@ class TextComparison(Comparison):
         ]
         level = np.concatenate([np.zeros(0, int), *levels])[places]
         u = right["share"][right["cell"][j]] * (level <= _CONTAINED)
-        return Agreement(level, u_probability=u, gap=np.zeros(len(i)), related_u=u)
+        keys = (side["key"][side["cell"][rows]].astype(np.int64) for side, rows in ((left, i), (right, j)))
+        return Agreement(level, u_probability=u, gap=np.zeros(len(i)), related_u=u, values=combined(*keys))
+
+    def say(self, level: int, gap: float) -> Message:
+        return Message("text_synonym", name=self.field.name) if gap else super().say(level, gap)
 
     def _levels(self, cells_a: np.ndarray, cells_b: np.ndarray, right: Values) -> np.ndarray:
         words, alignment = aligned(cells_a, cells_b, self.kind)
