@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.labels TASKS_FOLDER [REBUILT_FOLDER]
 
-With REBUILT_FOLDER, from the matcher's recipe with --leave-out, it also measures each task left out of training.
+With REBUILT_FOLDER, from the matcher's recipe, it also measures each task left out of training.
 """
 
 import random

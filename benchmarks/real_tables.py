@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.real_tables TASKS_FOLDER [REBUILT_FOLDER]
 
-REBUILT_FOLDER comes from the matcher's recipe with --leave-out. A peer's cut-off has the best F1 on the training rows.
+REBUILT_FOLDER comes from the matcher's recipe. A peer's cut-off has the best F1 on the training rows.
 Where a task has none, it has the best F1 on the measured rows, which flatters the peer.
 """
 
@@ -38,11 +38,10 @@ PEERS = {"TF-IDF": table_peers.tfidf_similarities, "RapidFuzz": table_peers.rapi
 
 def ours(task: Task, networks: str = "") -> Measures:
     start = time.perf_counter()
-    first, matched, probability = first_candidates(
-        match(task.left_path, task.right_path, MatchOptions(networks=networks))
-    )
+    result = match(task.left_path, task.right_path, MatchOptions(networks=networks))
+    first, matched, probability = first_candidates(result)
     more = {"calibration": calibration_error(probability, task.is_right(first)), "seconds": time.perf_counter() - start}
-    return task.measures(first, matched) | more
+    return task.measures(first, matched) | {"at least": result.outcome.quality.at_least or 0} | more
 
 
 def peer(folder: Path, name: str, find: Callable[[Task], table_peers.Found]) -> Measures:
@@ -79,9 +78,10 @@ def deduplication(folder: Path, name: str, rebuilt: Path | None, peers: dict) ->
     def measured(rows: list, clusters: list) -> Measures:
         return pair_measures(clusters, [things[row["id"]] for row in rows])
 
-    show(name, "matcher", measured(test, dedupe([path], DedupeOptions()).cluster))
-    if networks := networks_without(rebuilt, name):
-        show(name, "trained without it", measured(test, dedupe([path], DedupeOptions(networks=networks)).cluster))
+    for networks in dict.fromkeys(("", networks_without(rebuilt, name))):
+        result = dedupe([path], DedupeOptions(networks=networks))
+        at_least = {"at least": result.outcome.quality.at_least}
+        show(name, "trained without it" if networks else "matcher", measured(test, result.cluster) | at_least)
     for system, similarities in peers.items():
         matrix = similarities(train, train)
         cuts = np.linspace(0.6, 0.98, 20) * matrix.max()

@@ -62,7 +62,7 @@ def _with_near_copies(table: LabelledTables, draw: random.Random, count: int) ->
     vocabulary = sorted({word for (text,), _ in table.right for word in text.split() if is_content(word.lower())})
     opposable = [entry for entry in table.right if not _OPPOSITE.keys().isdisjoint(fold(entry[0][0]).split())]
     copies: list[Entry] = []
-    for (text,), thing in [*draw.choices(table.right, k=count), *draw.choices(opposable, k=count // 4)]:
+    for (text,), thing in [*draw.choices(table.right, k=count), *draw.choices(opposable or table.right, k=count // 4)]:
         words, other = text.split(), "another meaning"
         opposed = [place for place, word in enumerate(words) if fold(word) in _OPPOSITE]
         place = draw.choice(opposed or [place for place, word in enumerate(words) if word in vocabulary] or [0])

@@ -116,7 +116,7 @@ def test_a_stored_model_keeps_a_plug_in_whose_name_the_product_took_later(cli, t
     install_group(tmp_path, monkeypatch, "sounds", PLUGIN.replace("Length", "Sounds").replace('"length"', '"sounds"'))
     assert "length_gap" not in PairFeatures("sounds").fit(PAIRS).get_feature_names_out()
     own = f"{tmp_path / 'my_sounds.py'}:Sounds"
-    cli("train", "--dataset", "sample", "--arch", "fast", "--embeddings", "assin", "--features", own, "--epochs", 1, "--out", tmp_path / "model")
+    cli("train", "--dataset", "sample", "--features", own, "--epochs", 1, "--out", tmp_path / "model")
     assert load_model(tmp_path / "model").features.columns == ["length_gap"]
 
 

@@ -67,11 +67,14 @@ def test_expectation_maximisation_finds_known_m_and_u():
     right = [[f"{invented_word(draw)} {invented_word(draw)}", draw.choice(towns)] for _ in range(600)]
     agrees = [draw.random() < 0.85 for _ in right]
     left = [[name, town if same else draw.choice(sorted({*towns} - {town}))] for (name, town), same in zip(right, agrees, strict=True)]
-    right += [[name, draw.choice(towns)] for name, _ in right]  # a namesake of each
-    tables = (as_table(side, "nome;cidade", rows) for side, rows in (("left", left), ("right", right)))
-    weights = match(*tables, MatchOptions()).fitted.matcher.model.columns
-    assert weights.m_probabilities["cidade"][0] == pytest.approx(np.mean(agrees), abs=0.03)
-    assert weights.u_probabilities["cidade"][0] == pytest.approx(1 / 20, abs=0.04)
+
+    def fitted(rows):
+        tables = as_table("left", "nome;cidade", left), as_table("right", "nome;cidade", rows)
+        return match(*tables, MatchOptions()).fitted.matcher.model.columns
+
+    assert fitted(right).m_probabilities["cidade"][0] == pytest.approx(np.mean(agrees), abs=0.03)
+    namesakes = [[name, draw.choice(towns)] for name, _ in right]
+    assert fitted(right + namesakes).u_probabilities["cidade"][0] == pytest.approx(1 / 20, abs=0.04)
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.8])

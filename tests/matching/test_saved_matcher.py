@@ -60,7 +60,7 @@ def test_the_command_line_and_the_service(cli, tmp_path):
     cli("match", PAYMENTS, REGISTRY, "--top", 2, "--save", saved)
     assert cli("match", PAYMENTS, "--matcher", saved).stdout == first
     assert {path.suffix for path in saved.iterdir()} == {".json", ".safetensors"}
-    cli("match", PAYMENTS, REGISTRY, "--matcher", saved, fails="either RIGHT or --matcher")
+    cli("match", PAYMENTS, fails="Give RIGHT")
     cli("match", PAYMENTS, "--matcher", saved, "--ignore-words", "pix", fails="remove --ignore-words")
     cli("match", REGISTRY, "--matcher", saved, fails="lacks columns that the matcher was fitted with: data, historico")
     cli("match", PAYMENTS, REGISTRY, "--save", tmp_path, fails="something other than a saved matcher")

@@ -34,6 +34,7 @@ _SPREAD = 4  # unrelated amounts lie evenly over this range of natural logarithm
 _ROUNDINGS = (10_000, 1000, 100, 1)  # each is taken to be as frequent as the others
 _FINE, _MONTHLY_INTEREST = 0.02, 0.01  # the usual terms in Brazil
 _OTHER_TERMS = 1.5  # a late payment may carry this many times the usual charges
+_ROUNDED_CHARGES = 0.15
 _BANK_FEE = 1000  # cents
 _FRACTIONS = (2, 3, 4)  # a part payment is often one of these, and else any amount
 _EXACT_SHARE = 0.4  # of parts, fees and late payments, those that have their usual size
@@ -88,6 +89,11 @@ class Case:
         """The likelihood ratio of an amount that may be anywhere in a range of so many cents."""
         return np.asarray(_SPREAD * self.amount / np.maximum(width, 1))
 
+    def _charged(self, width: np.ndarray) -> np.ndarray:
+        """The same for a charge. It seldom leaves a round amount, as a person who chooses one does."""
+        by_cents = 1 / np.maximum(width, 1) / self._chance
+        return np.asarray((1 - _ROUNDED_CHARGES) * by_cents + _ROUNDED_CHARGES * self._within(width))
+
     def _explanation(self, way: Way, places: list[int], ratio: float, others: tuple[int, ...] = ()) -> Explanation:
         first = max(places, key=lambda place: self._by_date[place] * self._by_reference[place])
         evidence = {
@@ -120,13 +126,13 @@ class Case:
     def inexact(self, billed: np.ndarray) -> list[Explanation]:
         amount, balance, is_open = self.amount, self.balance, self.balance > 0
         gap = amount - balance
-        close = (np.abs(gap) <= self.tolerance) * (1 - _EXACT_SHARE) * self._within(2 * self.tolerance)
-        close += (np.abs(gap) <= np.minimum(self.tolerance, _BANK_FEE)) * _EXACT_SHARE * self._within(np.array(2 * _BANK_FEE))
+        close = (np.abs(gap) <= self.tolerance) * (1 - _EXACT_SHARE) * self._charged(2 * self.tolerance)
+        close += (np.abs(gap) <= np.minimum(self.tolerance, _BANK_FEE)) * _EXACT_SHARE * self._charged(np.array(2 * _BANK_FEE))
         days = np.nan_to_num(self.days_late).clip(0)
         charges = balance * (_FINE + _MONTHLY_INTEREST * days / 30) * (days > 0)
         a_day = balance * _MONTHLY_INTEREST / 30 + 1  # banks count the days in several ways
-        late = (gap <= _OTHER_TERMS * charges) * (1 - _EXACT_SHARE) * self._within(_OTHER_TERMS * charges)
-        late += (np.abs(gap - charges) <= a_day) * (days > 0) * _EXACT_SHARE * self._within(2 * a_day)
+        late = (gap <= _OTHER_TERMS * charges) * (1 - _EXACT_SHARE) * self._charged(_OTHER_TERMS * charges)
+        late += (np.abs(gap - charges) <= a_day) * (days > 0) * _EXACT_SHARE * self._charged(2 * a_day)
         is_fraction = np.any([np.abs(amount * parts - billed) < parts for parts in _FRACTIONS], axis=0)
         part = (1 - _EXACT_SHARE) * self._within(balance).clip(1) + is_fraction * _EXACT_SHARE / len(_FRACTIONS) / self._chance
         found = [

@@ -78,14 +78,27 @@ class Ledger:
                 case = self._case(claim)
                 if exact := case.exact():
                     self._choose(claim, [*exact, *self._inexact(claim, case)], only=Way.ONE_BILL)
-        for number, claim in enumerate(claims):
-            if self._is_open(claim):
-                case, sign = self._case(claim), np.sign(self.paid[claim.payment])
-                later = (one for one in claims[number + 1 :] if self._is_open(one))
-                others = {one.payment: int(abs(self.paid[one.payment])) for one in later if self.paid[one.payment] * sign > 0}
-                found = case.exact() or [*case.sums(), *case.instalments(others)]
-                self._choose(claim, [*found, *self._inexact(claim, case)])
-            progress(1)
+        progress(len(claims) - len(waiting := list(filter(self._is_open, claims))))
+        # One booking can end the doubt about another, so the doubtful ones are tried again.
+        doubts: dict[int, list[Explanation]] = {}
+        while waiting:
+            for number, claim in enumerate(waiting):
+                if self._is_open(claim):
+                    progress(claim.payment not in doubts)
+                    doubts[claim.payment] = self._choose(claim, self._explanations(claim, waiting[number + 1 :]))
+            if all(map(self._is_open, waiting)):
+                break
+            waiting = list(filter(self._is_open, waiting))
+        for claim in waiting:
+            if self.paid[claim.payment] > 0:
+                self._ask(claim, doubts[claim.payment])
+
+    def _explanations(self, claim: Claim, later: list[Claim]) -> list[Explanation]:
+        case, sign = self._case(claim), np.sign(self.paid[claim.payment])
+        amounts = {one.payment: int(sign * self.paid[one.payment]) for one in filter(self._is_open, later)}
+        others = {payment: amount for payment, amount in amounts.items() if amount > 0}
+        found = case.exact() or [*case.sums(), *case.instalments(others)]
+        return [*found, *self._inexact(claim, case)]
 
     def _is_open(self, claim: Claim) -> bool:
         return bool(self.paid[claim.payment]) and claim.payment not in self._explained
@@ -112,8 +125,8 @@ class Ledger:
     def _inexact(self, claim: Claim, case: Case) -> list[Explanation]:
         return case.inexact(np.abs(self.billed[claim.bills]))
 
-    def _choose(self, claim: Claim, found: list[Explanation], only: Way | None = None) -> None:
-        """Book the best explanation if it is clearly ahead, and otherwise ask."""
+    def _choose(self, claim: Claim, found: list[Explanation], only: Way | None = None) -> list[Explanation]:
+        """Book the best explanation if it is clearly ahead. Give those that are worth showing."""
         if claim.confirmed:
             found = [one for one in found if set(one.bills) >= set(claim.confirmed) and one.way is not Way.AGAIN]
         found.sort(key=lambda one: -one.odds)
@@ -131,9 +144,8 @@ class Ledger:
                 self._book(claim.payment, best)
         elif only is None and claim.confirmed:
             self._book(claim.payment, Explanation(Way.PART, list(claim.confirmed), {}))
-        elif only is None and self.paid[claim.payment] > 0:
-            worth = [one for one, (odds, _) in zip(shown, ranked, strict=True) if odds > _WORTH_SHOWING * total]
-            self._ask(claim, (worth or shown)[:_SHOWN])
+        worth = [one for one, (odds, _) in zip(shown, ranked, strict=True) if odds > _WORTH_SHOWING * total]
+        return (worth or shown)[:_SHOWN]
 
     def _book(self, payment: int, explanation: Explanation) -> None:
         """Credit notes are used first, and then the oldest bill is paid."""
@@ -166,7 +178,6 @@ class Ledger:
             note = Message("no_sum" if is_open.any() else "bill_is_paid")
             for bill in claim.bills[is_open][:_SHOWN].tolist() or claim.bills[-1:].tolist():
                 self.entries[claim.payment, bill] = Entry(note, {})
-        self._explained.add(claim.payment)
 
     def _note(self, explanation: Explanation, payments: list[int]) -> Message:
         way, bills = explanation.way, explanation.bills

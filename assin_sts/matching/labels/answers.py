@@ -48,7 +48,7 @@ class AnswerFile:
 
     def _place_by_contents(self, left: Table, right: Table) -> None:
         """Under names such as `De` and `Para`, the partners are the values that the right table has."""
-        for side, table, least in ((1, right, _FOUND_SHARE), (0, left, 0)):
+        for side, table, other, least in ((1, right, left, _FOUND_SHARE), (0, left, right, 0)):
             free, header = self._free_columns(), table.distinct_header()
             if self._places[side] or not free:
                 continue
@@ -57,8 +57,12 @@ class AnswerFile:
                 for own in free
                 for place in range(len(header))
             }
-            own, place = max(shares, key=shares.__getitem__)
-            rivals = [other for (other, _), share in shares.items() if other != own and share == shares[own, place]]
+            # Of two columns that this table has alike, the other table's values show which is whose.
+            cells = [cell for place in range(len(other.header)) for cell in other.cells(place)]
+            elsewhere = {own: _share_found(self.table.cells(own), cells) for own in free}
+            merits = {key: (share, -elsewhere[key[0]]) for key, share in shares.items()}
+            own, place = max(merits, key=merits.__getitem__)
+            rivals = [one for (one, _), merit in merits.items() if one != own and merit == merits[own, place]]
             if not shares[own, place]:  # past rows need not be among today's
                 texts = [n for n, name in enumerate(header) if is_text_column(name, table.cells(n)[:_SAMPLE])]
                 place, rivals = (texts or [0])[0], [*rivals, *texts[1:]]

@@ -127,7 +127,7 @@ class ColumnWeights:
             }
         )
         if details:
-            pairs = pairs.adding({TEXT: _same_transaction(index, pairs, list(details), lists), **details})
+            pairs = pairs.adding(_same_transaction(index, pairs, list(details), lists)).adding(details)
         is_contradicted = self._contradictions(index, pairs)
         is_vetoed = is_contradicted | (~_are_related(pairs) if comparisons else False)
         return pairs.with_columns({"is_contradicted": is_contradicted, "is_vetoed": is_vetoed})
@@ -137,7 +137,7 @@ class ColumnWeights:
         for name, known in self.synonyms.items():
             is_known = np.isin(pairs[f"{name}.values"], known)
             level = np.where(is_known, np.int8(1), pairs[f"{name}.level"])
-            pairs = pairs.with_columns({f"{name}.level": level, f"{name}.gap": is_known})
+            pairs = pairs.with_columns({f"{name}.level": level, f"{name}.gap": 1.0 * is_known})
         return pairs
 
     def _with_namesakes(self, index: Index, pairs: Pairs, lists: np.ndarray) -> Pairs:
@@ -202,9 +202,10 @@ class ColumnWeights:
 
 def _are_related(pairs: Pairs) -> np.ndarray:
     """Whether the texts allow a match. Equal amounts and dates do not make two names one."""
+    may_agree = (pairs["text.probability"] > _RELATED_PROBABILITY) | (pairs.get("text.coverage") > _RELATED_COVERAGE)
+    conflicts = pairs["text.conflict"] != MISSING if "text.conflict" in pairs.columns else False
     signs = [
-        pairs["text.probability"] > _RELATED_PROBABILITY,
-        pairs.get("text.coverage") > _RELATED_COVERAGE,
+        np.where(conflicts, pairs["text.probability"] > 0.5, may_agree),
         pairs["text.state"] > TextState.COMPARED,
         pairs.get("memory.is_recalled") > 0,
         pairs["text.is_silent"],
@@ -213,18 +214,22 @@ def _are_related(pairs: Pairs) -> np.ndarray:
     return np.asarray(np.any(signs, axis=0))
 
 
-def _same_transaction(index: Index, pairs: Pairs, details: list[str], lists: np.ndarray) -> np.ndarray:
-    """The payer's transaction may be none of the candidates. That bounds the odds that a name gives."""
+def _same_transaction(index: Index, pairs: Pairs, details: list[str], lists: np.ndarray) -> dict[str, np.ndarray]:
+    """The payer's transaction may be none of the candidates. That bounds the odds that a name gives.
+
+    One payer's transactions often have one amount, as rents do. That bounds what the amount adds.
+    """
     is_ledger = index.schema.is_one_table and any(one.kind == "amount" for one in index.schema.values)
-    is_known = [pairs[f"{name}.level"] != MISSING for name in details]
-    other = (_OTHER_IN_ONE_LEDGER if is_ledger else _OTHER_TRANSACTION) * np.any(is_known, axis=0)
-    # One payer's transactions often have one amount, as rents do.
-    repeated = np.prod(
-        [np.where(known, pairs[f"{name}.related_u"] / pairs[f"{name}.u"], 1) for name, known in zip(details, is_known, strict=True)],
-        axis=0,
-    )
-    odds = np.exp(pairs.log_odds.clip(max=-IMPOSSIBLE))
-    return np.asarray(np.log1p(-other) - np.log1p(list_sum(lists, odds * other * repeated)))
+    is_known = {name: pairs[f"{name}.level"] != MISSING for name in details}
+    other = (_OTHER_IN_ONE_LEDGER if is_ledger else _OTHER_TRANSACTION) * np.any(list(is_known.values()), axis=0)
+    rival = np.exp(pairs.log_odds.clip(max=-IMPOSSIBLE)) * other
+    bound = np.log1p(list_sum(lists, rival))
+    changes = {TEXT: np.log1p(-other) - bound}
+    for name in details:
+        rival = rival * np.where(is_known[name], pairs[f"{name}.related_u"] / pairs[f"{name}.u"], 1)
+        earlier, bound = bound, np.log1p(list_sum(lists, rival))
+        changes[name] = earlier - bound
+    return changes
 
 
 def _synonyms(index: Index, pairs: Pairs) -> dict[str, np.ndarray]:

@@ -39,7 +39,7 @@ def may_pair(a: Column, b: Column) -> bool:
         any(
             one.kind in kinds - {"code"} or one.value.replace("/", "") in known
             for cell in column.sample(WORD_SAMPLE)
-            if re.search(r"\d{3}|@", cell)
+            if re.search(r"\d\d|@", cell)
             for one in find_identifiers(cell)
         )
         for column in texts

@@ -1,0 +1,76 @@
+"""How often an audit's interval holds the true precision, and how many questions finish a deduplication.
+
+Usage: python -m benchmarks.reviewing TASKS_FOLDER [REBUILT_FOLDER]
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from assin_sts.matching.decide.links import MATCH, REVIEW
+from assin_sts.matching.labels.labels import Label, LabelledRow
+from assin_sts.matching.labels.quality import audit_sample, audited
+from assin_sts.matching.output.candidates import shown_duplicates
+from assin_sts.runtime.notices import muted
+from assin_sts.workflows.dedupe import DedupeOptions, dedupe
+from assin_sts.workflows.match import MatchOptions, match
+from benchmarks.matching_tasks import FIVE, Task, networks_without, pair_measures, show
+from benchmarks.texts import read
+
+_SEEDS, _ANSWERS = 200, 50
+_ROUND, _TARGET = 50, 0.95  # questions between two runs; and the F1 over pairs at which the job is done
+
+
+def audits(folder: Path, rebuilt: Path | None) -> None:
+    """Each seed numbers the right rows anew, which draws another sample."""
+    shares = []
+    for name in (*FIVE, "invoices", "electronics", "faq"):
+        task = Task.load(folder, name)
+        options = MatchOptions(networks=networks_without(rebuilt, name))
+        links = match(task.left_path, task.right_path, options).outcome.links
+        is_right = np.array([j in task.partners[i] for i, j in zip(links.left, links.right, strict=True)])
+        precision, holds = is_right[links.decision == MATCH].mean(), []
+        for seed in range(_SEEDS):
+            numbers = np.random.default_rng(seed).permutation(len(task.right))
+            shuffled = replace(links, pairs=replace(links.pairs, right=numbers[links.right]))
+            share = audited(is_right[audit_sample(shuffled, is_one_table=False)[:_ANSWERS]]).precision
+            holds.append(share.low <= precision <= share.high + 1e-9)
+        shares.append(np.mean(holds))
+        show(name, "audit", {"interval holds": shares[-1]})
+    show("mean", "audit", {"interval holds": float(np.mean(shares))})
+
+
+def questions(folder: Path, by_row: bool) -> None:
+    """By row, every row that has a likely duplicate in another cluster is a question."""
+    path = folder / "suppliers" / "rows-test.csv"
+    entities = {row["id"]: row["entity"] for row in read(path.with_name("truth.csv"))}
+    things, run, labels = [entities[row["id"]] for row in read(path)], dedupe([path], DedupeOptions()).run, []
+    table, pairs = run.duplicates.table, run.duplicates.pairs
+    while True:
+        outcome = run.resolve(labels)
+        links, cluster = outcome.links, outcome.cluster
+        places = shown_duplicates(links)
+        asked = links.pairs.take(places[links.decision[places] == REVIEW])
+        groups = np.sort([cluster[asked.left], cluster[asked.right]], axis=0)
+        is_open = np.isin(cluster[pairs.left] << 32 | cluster[pairs.right], [groups[0] << 32 | groups[1], groups[1] << 32 | groups[0]])
+        if by_row:
+            asked = pairs.take(is_open & (pairs.log_odds > np.log(links.cutoffs.review)))
+        asked = asked.take(np.argsort(-asked.log_odds, kind="stable"))
+        keys = asked.left[None] if by_row else np.sort([cluster[asked.left], cluster[asked.right]], axis=0)
+        asked = asked.take(np.sort(np.unique(keys, axis=1, return_index=True)[1])[:_ROUND])
+        measures = pair_measures(cluster.tolist(), things)
+        if measures["f1"] >= _TARGET or not len(asked):
+            return show("suppliers", "by row" if by_row else "by clusters", measures | {"questions": len(labels)})
+        for i, j in zip(asked.left.tolist(), asked.right.tolist(), strict=True):
+            labels.append(Label(LabelledRow.of(table, i), LabelledRow.of(table, j), things[i] == things[j]))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    with muted():
+        audits(tasks := Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2:] else None)
+        for by_row in (False, True):
+            questions(tasks, by_row)
