@@ -86,15 +86,16 @@ class TableOptions:
             if count := int(self.model.model.long_texts(texts).sum()):
                 notice("long_texts", texts=count)
 
-    def policy(self, truth: Truth | None) -> Policy:
+    def policy(self, truth: Truth | None, is_calibrated: bool = False) -> Policy:
         """A threshold model reaches a minimum precision by its own threshold."""
         if scorer := self.scorer():
             scale = Scale.of(scorer.handle.model)
             return Policy(scale.cutoffs(self.match_at, self.review_at), scale, caution=None)
+        scale = Scale.of_matcher(is_calibrated)
         return Policy(
-            cutoffs=Scale().cutoffs(self.match_at, self.review_at),
-            scale=Scale(),
-            caution=load_shipped(self.networks).linear("caution", is_one_table=self.KIND == "dedupe"),
+            cutoffs=scale.cutoffs(self.match_at, self.review_at),
+            scale=scale,
+            caution=load_shipped(self.networks).linear("calibrated caution" if is_calibrated else "caution", is_one_table=self.KIND == "dedupe"),
             min_precision=self.min_precision,
             judge=truth.judge if truth and truth.is_fair else None,
         )

@@ -168,17 +168,19 @@ def match(
         if check_right:
             check_right(tables[1])
         labels, truth = given.labels(job, *tables), given.read_truth(*tables)
-        policy, fitted = given.policy(truth), None
+        given.policy(truth)  # refuses a bad cut-off before the work
+        fitted = None
         with open_workers(given.scheduler) as workers:
             if isinstance(right, Fitted):
                 fitted = right.refitted(given, labels) if labels else right
                 matcher = fitted.matcher
                 scored = matcher.score(tables[0], given.settings, workers)
-                if given.min_precision and options.min_precision is None:
-                    policy = _with_fitted_cutoff(policy, fitted.cutoffs.match)
             else:
                 columns = column_options(*tables, given)
                 matcher, scored = Matcher.fit(*tables, columns, given.settings, labels, given.scorer(workers), workers)
+        policy = given.policy(truth, matcher.model.is_calibrated)
+        if fitted and given.min_precision and options.min_precision is None:
+            policy = _with_fitted_cutoff(policy, fitted.cutoffs.match)
         run = _Run(tables[0], matcher, scored, given, policy, truth)
         outcome = run.resolve(matcher.labels)
         if not given.model and not fitted:
@@ -193,7 +195,8 @@ def match(
 
 def fit(left: Table, right: Table, options: MatchOptions, labels: Sequence[Label]) -> Fitted:
     matcher, scored = Matcher.fit(left, right, column_options(left, right, options), options.settings, labels)
-    outcome = _Run(left, matcher, scored, options, options.policy(truth=None)).resolve(matcher.labels)
+    policy = options.policy(truth=None, is_calibrated=matcher.model.is_calibrated)
+    outcome = _Run(left, matcher, scored, options, policy).resolve(matcher.labels)
     return Fitted(matcher, options, outcome.links.cutoffs)
 
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.optimize import linprog
 
 from assin_sts.matching.decide.links import MATCH
+from assin_sts.matching.decide.verdicts import UNLABELLED
 from assin_sts.matching.model.caution import caution_inputs
 from assin_sts.matching.model.shipped import Coefficients, mode_name
 from assin_sts.runtime.arrays import opens_group
 from assin_sts.runtime.notices import collected, muted
-from assin_sts.tables import Table
+from assin_sts.tables import Cell, Table
 from assin_sts.workflows.dedupe import DedupeOptions, dedupe
 from assin_sts.workflows.match import MatchOptions, match
 from recipes.matcher.labelled import Entry, LabelledTables
@@ -19,6 +22,7 @@ _QUANTILE = 0.9  # the figure holds on nine tables in ten
 # The shares of a table's matches, the surest first, that a higher cut-off would keep.
 _KEPT = (1, 1, 0.75, 0.4)
 _FULL_WEIGHT = 100  # matches; a table with fewer counts less
+_FEWEST_ROWS, _WITH_EXAMPLES = 5, 700  # left rows: of any table, and of one that is also run with examples
 Case = tuple[dict[str, float], float, float]  # the inputs, the share of wrong matches, and a weight
 
 
@@ -27,14 +31,27 @@ def _table(entries: list[Entry]) -> Table:
     return Table(header, [list(cells) for cells, _ in entries], lines=list(range(len(entries))))
 
 
-def cases_of(table: LabelledTables, networks: str) -> Iterator[Case]:
+def _examples(entries: list[Entry], right: list[Entry]) -> Table:
+    """Each with the first right row of its thing, or with empty cells."""
+    partners, width = {thing: cells for cells, thing in reversed(right)}, len(right[0][0])
+    header = [f"left_text {n}" for n in range(len(entries[0][0]))] + [f"right_text {n}" for n in range(width)]
+    rows: list[list[Cell]] = [[*cells, *partners.get(thing, [""] * width)] for cells, thing in entries]
+    return Table(header, rows, lines=list(range(len(rows))))
+
+
+def cases_of(table: LabelledTables, networks: str, with_examples: bool = False) -> Iterator[Case]:
+    """`with_examples` gives the second half of the left rows as past answers."""
+    half, examples = len(table.left) // 2, []
+    if with_examples and table.right:
+        examples, table = [_examples(table.left[half:], table.right)], replace(table, left=table.left[:half])
     with muted(), collected(alone=True):
         if table.right:
-            links = match(_table(table.left), _table(table.right), MatchOptions(networks=networks)).outcome.links
+            options = MatchOptions(networks=networks, examples=examples)
+            links = match(_table(table.left), _table(table.right), options).outcome.links
         else:
             links = dedupe([_table(table.left)], DedupeOptions(networks=networks)).outcome.links
     things = [np.array([thing for _, thing in side]) for side in (table.left, table.right or table.left)]
-    is_first, is_match = opens_group(links.left), links.decision == MATCH
+    is_first, is_match = opens_group(links.left) & (links.label == UNLABELLED), links.decision == MATCH
     matches = np.flatnonzero(is_first & is_match)
     matches = matches[np.argsort(-links.probability[matches], kind="stable")]
     is_wrong = things[0][links.left[matches]] != things[1][links.right[matches]]
@@ -46,10 +63,13 @@ def cases_of(table: LabelledTables, networks: str) -> Iterator[Case]:
 
 def fit_caution(tables: Iterable[tuple[LabelledTables, str]]) -> dict[str, Coefficients]:
     """Each table comes with the folder of networks that have not seen it."""
-    cases: dict[bool, list[Case]] = {False: [], True: []}
+    cases: dict[str, list[Case]] = {}
     for table, networks in tables:
-        cases[table.right is None] += cases_of(table, networks)
-    return {mode_name("caution", is_one_table): quantile_regression(own) for is_one_table, own in cases.items()}
+        if len(table.left) >= _FEWEST_ROWS:
+            cases.setdefault(mode_name("caution", table.right is None), []).extend(cases_of(table, networks))
+        if table.right and len(table.left) >= _WITH_EXAMPLES:
+            cases.setdefault(mode_name("calibrated caution", False), []).extend(cases_of(table, networks, True))
+    return {name: quantile_regression(own) for name, own in cases.items() if own}
 
 
 def quantile_regression(cases: list[Case]) -> Coefficients:

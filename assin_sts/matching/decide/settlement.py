@@ -36,6 +36,8 @@ class Settlement(NamedTuple):
 def settle(pairs: Pairs, verdicts: Verdicts, policy: Policy, books: Books, rows: Rows, index: Index) -> Settlement:
     pairs = ranked(pairs, verdicts, policy.scale, index.blocker.ranks)
     pairs = pairs.with_columns({"payer": _payer_probability(pairs, books, index)})
+    may_be_shown = (rank_in_group(pairs.left) < policy.top) | (pairs["payer"] >= policy.cutoffs.review)
+    pairs = pairs.take(may_be_shown | (pairs["label"] != UNLABELLED) | (pairs[f"{books.amount}.level"] == 0))
     least = max(policy.cutoffs.match, policy.min_precision or 0, 0.5001)
     is_known = (pairs["label"] == 1) | ((pairs["payer"] >= least) & (list_sum(pairs.left, pairs["label"] == 1) == 0))
     known = pairs.take(is_known)

@@ -13,13 +13,15 @@ from assin_sts.matching.model.calibration import FOLDS, Learner
 from assin_sts.matching.model.memory import Memory
 from assin_sts.matching.model.model import Model
 from assin_sts.matching.model.text import TextSettings
-from assin_sts.matching.pairs import Pairs
+from assin_sts.matching.pairs import Pairs, list_max, softmax
 from assin_sts.matching.schema.rows import ABSENT
 from assin_sts.matching.tokens import Texts
-from assin_sts.runtime.arrays import distinct
+from assin_sts.runtime.arrays import distinct, opens_group
 from assin_sts.runtime.notices import notice
 
-_FEWEST = 10  # labelled rows that a calibration needs
+_FEWEST, _ENOUGH = 10, 300  # labelled rows: that a calibration needs, and from which it is trusted
+_SURE_MARGIN = 0.45  # a sure row's best probability is so far from a half
+_SURE_ROWS, _MOST_SURE = 300, 0.8  # that join a trial at most; and their greatest share of its weight
 _PLAINLY_DIFFERENT = -8  # log odds under which two rows of different entities teach nothing
 
 
@@ -42,11 +44,46 @@ def calibrate(model: Model, index: Index, known: Known, at_hand: Pairs) -> Model
     trial = Trials(model, index, known).of(chosen, at_hand)
     if len(distinct(trial.left)) < _FEWEST:
         return model
+    are_examples = known.is_example[chosen].mean() > 0.5
+    if not are_examples:
+        trial = _with_sure_rows(trial, at_hand)
     calibration, held_out = Learner(trial).fit()
-    if calibration and len(at_hand) and known.is_example[chosen].mean() > 0.5:
+    if calibration and len(at_hand) and are_examples:
         calibration = calibration.shifted_to(at_hand, trial, held_out)
     notice("labels_learned" if calibration else "labels_change_no_weight", rows=len(chosen))
-    return replace(model, calibration=calibration)
+    return replace(model, calibration=calibration, is_calibrated=bool(calibration) and len(chosen) >= _ENOUGH)
+
+
+def _with_sure_rows(trial: Pairs, at_hand: Pairs) -> Pairs:
+    """A person reviews doubtful rows, and those are no fair sample.
+
+    So the rows that the matcher is sure of join the trial with its own answers. They weigh as much as
+    the labels would, if those had reached them as often as they reached the doubtful rows.
+    """
+
+    def best(pairs: Pairs) -> np.ndarray:
+        return list_max(pairs.left, softmax(pairs.log_odds, pairs.left))
+
+    def share_of_sure(pairs: Pairs) -> float:
+        return float((np.abs(best(pairs)[opens_group(pairs.left)] - 0.5) > _SURE_MARGIN).mean())
+
+    sure = at_hand.take(np.abs(best(at_hand) - 0.5) > _SURE_MARGIN)
+    if not len(sure):
+        return trial
+    sure = sure.take(np.isin(sure.left, distinct(sure.left)[:: len(distinct(sure.left)) // _SURE_ROWS + 1]))
+    lists, labels = opens_group(sure.left).cumsum(), trial["weight"][opens_group(trial.left)].sum()
+    labelled, every = share_of_sure(trial), min(share_of_sure(at_hand), _MOST_SURE)
+    missing = labels * max(every - labelled, 0) / (1 - every)
+    is_partner = softmax(sure.log_odds, sure.left) > 0.5
+    answers = {
+        "is_possible": is_partner,
+        "may_have_none": best(sure) < 0.5,
+        "weight": np.full(len(sure), missing / lists[-1]),
+        "fold": lists % FOLDS,
+        "entry": sure.right,
+        "is_assumed": np.ones(len(sure), dtype=bool),
+    }
+    return Pairs.joined([trial, replace(sure.with_columns(answers), left=trial.left[-1] + lists)])
 
 
 def calibrate_duplicates(model: Model, index: Index, verdicts: Verdicts, entity: np.ndarray) -> Model:

@@ -109,7 +109,8 @@ class Learner:
     - "is_possible": False if a label rules the candidate out;
     - "may_have_none": whether it is possible that no candidate of the list is right;
     - "weight" and "fold": the list's;
-    - "entry": a number for the list's partner.
+    - "entry": a number for the list's partner;
+    - "is_assumed", if any list has the matcher's own answer in place of a label.
     """
 
     def __init__(self, trial: Pairs) -> None:
@@ -135,7 +136,7 @@ class Learner:
         weights, held_out = self._cross_fitted(base, dense, np.arange(len(trial)))
         if not self._is_better(held_out, base):
             return None, base
-        if "text.terms" not in trial.columns or len(self._lists) < _FEWEST_FOR_TERMS:
+        if "text.terms" not in trial.columns or len(self._lists) - self._lists.get("is_assumed").sum() < _FEWEST_FOR_TERMS:
             return Calibration(named(weights)), held_out
         is_partner = trial["is_possible"] & ~trial["may_have_none"]
         used = self._useful_terms(is_partner)

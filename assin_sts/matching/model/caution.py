@@ -17,13 +17,15 @@ def caution_inputs(matches: np.ndarray, others: np.ndarray) -> dict[str, np.ndar
     candidate. If many rows nearly match, some of the matches are probably rows of that kind.
     """
     count = np.arange(1, len(matches) + 1)
+    doubt = (1 - matches).cumsum() / count
     nearly = others.sum() + matches.sum() - matches.cumsum()
     unmatched = len(others) + len(matches) - count
     return {
         "bias": np.ones(len(count)),
-        "doubt": (1 - matches).cumsum() / count,
+        "doubt": doubt,
+        "root_of_doubt": np.sqrt(doubt),
         "near_misses": nearly / (nearly + count),
-        "unmatched": (unmatched / (unmatched + count)) ** 4,
+        "unmatched": (unmatched / (unmatched + count)) ** 8,
         "fewness": 1 / count,
     }
 

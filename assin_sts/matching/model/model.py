@@ -46,6 +46,7 @@ class Model:
     memory: Memory | None = None
     columns: ColumnWeights | None = None
     calibration: Calibration | None = None
+    is_calibrated: bool = False  # by enough labels that its probabilities can be trusted
 
     def rate_texts(self, index: Index, rows: Rows, chosen: np.ndarray) -> Pairs:
         """Pairs of records, for the texts of the chosen rows."""

@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 class Cutoffs(NamedTuple):
     """The lowest probability of a match, and that of a candidate that a person should review."""
 
-    # A wrong match costs a user as much as four questions, and a missed partner twenty glances.
+    # A wrong match costs a user more than a question, and on a new kind of table a probability is
+    # often too high. A missed partner costs far more than a glance.
     match: float = 0.8
     review: float = 0.05
+
+
+_CALIBRATED_MATCH = 0.6  # once many labels have calibrated the probabilities, they need no margin
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Scale:
     defaults: Cutoffs = Cutoffs()  # noqa: RUF009
     tie: float = 0.98  # a candidate with this share of the leader's probability ties with it
     is_of_model: bool = False  # then the cut-offs are about each pair alone, as the model's score is
+
+    @classmethod
+    def of_matcher(cls, is_calibrated: bool) -> "Scale":
+        usual = Cutoffs(_CALIBRATED_MATCH) if is_calibrated else Cutoffs()
+        return cls(probabilities=(0, usual.review, usual.match, 1), defaults=usual)
 
     @classmethod
     def of(cls, model: "Model") -> "Scale":
