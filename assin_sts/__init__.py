@@ -1,7 +1,7 @@
 """How alike two Portuguese texts are, why, and how sure the answer is.
 
-The names in `__all__`, here and in `assin_sts.features`, are the public Python interface: see docs/python.md.
-Every other module is internal.
+The names in `__all__`, here and in `assin_sts.features`, are the public Python interface: see
+docs/python.md. Every other module is internal.
 """
 
 from importlib import import_module

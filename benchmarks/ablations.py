@@ -2,7 +2,8 @@
 
 Usage: python -m benchmarks.ablations TASKS_FOLDER REBUILT_FOLDER
 
-The tasks are left out of training, and their training rows are measured. A development set has none.
+The tasks are left out of training, and their training rows are measured. A development set has
+none.
 """
 
 import sys
@@ -24,12 +25,24 @@ _HISTORIES = ("invoices with history", "departments with history")
 # What is replaced, by what, and on which tables.
 MECHANISMS: dict[str, tuple[str, object, tuple[str, ...]]] = {
     "the share of partners": ("model.prior._TRUST", 0, _WORDS),
-    "the first network": ("model.text.word_inputs", lambda first, second: {"bias": 1, "first_pass": second, "second_pass": second}, _WORDS),
-    "the second network": ("model.text.word_inputs", lambda first, second: {"bias": 1, "first_pass": first, "second_pass": first}, _WORDS),
+    "the first network": (
+        "model.text.word_inputs",
+        lambda first, second: {"bias": 1, "first_pass": second, "second_pass": second},
+        _WORDS,
+    ),
+    "the second network": (
+        "model.text.word_inputs",
+        lambda first, second: {"bias": 1, "first_pass": first, "second_pass": first},
+        _WORDS,
+    ),
     "whole words": ("model.text._SHORT_TEXT", 0, _WORDS),
     "the sentence model": ("compare.meaning._SENTENCE_SHARE", 2, ("faq",)),
     "synonyms of values": ("model.fellegi_sunter._SYNONYM_SEEDS", 10**9, ("medicines",)),
-    "fitting m and u": ("model.fellegi_sunter._ROUNDS", 0, ("medicines", "restaurants", "bank", "customers")),
+    "fitting m and u": (
+        "model.fellegi_sunter._ROUNDS",
+        0,
+        ("medicines", "restaurants", "bank", "customers"),
+    ),
     "other transactions": ("model.fellegi_sunter._OTHER_TRANSACTION", 0, ("bank", "statement")),
     "the memory": ("matcher.remember", lambda *_: None, _HISTORIES),
     "the calibration": ("labels.learning._FEWEST", 10**9, _HISTORIES),
@@ -43,7 +56,9 @@ def f1_of(folder: Path, rebuilt: Path, table: str) -> float:
         return measured(customer_lists(0) if name == "customers" else month(0, "signed"))["f1"]
     has_training_rows = (folder / name / "left-train.csv").exists() and not history
     task = Task.load(folder, name, "train" if has_training_rows else "test")
-    return with_examples(task, folder / name / "history.csv" if history else None, networks_without(rebuilt, name))["f1"]
+    return with_examples(
+        task, folder / name / "history.csv" if history else None, networks_without(rebuilt, name)
+    )["f1"]
 
 
 def main(f1: Callable[[str], float]) -> None:

@@ -1,4 +1,5 @@
-"""Abt-Buy: turn Ditto's three files into one labelled table of product names, for `train --mode threshold`.
+"""Abt-Buy: turn Ditto's three files into one labelled table of product names, for `train --mode
+threshold`.
 
 Usage: python benchmarks/abt_buy.py DITTO_FOLDER OUT.csv
 """

@@ -1,4 +1,6 @@
-"""AIA-BDE: is each rewording's own question ranked first? `match` and `search` beside three simple systems.
+"""AIA-BDE: is each rewording's own question ranked first?
+
+`match` and `search` beside three simple systems.
 
 Usage: python -m benchmarks.faq_matching AIA-BDE_v2.1.txt
 """
@@ -31,12 +33,16 @@ def read(path: Path) -> tuple[list[str], list[str], list[str]]:
 
 
 def rapidfuzz(queries: list[str], questions: list[str]) -> np.ndarray:
-    scores = process.cdist(queries, questions, scorer=fuzz.token_set_ratio, processor=utils.default_process, workers=-1)
+    scores = process.cdist(
+        queries, questions, scorer=fuzz.token_set_ratio, processor=utils.default_process, workers=-1
+    )
     return scores.argmax(axis=1)
 
 
 def character_tfidf(queries: list[str], questions: list[str]) -> np.ndarray:
-    tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True).fit(questions)
+    tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True).fit(
+        questions
+    )
     return (tfidf.transform(queries) @ tfidf.transform(questions).T).toarray().argmax(axis=1)
 
 
@@ -59,7 +65,9 @@ def main(path: Path) -> None:
     for system in (rapidfuzz, character_tfidf, untuned_encoder, match, search):
         started = time.perf_counter()
         right = np.mean(np.array(questions)[system(rewordings, questions)] == answers)
-        print(f"{system.__name__:16} {right:.1%}  {time.perf_counter() - started:.0f} s", flush=True)
+        print(
+            f"{system.__name__:16} {right:.1%}  {time.perf_counter() - started:.0f} s", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Time the five groups on some pairs, once they are fitted. Usage: python -m benchmarks.feature_run WHO PAIRS OUT"""
+"""Time the five groups on some pairs, once they are fitted.
+
+Usage: python -m benchmarks.feature_run WHO PAIRS OUT
+"""
 
 import sys
 import time
@@ -20,7 +23,10 @@ _WARM_UP = ("O cão corre", "Um gato dorme")  # loads each side's word lists
 
 def main(who: str, path: str, out: str) -> None:
     texts, rows = load_dataset("assin1-br").splits["train"].texts, read(Path(path))
-    provider, couples = open_provider(None, texts=texts), [(row["text_a"], row["text_b"]) for row in rows]
+    provider, couples = (
+        open_provider(None, texts=texts),
+        [(row["text_a"], row["text_b"]) for row in rows],
+    )
     words = sorted({word for text in texts for word in tokens(text)})
     vectors = dict(zip(words, provider.vectors.lookup(words)[0], strict=True))
     with TemporaryDirectory() as folder:

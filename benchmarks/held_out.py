@@ -1,4 +1,5 @@
-"""Scorers on pairs that they did not learn from: `python -m benchmarks.held_out OUT_OF_DOMAIN_FOLDER MODEL...`.
+"""Scorers on pairs that they did not learn from: `python -m benchmarks.held_out
+OUT_OF_DOMAIN_FOLDER MODEL...`.
 
 No test split is read, so these figures may decide between two scorers. Each model runs in int8.
 """
@@ -23,7 +24,10 @@ def held_out_figures(model: Model) -> dict[str, float]:
     corpus = labelled_corpus()
     pairs = training_and_validation(corpus.name, corpus.splits, seed=0)[1]
     scores, stsb = model.score(pairs), sts_benchmark(with_test=False)["dev"]
-    rows = {n: np.isin(pairs.keys(), load_dataset(n).everything().keys()) for n in ("assin1", "assin2", "assin1+2")}
+    rows = {
+        n: np.isin(pairs.keys(), load_dataset(n).everything().keys())
+        for n in ("assin1", "assin2", "assin1+2")
+    }
     figures = {name: pearson(scores[own], pairs.labels[own]) for name, own in rows.items()}
     return figures | {"stsb-pt dev": pearson(model.score(stsb), stsb.labels)}
 

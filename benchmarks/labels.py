@@ -1,4 +1,5 @@
-"""What answers gain: a history as examples, the training rows as examples, and 60 answers from the review queue.
+"""What answers gain: a history as examples, the training rows as examples, and 60 answers from the
+review queue.
 
 Usage: python -m benchmarks.labels TASKS_FOLDER [REBUILT_FOLDER]
 
@@ -33,9 +34,14 @@ ROUNDS, ANSWERS = 3, 20
 def with_examples(task: Task, examples: Path | Table | None, networks: str = "") -> Measures:
     start = time.perf_counter()
     result = match(
-        task.left_path, task.right_path, MatchOptions(examples=[examples] if examples else [], networks=networks)
+        task.left_path,
+        task.right_path,
+        MatchOptions(examples=[examples] if examples else [], networks=networks),
     )
-    more = {"at least": result.outcome.quality.at_least or 0, "seconds": time.perf_counter() - start}
+    more = {
+        "at least": result.outcome.quality.at_least or 0,
+        "seconds": time.perf_counter() - start,
+    }
     return task.measures(*first_candidates(result)[:2]) | more
 
 
@@ -46,13 +52,17 @@ def histories(folder: Path, with_peer: bool = True) -> None:
         if with_peer:
             first, score = table_peers.classifier(read(history), task.left, task.right)
             best = max(
-                np.quantile(score, np.linspace(0, 1, 101)), key=lambda cut: task.measures(first, score >= cut)["f1"]
+                np.quantile(score, np.linspace(0, 1, 101)),
+                key=lambda cut: task.measures(first, score >= cut)["f1"],
             )
             show(name, "TF-IDF classifier", task.measures(first, score >= best))
 
 
 def training_rows(folder: Path, rebuilt: Path | None = None) -> None:
-    """The shipped networks have learned these rows, as they have not a user's. The rebuilt ones have not."""
+    """The shipped networks have learned these rows, as they have not a user's.
+
+    The rebuilt ones have not.
+    """
     for name in (*FIVE, "invoices"):
         task, train = Task.load(folder, name), Task.load(folder, name, "train")
         columns = [column for column in train.left[0] if column != "id"]
@@ -63,13 +73,18 @@ def training_rows(folder: Path, rebuilt: Path | None = None) -> None:
         ]
         examples = as_table("answers", ";".join([*columns, "right_id"]), rows)
         for networks in dict.fromkeys(("", networks_without(rebuilt, name))):
-            before, after = with_examples(task, None, networks), with_examples(task, examples, networks)
+            before, after = (
+                with_examples(task, None, networks),
+                with_examples(task, examples, networks),
+            )
             title = "training rows, unseen" if networks else "with training rows"
             show(name, title, after | {"f1_change": after["f1"] - before["f1"]})
 
 
 def cost_of_examples(folder: Path) -> None:
-    """1,000 rows against 20,000, with a history of rows that name the same entries in other ways."""
+    """1,000 rows against 20,000, with a history of rows that name the same entries in
+    other ways.
+    """
     lefts, rights, partners = large_tables.tables(folder, 20_000)
     draw, rows = random.Random(0), []
     for partner in draw.choices(range(len(rights)), k=50_000):
@@ -78,15 +93,29 @@ def cost_of_examples(folder: Path) -> None:
         rows.append((f"{' '.join(words)} {draw.randrange(1000)}", rights[partner]))
     with TemporaryDirectory() as own:
         bench, out = Bench(Path(own), sys.executable, 1), Path(own, "out.csv")
-        tables = write(Path(own, "l.csv"), ["a"], zip(lefts[:1000])), write(Path(own, "r.csv"), ["b"], zip(rights))
+        tables = (
+            write(Path(own, "l.csv"), ["a"], zip(lefts[:1000])),
+            write(Path(own, "r.csv"), ["b"], zip(rights)),
+        )
         for size in (0, 5000, 50_000):
-            examples = ["--examples", write(Path(own, "examples.csv"), ["a", "b"], rows[:size])] if size else []
+            examples = (
+                ["--examples", write(Path(own, "examples.csv"), ["a", "b"], rows[:size])]
+                if size
+                else []
+            )
             cost = bench.product("match", *tables, *examples, "--out", out)
-            show("cost", f"{size:,} examples", cost._asdict() | {"first": first_accuracy(out, partners)})
+            show(
+                "cost",
+                f"{size:,} examples",
+                cost._asdict() | {"first": first_accuracy(out, partners)},
+            )
 
 
 def reviewed(task: Task, networks: str, wrong_every: int) -> Measures:
-    """A person confirms or refuses each row's first candidate. The rows that were answered are not measured."""
+    """A person confirms or refuses each row's first candidate.
+
+    The rows that were answered are not measured.
+    """
     with TemporaryDirectory() as folder:
         options, job = MatchOptions(job=Path(folder), networks=networks), JobFolder(Path(folder))
         result = match(task.left_path, task.right_path, options)
@@ -96,7 +125,15 @@ def reviewed(task: Task, networks: str, wrong_every: int) -> Measures:
             for entry in review_queue(links)[:ANSWERS]:
                 i, j = int(links.left[entry]), int(links.right[entry])
                 is_slip = bool(wrong_every) and job.changes() % wrong_every == 7
-                job.record([(LabelledRow.of(left, i), LabelledRow.of(right, j), (j in task.partners[i]) != is_slip)])
+                job.record(
+                    [
+                        (
+                            LabelledRow.of(left, i),
+                            LabelledRow.of(right, j),
+                            (j in task.partners[i]) != is_slip,
+                        )
+                    ]
+                )
                 unanswered[i] = False
             result = match(left, right, options)
     after = task.measures(*first_candidates(result)[:2], unanswered)
@@ -107,9 +144,19 @@ def queue(folder: Path, rebuilt: Path | None) -> None:
     for wrong_every, title in ((0, "60 answers"), (20, "one in 20 wrong")):
         changes = []
         for name in (*FIVE, "invoices", "electronics", "restaurants", "addresses"):
-            show(name, title, found := reviewed(Task.load(folder, name), networks_without(rebuilt, name), wrong_every))
+            show(
+                name,
+                title,
+                found := reviewed(
+                    Task.load(folder, name), networks_without(rebuilt, name), wrong_every
+                ),
+            )
             changes.append(found["f1_change"])
-        show("mean", title, {"f1_change": float(np.mean(changes)), "of_the_first_six": float(np.mean(changes[:6]))})
+        show(
+            "mean",
+            title,
+            {"f1_change": float(np.mean(changes)), "of_the_first_six": float(np.mean(changes[:6]))},
+        )
 
 
 if __name__ == "__main__":

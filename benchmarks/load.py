@@ -1,4 +1,7 @@
-"""Many clients at once against `assin-sts serve`. Usage: python -m benchmarks.load [CLIENTS [SECONDS]]"""
+"""Many clients at once against `assin-sts serve`.
+
+Usage: python -m benchmarks.load [CLIENTS [SECONDS]]
+"""
 
 import json
 import re
@@ -23,9 +26,15 @@ COMMAND = [sys.executable, "-m", "assin_sts"]
 @contextmanager
 def service(*options: str) -> Iterator[str]:
     """A running `serve`, and its address."""
-    with subprocess.Popen([*COMMAND, "serve", *options, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [*COMMAND, "serve", *options, "--port", "0"], stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
-            yield next(found[1] for line in server.stderr or () if (found := re.match(r"Serving on (\S+)", line)))
+            yield next(
+                found[1]
+                for line in server.stderr or ()
+                if (found := re.match(r"Serving on (\S+)", line))
+            )
         finally:
             server.terminate()
 
@@ -50,12 +59,19 @@ def main(clients: int = 50, seconds: int = 60) -> None:
     with service() as address, ThreadPoolExecutor(clients) as pool:
         errors = sum(pool.map(client, [address] * clients, [time.monotonic() + seconds] * clients))
     with TemporaryDirectory() as folder:
-        path = write(Path(folder, "pairs.csv"), ["text_a", "text_b"], [pairs[row] for row in answers])
-        expected = json.loads(subprocess.check_output([*COMMAND, "score", "--pairs", path, "--json"]))
+        path = write(
+            Path(folder, "pairs.csv"), ["text_a", "text_b"], [pairs[row] for row in answers]
+        )
+        expected = json.loads(
+            subprocess.check_output([*COMMAND, "score", "--pairs", path, "--json"])
+        )
     scores, waits = np.array(list(answers.values())).T
     print(f"{clients} clients, {seconds} s: {len(answers):,} answers, {errors} errors")
     print(f"Median wait: {np.median(waits):.2f} s")
-    print(f"Largest difference from the command line: {abs(scores - [row['score'] for row in expected]).max():g}")
+    print(
+        "Largest difference from the command line: "
+        f"{abs(scores - [row['score'] for row in expected]).max():g}"
+    )
 
 
 if __name__ == "__main__":

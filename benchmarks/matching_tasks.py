@@ -18,11 +18,19 @@ Measures = dict[str, float]
 
 
 def show(task: str, system: str, measures: Measures) -> None:
-    print(f"{task:12} {system:22}", "  ".join(f"{name} {value:.3f}" for name, value in measures.items()), flush=True)
+    print(
+        f"{task:12} {system:22}",
+        "  ".join(f"{name} {value:.3f}" for name, value in measures.items()),
+        flush=True,
+    )
 
 
 def with_f1(precision: float, recall: float) -> Measures:
-    return {"precision": precision, "recall": recall, "f1": 2 * precision * recall / max(precision + recall, 1e-9)}
+    return {
+        "precision": precision,
+        "recall": recall,
+        "f1": 2 * precision * recall / max(precision + recall, 1e-9),
+    }
 
 
 def mean(every: list[Measures]) -> Measures:
@@ -53,21 +61,28 @@ class Task:
         return cls(*paths, left, right, [truth.get(row["id"], set()) for row in left])
 
     def is_right(self, first: np.ndarray) -> np.ndarray:
-        return np.array([row in partners for row, partners in zip(first.tolist(), self.partners, strict=True)])
+        return np.array(
+            [row in partners for row, partners in zip(first.tolist(), self.partners, strict=True)]
+        )
 
-    def measures(self, first: np.ndarray, matched: np.ndarray, counted: np.ndarray | None = None) -> dict[str, float]:
+    def measures(
+        self, first: np.ndarray, matched: np.ndarray, counted: np.ndarray | None = None
+    ) -> dict[str, float]:
         """From each left row's first candidate, and whether that is a match."""
         counted = np.ones(len(first), dtype=bool) if counted is None else counted
         right, matched = self.is_right(first) & counted, matched & counted
         with_partner = (np.array(list(map(bool, self.partners))) & counted).sum()
         found = (right & matched).sum()
-        return {"first": right.sum() / with_partner} | with_f1(found / max(matched.sum(), 1), found / with_partner)
+        return {"first": right.sum() / with_partner} | with_f1(
+            found / max(matched.sum(), 1), found / with_partner
+        )
 
 
 def calibration_error(probability: np.ndarray, right: np.ndarray) -> float:
     """Over ten bins of equal width."""
     return float(
-        np.abs(np.bincount((10 * probability).astype(int).clip(max=9), probability - right)).sum() / len(right)
+        np.abs(np.bincount((10 * probability).astype(int).clip(max=9), probability - right)).sum()
+        / len(right)
     )
 
 
@@ -85,5 +100,8 @@ def first_candidates(result: MatchResult) -> tuple[np.ndarray, np.ndarray, np.nd
     """Each left row's first candidate, whether it is a match, and its probability."""
     links, size = result.outcome.links, len(result.outcome.tables[0].rows)
     first, probability, opens = np.full(size, -1), np.zeros(size), opens_group(links.left)
-    first[links.left[opens]], probability[links.left[opens]] = links.right[opens], links.probability[opens]
+    first[links.left[opens]], probability[links.left[opens]] = (
+        links.right[opens],
+        links.probability[opens],
+    )
     return first, links.outcomes(size) == MATCH, probability

@@ -37,18 +37,29 @@ class Bench:
         if cold:
             shutil.rmtree(self.folder / "home", ignore_errors=True)
         data = os.pathsep.join([os.environ.get("ASSIN_STS_DATA", ""), str(home() / "downloads")])
-        environment = os.environ | {"ASSIN_STS_HOME": str(self.folder / "home"), "ASSIN_STS_DATA": data}
+        environment = os.environ | {
+            "ASSIN_STS_HOME": str(self.folder / "home"),
+            "ASSIN_STS_DATA": data,
+        }
         command, started = [python, *map(str, arguments)], time.perf_counter()
         done = subprocess.run(
-            [sys.executable, "-S", "-c", _WATCH, *command], env=environment, capture_output=True, text=True
+            [sys.executable, "-S", "-c", _WATCH, *command],
+            env=environment,
+            capture_output=True,
+            text=True,
         )
         if done.returncode:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
-        return Cost(time.perf_counter() - started, int(done.stdout) / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+        return Cost(
+            time.perf_counter() - started,
+            int(done.stdout) / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
+        )
 
     def product(self, *arguments: object, cold: bool = True) -> Cost:
         return self.run("-m", "assin_sts", *arguments, cold=cold)
 
     def peer(self, name: str, *paths: Path) -> Cost:
         python = self.peer_python if name == "sentence_transformers" else sys.executable
-        return self.run(Path(__file__).with_name("peers.py"), name, *paths, python=python, cold=False)
+        return self.run(
+            Path(__file__).with_name("peers.py"), name, *paths, python=python, cold=False
+        )

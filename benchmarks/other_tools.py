@@ -1,4 +1,6 @@
-"""A scorer in MTEB, in LangChain and, once exported, in sentence-transformers. Each is set beside `encode`.
+"""A scorer in MTEB, in LangChain and, once exported, in sentence-transformers.
+
+Each is set beside `encode`.
 
 Usage: python -m benchmarks.other_tools [MODEL]
 """
@@ -33,19 +35,28 @@ def main(model: str | None = None) -> None:
 
     task = mteb.get_task("Assin2STS")
     columns = {"sentence1": firsts, "sentence2": seconds, "score": test.labels.tolist()}
-    task.dataset, task.data_loaded = datasets.DatasetDict(test=datasets.Dataset.from_dict(columns)), True
+    task.dataset, task.data_loaded = (
+        datasets.DatasetDict(test=datasets.Dataset.from_dict(columns)),
+        True,
+    )
     result = mteb.evaluate(scorer, task, cache=None, co2_tracker=False, show_progress_bar=False)
     print(f"assin2, by MTEB {mteb.__version__}: Spearman {result.task_results[0].get_score():.4f}")
 
     store = InMemoryVectorStore.from_texts(seconds[:200], scorer)
     nearest = seconds[int((scorer.encode(seconds[:200]) @ scorer.encode(firsts[0])).argmax())]
-    print("LangChain finds the nearest text:", store.similarity_search(firsts[0], 1)[0].page_content == nearest)
+    print(
+        "LangChain finds the nearest text:",
+        store.similarity_search(firsts[0], 1)[0].page_content == nearest,
+    )
 
     with TemporaryDirectory() as parent:
         scorer.export(folder := Path(parent, "encoder"))
         theirs = SentenceTransformer(str(folder), device="cpu").encode(firsts[:200])
     same = np.vecdot(theirs, scorer.encode(firsts[:200]))
-    print(f"Cosine of the exported vectors with encode's: median {np.median(same):.6f}, lowest {same.min():.6f}")
+    print(
+        "Cosine of the exported vectors with encode's: median "
+        f"{np.median(same):.6f}, lowest {same.min():.6f}"
+    )
 
 
 if __name__ == "__main__":

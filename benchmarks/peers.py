@@ -21,7 +21,11 @@ def write(path: str, header: list[str], rows: Iterable[Iterable[object]]) -> Non
 
 
 def write_matches(path: str, found: Iterable[Iterable[int]]) -> None:
-    rows = ((i, j + 1, rank) for i, near in enumerate(found, start=1) for rank, j in enumerate(near, start=1))
+    rows = (
+        (i, j + 1, rank)
+        for i, near in enumerate(found, start=1)
+        for rank, j in enumerate(near, start=1)
+    )
     write(path, ["left_row", "right_row", "rank"], rows)
 
 
@@ -32,7 +36,9 @@ def sentence_transformers(pairs: str, out: str) -> None:
         model = SentenceTransformer(ENCODER, device="cpu", local_files_only=True)
     except OSError:
         model = SentenceTransformer(ENCODER, device="cpu")
-    vectors = model.encode(column(pairs, "text_a") + column(pairs, "text_b"), normalize_embeddings=True)
+    vectors = model.encode(
+        column(pairs, "text_a") + column(pairs, "text_b"), normalize_embeddings=True
+    )
     half = len(vectors) // 2
     write(out, ["score"], (vectors[:half] * vectors[half:]).sum(axis=1, keepdims=True).tolist())
 
@@ -44,16 +50,21 @@ def character_tfidf(left: str, right: str, out: str) -> None:
 
     tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)
     items = tfidf.fit_transform(column(right, "text"))
-    found = sp_matmul_topn(tfidf.transform(column(left, "text")), items.T, TOP, sort=True, n_threads=os.cpu_count())
+    found = sp_matmul_topn(
+        tfidf.transform(column(left, "text")), items.T, TOP, sort=True, n_threads=os.cpu_count()
+    )
     write_matches(out, np.split(found.indices, found.indptr[1:-1]))
 
 
 def rapidfuzz(left: str, right: str, out: str) -> None:
     from rapidfuzz import fuzz, process, utils
 
-    queries, items = ([utils.default_process(text) for text in column(path, "text")] for path in (left, right))
+    queries, items = (
+        [utils.default_process(text) for text in column(path, "text")] for path in (left, right)
+    )
     blocks = (
-        process.cdist(queries[i : i + 250], items, scorer=fuzz.ratio, workers=-1) for i in range(0, len(queries), 250)
+        process.cdist(queries[i : i + 250], items, scorer=fuzz.ratio, workers=-1)
+        for i in range(0, len(queries), 250)
     )
     write_matches(out, ([best] for scores in blocks for best in scores.argmax(axis=1)))
 

@@ -1,4 +1,7 @@
-"""The paper's five feature groups as a plain loop over NLTK and NetworkX. The tests hold the product to it too."""
+"""The paper's five feature groups as a plain loop over NLTK and NetworkX.
+
+The tests hold the product to it too.
+"""
 
 import math
 import shutil
@@ -26,7 +29,9 @@ class _Reader(WordNetCorpusReader):
 
 
 def nltk_wordnet(folder: Path) -> Any:
-    """NLTK's reader on the product's files, which are copied into `folder` in the shape that it wants."""
+    """NLTK's reader on the product's files, which are copied into `folder` in the shape that it
+    wants.
+    """
     *english, portuguese = obtain(entry_named("wordnet"))
     for path in english:
         shutil.copyfile(path, folder / path.name)
@@ -48,14 +53,27 @@ def tokens(text: str) -> list[str]:
 
 def wordnet_measures(reader: Any, text_a: str, text_b: str) -> list[float]:
     def synsets(text: str) -> list[set[Any]]:
-        forms = [(w, simplemma.lemmatize(w, "pt").lower()) for w in dict.fromkeys(tokens(text)) if is_content(w)]
-        return [{synset for form in both for synset in reader.synsets(form, lang="por")} for both in forms]
+        forms = [
+            (w, simplemma.lemmatize(w, "pt").lower())
+            for w in dict.fromkeys(tokens(text))
+            if is_content(w)
+        ]
+        return [
+            {synset for form in both for synset in reader.synsets(form, lang="por")}
+            for both in forms
+        ]
 
     def one_way(ours: list[set[Any]], theirs: list[set[Any]]) -> list[np.ndarray]:
         others = set().union(*theirs)
         words = [[(s, t) for s in word for t in others if s.pos() == t.pos()] for word in ours]
         return [
-            np.max([(s.wup_similarity(t), s.lch_similarity(t), s.path_similarity(t)) for s, t in couples], axis=0)
+            np.max(
+                [
+                    (s.wup_similarity(t), s.lch_similarity(t), s.path_similarity(t))
+                    for s, t in couples
+                ],
+                axis=0,
+            )
             for couples in words
             if couples
         ]
@@ -64,7 +82,10 @@ def wordnet_measures(reader: Any, text_a: str, text_b: str) -> list[float]:
     forth, back = one_way(a, b), one_way(b, a)
     if not forth:
         return [0, 0, 0, 0]
-    return [*(np.mean(forth, axis=0) + np.mean(back, axis=0)) / 2, (len(forth) + len(back)) / (len(a) + len(b))]
+    return [
+        *(np.mean(forth, axis=0) + np.mean(back, axis=0)) / 2,
+        (len(forth) + len(back)) / (len(a) + len(b)),
+    ]
 
 
 class PlainFeatures:
@@ -78,15 +99,25 @@ class PlainFeatures:
         both = tokens(text_a), tokens(text_b)
         a, b = map(Counter, both)
         shared = a.keys() & b.keys()
-        cosine = sum(a[word] * b[word] for word in shared) / math.hypot(*a.values()) / math.hypot(*b.values())
+        cosine = (
+            sum(a[word] * b[word] for word in shared)
+            / math.hypot(*a.values())
+            / math.hypot(*b.values())
+        )
         known = [[self.vectors[word] for word in words if word in self.vectors] for words in both]
         u, v = (np.mean(found, axis=0, dtype=float) for found in known)
         nodes = [[word for word in words if word in self.graph] for words in both]
-        near = [{other for word in words for other in networkx.all_neighbors(self.graph, word)} for words in nodes]
+        near = [
+            {other for word in words for other in networkx.all_neighbors(self.graph, word)}
+            for words in nodes
+        ]
         return [
             *(len(shared) / len(a | b), 2 * len(shared) / (len(a) + len(b)), cosine),
             *wordnet_measures(self.reader, text_a, text_b),
-            *(u @ v / np.linalg.norm(u) / np.linalg.norm(v), sum(map(len, known)) / sum(map(len, both))),
+            *(
+                u @ v / np.linalg.norm(u) / np.linalg.norm(v),
+                sum(map(len, known)) / sum(map(len, both)),
+            ),
             *sorted(sum(self.graph.degree[word] for word in words) for words in nodes),
             len(near[0] & near[1]) / (len(near[0]) + len(near[1])),
         ]

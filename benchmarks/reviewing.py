@@ -1,4 +1,5 @@
-"""How often an audit's interval holds the true precision, and how many questions finish a deduplication.
+"""How often an audit's interval holds the true precision, and how many questions finish a
+deduplication.
 
 Usage: python -m benchmarks.reviewing TASKS_FOLDER [REBUILT_FOLDER]
 """
@@ -20,7 +21,8 @@ from benchmarks.matching_tasks import FIVE, Task, networks_without, pair_measure
 from benchmarks.texts import read
 
 _SEEDS, _ANSWERS = 200, 50
-_ROUND, _TARGET = 50, 0.95  # questions between two runs; and the F1 over pairs at which the job is done
+# Questions between two runs; and the F1 over pairs at which the job is done.
+_ROUND, _TARGET = 50, 0.95
 
 
 def audits(folder: Path, rebuilt: Path | None) -> None:
@@ -30,12 +32,16 @@ def audits(folder: Path, rebuilt: Path | None) -> None:
         task = Task.load(folder, name)
         options = MatchOptions(networks=networks_without(rebuilt, name))
         links = match(task.left_path, task.right_path, options).outcome.links
-        is_right = np.array([j in task.partners[i] for i, j in zip(links.left, links.right, strict=True)])
+        is_right = np.array(
+            [j in task.partners[i] for i, j in zip(links.left, links.right, strict=True)]
+        )
         precision, holds = is_right[links.decision == MATCH].mean(), []
         for seed in range(_SEEDS):
             numbers = np.random.default_rng(seed).permutation(len(task.right))
             shuffled = replace(links, pairs=replace(links.pairs, right=numbers[links.right]))
-            share = audited(is_right[audit_sample(shuffled, is_one_table=False)[:_ANSWERS]]).precision
+            share = audited(
+                is_right[audit_sample(shuffled, is_one_table=False)[:_ANSWERS]]
+            ).precision
             holds.append(share.low <= precision <= share.high + 1e-9)
         shares.append(np.mean(holds))
         show(name, "audit", {"interval holds": shares[-1]})
@@ -46,7 +52,11 @@ def questions(folder: Path, by_row: bool) -> None:
     """By row, every row that has a likely duplicate in another cluster is a question."""
     path = folder / "suppliers" / "rows-test.csv"
     entities = {row["id"]: row["entity"] for row in read(path.with_name("truth.csv"))}
-    things, run, labels = [entities[row["id"]] for row in read(path)], dedupe([path], DedupeOptions()).run, []
+    things, run, labels = (
+        [entities[row["id"]] for row in read(path)],
+        dedupe([path], DedupeOptions()).run,
+        [],
+    )
     table, pairs = run.duplicates.table, run.duplicates.pairs
     while True:
         outcome = run.resolve(labels)
@@ -54,17 +64,30 @@ def questions(folder: Path, by_row: bool) -> None:
         places = shown_duplicates(links)
         asked = links.pairs.take(places[links.decision[places] == REVIEW])
         groups = np.sort([cluster[asked.left], cluster[asked.right]], axis=0)
-        is_open = np.isin(cluster[pairs.left] << 32 | cluster[pairs.right], [groups[0] << 32 | groups[1], groups[1] << 32 | groups[0]])
+        is_open = np.isin(
+            cluster[pairs.left] << 32 | cluster[pairs.right],
+            [groups[0] << 32 | groups[1], groups[1] << 32 | groups[0]],
+        )
         if by_row:
             asked = pairs.take(is_open & (pairs.log_odds > np.log(links.cutoffs.review)))
         asked = asked.take(np.argsort(-asked.log_odds, kind="stable"))
-        keys = asked.left[None] if by_row else np.sort([cluster[asked.left], cluster[asked.right]], axis=0)
+        keys = (
+            asked.left[None]
+            if by_row
+            else np.sort([cluster[asked.left], cluster[asked.right]], axis=0)
+        )
         asked = asked.take(np.sort(np.unique(keys, axis=1, return_index=True)[1])[:_ROUND])
         measures = pair_measures(cluster.tolist(), things)
         if measures["f1"] >= _TARGET or not len(asked):
-            return show("suppliers", "by row" if by_row else "by clusters", measures | {"questions": len(labels)})
+            return show(
+                "suppliers",
+                "by row" if by_row else "by clusters",
+                measures | {"questions": len(labels)},
+            )
         for i, j in zip(asked.left.tolist(), asked.right.tolist(), strict=True):
-            labels.append(Label(LabelledRow.of(table, i), LabelledRow.of(table, j), things[i] == things[j]))
+            labels.append(
+                Label(LabelledRow.of(table, i), LabelledRow.of(table, j), things[i] == things[j])
+            )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-"""A saved matcher against 100,000 rows: its load, and one row's answer in Python and over HTTP, beside TF-IDF.
+"""A saved matcher against 100,000 rows: its load, and one row's answer in Python and over HTTP,
+beside TF-IDF.
 
 Usage: python -m benchmarks.saved_matcher [RIGHT_ROWS]
 """
@@ -33,18 +34,26 @@ def main(size: int = 100_000) -> None:
     fitted, asked = lefts[:2000], lefts[-200:]
     tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)
     postings = tfidf.fit_transform(rights).T.tocsr()
-    print("TF-IDF, one row:", milliseconds(lambda text: (tfidf.transform([text]) @ postings).argmax(), asked))
+    print(
+        "TF-IDF, one row:",
+        milliseconds(lambda text: (tfidf.transform([text]) @ postings).argmax(), asked),
+    )
     with TemporaryDirectory() as parent:
         assin_sts.Matcher(rights).fit(fitted).save(folder := Path(parent, "matcher"))
         started = time.perf_counter()
         matcher = assin_sts.Matcher.load(folder)
         print(f"Matcher, load: {time.perf_counter() - started:.2f} s")
         print("Matcher, one row:", milliseconds(lambda text: matcher.match([text]), asked))
-        with service("--model", "fast", "--matcher", str(folder)) as address, requests.Session() as session:
+        with (
+            service("--model", "fast", "--matcher", str(folder)) as address,
+            requests.Session() as session,
+        ):
             session.trust_env = False
 
             def over_http(text: str) -> None:
-                session.post(f"{address}/match", json={"left": [text]}, timeout=30).raise_for_status()
+                session.post(
+                    f"{address}/match", json={"left": [text]}, timeout=30
+                ).raise_for_status()
 
             print("Matcher, one row over HTTP:", milliseconds(over_http, asked))
 

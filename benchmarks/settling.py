@@ -1,4 +1,7 @@
-"""The time and memory of `match --settle`, on generated months. Usage: python -m benchmarks.settling"""
+"""The time and memory of `match --settle`, on generated months.
+
+Usage: python -m benchmarks.settling
+"""
 
 import sys
 from pathlib import Path
@@ -16,7 +19,10 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder), sys.executable, 1)
         for name, tables in months.items():
-            paths = [write(Path(folder, f"{n}.csv"), one.header, one.rows) for n, one in enumerate(tables[:2])]
+            paths = [
+                write(Path(folder, f"{n}.csv"), one.header, one.rows)
+                for n, one in enumerate(tables[:2])
+            ]
             cost = bench.product("match", *paths, "--settle", "--out", Path(folder, f"{name}.csv"))
             show("settle", name, {"payments": len(tables.left.rows)} | cost._asdict())
 

@@ -1,4 +1,7 @@
-"""Each kind of work, done by the product and by its peers. A function gives a record for each system."""
+"""Each kind of work, done by the product and by its peers.
+
+A function gives a record for each system.
+"""
 
 import csv
 from collections.abc import Callable, Iterator
@@ -18,10 +21,14 @@ _PAIR = ["text_a", "text_b"]
 
 def _scorers(bench: Bench, out: Path) -> dict[str, Callable[..., Cost]]:
     def ours(*options: object) -> Callable[..., Cost]:
-        return lambda path, cold=True: bench.product("score", *options, "--pairs", path, "--out", out, cold=cold)
+        return lambda path, cold=True: bench.product(
+            "score", *options, "--pairs", path, "--out", out, cold=cold
+        )
 
     return {
-        "sentence-transformers": lambda path, cold=True: bench.peer("sentence_transformers", path, out),
+        "sentence-transformers": lambda path, cold=True: bench.peer(
+            "sentence_transformers", path, out
+        ),
         "default scorer": ours(),
         "large scorer": ours("--model", "large"),
         "fast": ours("--model", "fast"),
@@ -29,7 +36,9 @@ def _scorers(bench: Bench, out: Path) -> dict[str, Callable[..., Cost]]:
 
 
 def scoring(bench: Bench) -> Records:
-    """The rate leaves out the start: it is the extra pairs over the extra time, against a file of one pair."""
+    """The rate leaves out the start: it is the extra pairs over the extra time, against a file of
+    one pair.
+    """
     out, test = bench.folder / "scores.csv", load_dataset("assin1").splits["test"]
     one = write(bench.folder / "one.csv", _PAIR, news_pairs(1))
     for system, score in _scorers(bench, out).items():
@@ -38,38 +47,66 @@ def scoring(bench: Bench) -> Records:
         for size in map(bench.size, (len(test), 100_000) if system == "fast" else (len(test),)):
             pairs = write(bench.folder / "pairs.csv", _PAIR, news_pairs(size))
             runs = sorted(score(pairs, cold=False) for _ in range(3 if system == "fast" else 1))
-            cost, scores = runs[len(runs) // 2], [float(row["score"]) for row in read(out)][: len(test)]
+            cost, scores = (
+                runs[len(runs) // 2],
+                [float(row["score"]) for row in read(out)][: len(test)],
+            )
             pearson = np.corrcoef(scores, test.labels[: len(scores)])[0, 1]
-            figures = {"per_second": (size - 1) / max(cost.seconds - later, 1e-3), "accuracy": pearson}
-            yield {"system": system, "size": size, **cost._asdict(), **figures, "first_start": first, "start": later}
+            figures = {
+                "per_second": (size - 1) / max(cost.seconds - later, 1e-3),
+                "accuracy": pearson,
+            }
+            yield {
+                "system": system,
+                "size": size,
+                **cost._asdict(),
+                **figures,
+                "first_start": first,
+                "start": later,
+            }
 
 
 def features(bench: Bench) -> Records:
     size, results = bench.size(500), []
     pairs = write(bench.folder / "pairs.csv", _PAIR, distinct_pairs(size))
     for who, system in (("product", "assin-sts"), ("plain", "NLTK and NetworkX")):
-        cost = bench.run("-m", "benchmarks.feature_run", who, pairs, bench.folder / "values.npz", cold=who == "product")
+        cost = bench.run(
+            "-m",
+            "benchmarks.feature_run",
+            who,
+            pairs,
+            bench.folder / "values.npz",
+            cold=who == "product",
+        )
         results.append(dict(np.load(bench.folder / "values.npz")))
         figures = {"per_second": size / float(results[-1]["seconds"])}
         if who == "plain":
-            figures["largest_difference"] = float(abs(results[0]["values"] - results[1]["values"]).max())
+            figures["largest_difference"] = float(
+                abs(results[0]["values"] - results[1]["values"]).max()
+            )
         yield {"system": system, "size": size, **cost._asdict(), **figures}
 
 
 def _first_candidates(out: Path) -> list[int]:
     with out.open(encoding="utf-8-sig", newline="") as file:
-        return [int(row["right_row"] or -1) for row in csv.DictReader(file) if row["rank"] in ("1", "")]
+        return [
+            int(row["right_row"] or -1) for row in csv.DictReader(file) if row["rank"] in ("1", "")
+        ]
 
 
 def first_accuracy(out: Path, partners: list[int]) -> float:
-    return float(np.mean([a == b for a, b in zip(_first_candidates(out), partners, strict=False) if b]))
+    return float(
+        np.mean([a == b for a, b in zip(_first_candidates(out), partners, strict=False) if b])
+    )
 
 
 def _tables(bench: Bench, size: int) -> tuple[Path, Path, Path, list[int]]:
     """The left table, its first rows alone, the right table, and each left row's partner."""
     lefts, rights, partners = two_tables(size)
     tables = {"left": lefts, "some": lefts[: bench.size(2000)], "right": rights}
-    left, some, right = (write(bench.folder / f"{name}.csv", ["text"], zip(rows)) for name, rows in tables.items())
+    left, some, right = (
+        write(bench.folder / f"{name}.csv", ["text"], zip(rows)) for name, rows in tables.items()
+    )
     return left, some, right, partners
 
 

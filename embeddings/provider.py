@@ -17,7 +17,10 @@ _NILC = re.compile(r"nilc|file:(cbow|skip|glove)_s\d+\..*")
 
 class EmbeddingProvider:
     def __init__(
-        self, vectors: Callable[[], WordVectors], encoder: Callable[[], "SentenceEncoder"], lookup_version: int
+        self,
+        vectors: Callable[[], WordVectors],
+        encoder: Callable[[], "SentenceEncoder"],
+        lookup_version: int,
     ) -> None:
         self._load_vectors = vectors
         self._load_encoder = encoder
@@ -26,7 +29,9 @@ class EmbeddingProvider:
     @cached_property
     def vectors(self) -> WordVectors:
         vectors = self._load_vectors()
-        return replace(vectors, zero_digits=self.lookup_version > 1 and bool(_NILC.fullmatch(vectors.name)))
+        return replace(
+            vectors, zero_digits=self.lookup_version > 1 and bool(_NILC.fullmatch(vectors.name))
+        )
 
     @cached_property
     def encoder(self) -> "SentenceEncoder":
@@ -35,7 +40,9 @@ class EmbeddingProvider:
 
     @property
     def learns_from_texts(self) -> bool:
-        """True if the vectors were trained on the training texts, which so get other values than new texts."""
+        """True if the vectors were trained on the training texts, which so get other values than
+        new texts.
+        """
         return False
 
     def refitted(self, texts: Sequence[str]) -> "EmbeddingProvider":

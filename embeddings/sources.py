@@ -52,7 +52,13 @@ class _NamedProvider(EmbeddingProvider):
     """Pickled as its names, so that a worker opens its own."""
 
     def __init__(
-        self, source: str, encoder: str, ignore_case: bool, texts: Sequence[str], seed: int, version: int = 1
+        self,
+        source: str,
+        encoder: str,
+        ignore_case: bool,
+        texts: Sequence[str],
+        seed: int,
+        version: int = 1,
     ) -> None:
         def vectors() -> WordVectors:
             if source == SELF_TRAINED:
@@ -63,7 +69,11 @@ class _NamedProvider(EmbeddingProvider):
                 return published(source)
             return converted([Path(source)], f"file:{Path(source).name}")
 
-        super().__init__(vectors, lambda: SentenceEncoder(Bert(find_encoder(encoder, version)), ignore_case), version)
+        super().__init__(
+            vectors,
+            lambda: SentenceEncoder(Bert(find_encoder(encoder, version)), ignore_case),
+            version,
+        )
         self._arguments = source, encoder, ignore_case, texts, seed, version
 
     @property
@@ -72,7 +82,11 @@ class _NamedProvider(EmbeddingProvider):
 
     def refitted(self, texts: Sequence[str]) -> EmbeddingProvider:
         source, encoder, ignore_case, _, seed, version = self._arguments
-        return _NamedProvider(source, encoder, ignore_case, texts, seed, version) if self.learns_from_texts else self
+        return (
+            _NamedProvider(source, encoder, ignore_case, texts, seed, version)
+            if self.learns_from_texts
+            else self
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _NamedProvider, self._arguments

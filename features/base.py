@@ -29,7 +29,8 @@ class FeatureGroup(ABC):
     _needs: ClassVar[tuple[str, ...]] = ()  # which parts of the provider the values depend on
 
     def __init__(self, provider: EmbeddingProvider | None = None) -> None:
-        self._provider = cast(EmbeddingProvider, provider)  # only built-in groups read it, and they always get one
+        # Only built-in groups read it, and they always get one.
+        self._provider = cast(EmbeddingProvider, provider)
 
     def fit(self, texts: Sequence[str]) -> None:  # noqa: B027 (most groups have nothing to learn)
         """Learn from the distinct training texts."""
@@ -71,6 +72,8 @@ def ratios(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
 
 
 def smaller_and_larger(values: np.ndarray, pairs: Pairs) -> np.ndarray:
-    """Turn a row of values for each text into two columns for each value, whatever the pair's order."""
+    """Turn a row of values for each text into two columns for each value, whatever the pair's
+    order.
+    """
     both = np.sort(np.stack([values[pairs.a], values[pairs.b]], axis=-1))
     return both.reshape(len(pairs), -1)

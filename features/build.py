@@ -29,11 +29,16 @@ from assin_sts.text.pairs import Pairs
 
 
 def fit_and_compute(
-    features: FeatureSet, train: Pairs, unseen: Pairs, graph_texts: Sequence[str] = (), workers: Workers = IN_PROCESS
+    features: FeatureSet,
+    train: Pairs,
+    unseen: Pairs,
+    graph_texts: Sequence[str] = (),
+    workers: Workers = IN_PROCESS,
 ) -> np.ndarray:
     """Fit on `train`, and give its rows and then those of `unseen`.
 
-    With `graph_texts`, the token graph is built from them and nothing is out of fold, as in the paper.
+    With `graph_texts`, the token graph is built from them and nothing is out of fold, as in the
+    paper.
     """
     folded, paths, blocks = [], {}, {}
     for group in features.groups:
@@ -50,7 +55,9 @@ def fit_and_compute(
         notice("features_cached", groups=list(blocks))
 
     folded = [group for group in folded if group.name not in blocks]
-    seen = dict(zip(folded, compute_out_of_fold(folded, train, features.provider, workers), strict=True))
+    seen = dict(
+        zip(folded, compute_out_of_fold(folded, train, features.provider, workers), strict=True)
+    )
     for group in features.groups:
         if group.name not in blocks:
             first = seen[group] if group in seen else compute(group, train, workers)
@@ -70,8 +77,12 @@ def _code() -> list[str]:
     return [sha256(file) for folder in folders for file in sorted(folder.rglob("*.py"))]
 
 
-def _cache_path(features: FeatureSet, group: FeatureGroup, parts: list[Pairs], whole_graph: bool) -> Path:
-    state = {key: hashlib.sha256(value.tobytes()).hexdigest() for key, value in group.state().items()}
+def _cache_path(
+    features: FeatureSet, group: FeatureGroup, parts: list[Pairs], whole_graph: bool
+) -> Path:
+    state = {
+        key: hashlib.sha256(value.tobytes()).hexdigest() for key, value in group.state().items()
+    }
     supplies = features.provider.checksums(group._needs)
     key = digest(
         _code(),
@@ -89,7 +100,9 @@ def coverage(features: FeatureSet, texts: Sequence[str]) -> dict[str, float]:
     """For each group with a vocabulary, the share of the texts' words that it knows."""
     shares = {}
     for group in features.groups:
-        tally = Counter(known for text in texts for known in (group.known_words(text) or {}).values())
+        tally = Counter(
+            known for text in texts for known in (group.known_words(text) or {}).values()
+        )
         if tally:
             shares[group.name] = tally[True] / tally.total()
     return shares

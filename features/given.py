@@ -1,4 +1,6 @@
-"""Feature groups that a user gives with no package: a class, an instance, a function, or one of them in a file."""
+"""Feature groups that a user gives with no package: a class, an instance, a function, or one of
+them in a file.
+"""
 
 import copy
 import inspect
@@ -26,7 +28,10 @@ _PROBE = "Um homem toca 2 violões na praça.", "A Maria não está tocando viol
 
 
 class GivenGroup(str):
-    """A group's name that also holds the group, so it goes wherever a name goes. Only the name is ever stored."""
+    """A group's name that also holds the group, so it goes wherever a name goes.
+
+    Only the name is ever stored.
+    """
 
     source: Any  # what the user gave; a file has its absolute path
     _item: Any
@@ -53,9 +58,15 @@ class GivenGroup(str):
         with blamed_on(self):
             if isinstance(item, type):
                 parameters = list(inspect.signature(item).parameters.values())
-                group = item(provider) if parameters and parameters[0].name in ("provider", "supply") else item()
+                group = (
+                    item(provider)
+                    if parameters and parameters[0].name in ("provider", "supply")
+                    else item()
+                )
             else:
-                group = copy.deepcopy(item) if isinstance(item, FeatureGroup) else _FunctionGroup(item)
+                group = (
+                    copy.deepcopy(item) if isinstance(item, FeatureGroup) else _FunctionGroup(item)
+                )
         vars(group).update(name=self, columns=self.columns, _provider=provider)
         return group
 
@@ -67,7 +78,10 @@ class _FunctionGroup(FeatureGroup):
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         rows = (self._function(*pair) for pair in pairs)
-        values = [[row[key] for key in self.columns] if isinstance(row, Mapping) else np.ravel(row) for row in rows]
+        values = [
+            [row[key] for key in self.columns] if isinstance(row, Mapping) else np.ravel(row)
+            for row in rows
+        ]
         return np.array(values, dtype=float)
 
 
@@ -80,11 +94,21 @@ def blamed_on(name: str) -> Iterator[None]:
         raise
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [f for f in frames if not re.search(r"site-packages|lib/python|<frozen", f.filename.replace("\\", "/"))]
-        own = [frame for frame in own if Path(frame.filename).parent != Path(__file__).parent] or list(frames)
+        own = [
+            f
+            for f in frames
+            if not re.search(r"site-packages|lib/python|<frozen", f.filename.replace("\\", "/"))
+        ]
+        own = [
+            frame for frame in own if Path(frame.filename).parent != Path(__file__).parent
+        ] or list(frames)
         place = f"{own[-1].filename}, line {own[-1].lineno}"
-        place = f"{error.filename}, line {error.lineno}" if isinstance(error, SyntaxError) else place
-        raise AssinError("group_failed", name=name, place=place, error=f"{type(error).__name__} ({error})") from error
+        place = (
+            f"{error.filename}, line {error.lineno}" if isinstance(error, SyntaxError) else place
+        )
+        raise AssinError(
+            "group_failed", name=name, place=place, error=f"{type(error).__name__} ({error})"
+        ) from error
 
 
 @lru_cache(maxsize=8)
@@ -98,17 +122,28 @@ def _from_file(path: Path, name: str) -> Any:
         raise AssinError("group_file_missing", path=path)
     module = _run(path.absolute(), sha256(path))
     if name not in module:
-        own = [key for key, item in module.items() if getattr(item, "__module__", "") == module["__name__"]]
+        own = [
+            key
+            for key, item in module.items()
+            if getattr(item, "__module__", "") == module["__name__"]
+        ]
         raise unknown_name("group_not_in_file", name, own, path=path)
     return module[name]
 
 
 def _describe(item: Any) -> tuple[str, tuple[str, ...]]:
-    """A group's name and its columns. A function shows its columns by what it gives for one pair."""
-    is_group = isinstance(item, FeatureGroup) or (isinstance(item, type) and issubclass(item, FeatureGroup))
+    """A group's name and its columns.
+
+    A function shows its columns by what it gives for one pair.
+    """
+    is_group = isinstance(item, FeatureGroup) or (
+        isinstance(item, type) and issubclass(item, FeatureGroup)
+    )
     if not is_group and (isinstance(item, type) or not callable(item)):
         raise AssinError("not_a_given_group", item=repr(item)[:80])
-    own_name = getattr(item, "__name__", None) or getattr(getattr(item, "func", None), "__name__", type(item).__name__)
+    own_name = getattr(item, "__name__", None) or getattr(
+        getattr(item, "func", None), "__name__", type(item).__name__
+    )
     name = getattr(item, "name", own_name.lower()) if is_group else own_name.strip("<>")
     if not _NAME.fullmatch(name):
         raise AssinError("bad_group_name", name=name)
@@ -119,4 +154,6 @@ def _describe(item: Any) -> tuple[str, tuple[str, ...]]:
         values = item(*_PROBE)
     if isinstance(values, Mapping):
         return name, tuple(map(str, values))
-    return name, tuple(f"{name}_{i}" for i in range(1, np.size(values) + 1)) if np.size(values) > 1 else (name,)
+    return name, tuple(f"{name}_{i}" for i in range(1, np.size(values) + 1)) if np.size(
+        values
+    ) > 1 else (name,)

@@ -1,4 +1,6 @@
-"""The token graph: a node for each token, and a directed edge for each two that follow one another."""
+"""The token graph: a node for each token, and a directed edge for each two that follow
+one another.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache

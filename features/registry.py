@@ -1,4 +1,6 @@
-"""Feature groups by name: those of the product, those that other packages declare, and those that a user gives."""
+"""Feature groups by name: those of the product, those that other packages declare, and those that a
+user gives.
+"""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +24,8 @@ BUILT_IN = (
     *DIRECTIONAL,
 )
 SETS = ("paper", "records", "all", "none")
-Features: TypeAlias = Any  # names in one text with commas; or a list of names, classes, instances and functions
+# Names in one text with commas; or a list of names, classes, instances and functions.
+Features: TypeAlias = Any
 
 
 def _plugins() -> dict[str, Any]:
@@ -51,7 +54,9 @@ def _plugin(name: str) -> type[FeatureGroup]:
     try:
         plugin = point.load()
     except Exception as error:
-        raise AssinError("group_fails_to_load", name=name, source=point.value, error=repr(error)) from error
+        raise AssinError(
+            "group_fails_to_load", name=name, source=point.value, error=repr(error)
+        ) from error
     if not _is_group(plugin, name) or not getattr(plugin, "columns", None):
         raise AssinError("not_a_group", source=point.value, name=name)
     return plugin
@@ -72,26 +77,39 @@ def is_built_in(group: FeatureGroup) -> bool:
 
 
 def _is_group(item: object, name: str) -> bool:
-    return isinstance(item, type) and issubclass(item, FeatureGroup) and getattr(item, "name", "") == name
+    return (
+        isinstance(item, type)
+        and issubclass(item, FeatureGroup)
+        and getattr(item, "name", "") == name
+    )
 
 
 def split_features(written: Features) -> list[str]:
     """Names in lower case, and a `GivenGroup` for anything else."""
     found: list[str] = []
-    for entry in written if isinstance(written, Iterable) and not isinstance(written, str) else [written]:
+    for entry in (
+        written if isinstance(written, Iterable) and not isinstance(written, str) else [written]
+    ):
         entry = os.fspath(entry) if isinstance(entry, os.PathLike) else entry
         if isinstance(entry, GivenGroup):
             found.append(entry)
-        elif not isinstance(entry, str) or ((whole := IN_FILE.fullmatch(entry)) and Path(whole[1]).is_file()):
+        elif not isinstance(entry, str) or (
+            (whole := IN_FILE.fullmatch(entry)) and Path(whole[1]).is_file()
+        ):
             found.append(GivenGroup(entry))
         else:
             parts = filter(None, map(str.strip, entry.split(",")))
-            found += [GivenGroup(part) if IN_FILE.fullmatch(part) else part.lower() for part in parts]
+            found += [
+                GivenGroup(part) if IN_FILE.fullmatch(part) else part.lower() for part in parts
+            ]
     return found
 
 
 def parse_groups(written: Features, directional: bool = False) -> tuple[str, ...]:
-    """The groups that a value of --features names, in a fixed order. `all` has the directional ones only if asked."""
+    """The groups that a value of --features names, in a fixed order.
+
+    `all` has the directional ones only if asked.
+    """
     asked = split_features(written)
     given = [name for name in asked if isinstance(name, GivenGroup)]
     asked = [name for name in asked if not isinstance(name, GivenGroup)]
@@ -100,18 +118,28 @@ def parse_groups(written: Features, directional: bool = False) -> tuple[str, ...
     if not (asked or given) or "none" in asked:
         raise AssinError("groups_or_none")
     names = group_names()
-    every = [name for name in names if directional or not group_class(name).directional] if "all" in asked else []
+    every = (
+        [name for name in names if directional or not group_class(name).directional]
+        if "all" in asked
+        else []
+    )
     sets = {"paper": PAPER, "records": RECORDS, "all": every}
     chosen = {name for item in asked for name in sets.get(item, [item])}
     for name in sorted(chosen):
         group_class(name)
-    given = [name for i, name in enumerate(given) if not any(name.source == other.source for other in given[:i])]
+    given = [
+        name
+        for i, name in enumerate(given)
+        if not any(name.source == other.source for other in given[:i])
+    ]
     if repeated := [name for name in given if name in chosen or given.count(name) > 1]:
         raise AssinError("repeated_group", name=repeated[0])
     return (*(name for name in names if name in chosen), *given)
 
 
-def recorded_groups(layout: Mapping[str, Sequence[str]], given: Sequence[str], folder: Path) -> list[str]:
+def recorded_groups(
+    layout: Mapping[str, Sequence[str]], given: Sequence[str], folder: Path
+) -> list[str]:
     """The groups of a saved model. It records their names and columns, and never a file to run."""
     by_name: dict[str, str] = {name: name for name in given if isinstance(name, GivenGroup)}
     groups = []

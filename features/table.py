@@ -25,9 +25,16 @@ def fitting_pairs(dataset: Dataset) -> Pairs:
 
 
 def graph_sizes(dataset: Dataset) -> dict[str, dict[str, int]]:
-    parts = {"train": fitting_pairs(dataset), "test": dataset.splits["test"], "both": dataset.everything()}
+    parts = {
+        "train": fitting_pairs(dataset),
+        "test": dataset.splits["test"],
+        "both": dataset.everything(),
+    }
     graphs = ((name, token_graph(tuple(pairs.texts))) for name, pairs in parts.items())
-    return {name: {"nodes": graph.number_of_nodes(), "edges": graph.number_of_edges()} for name, graph in graphs}
+    return {
+        name: {"nodes": graph.number_of_nodes(), "edges": graph.number_of_edges()}
+        for name, graph in graphs
+    }
 
 
 def about_path(table: Path) -> Path:
@@ -35,7 +42,12 @@ def about_path(table: Path) -> Path:
 
 
 def write_feature_table(
-    dataset: Dataset, features: FeatureSet, path: Path, seed: int, graph_includes_test: bool, workers: Workers
+    dataset: Dataset,
+    features: FeatureSet,
+    path: Path,
+    seed: int,
+    graph_includes_test: bool,
+    workers: Workers,
 ) -> dict[str, Any]:
     """Write the table, and beside it a record of how it was made, which is also returned."""
     if not features.groups:
@@ -44,11 +56,15 @@ def write_feature_table(
     if not len(train):
         raise AssinError("no_training_pairs", dataset=dataset.name)
     resources = features.gather()
-    values = fit_and_compute(features, train, test, pairs.texts if graph_includes_test else (), workers)
+    values = fit_and_compute(
+        features, train, test, pairs.texts if graph_includes_test else (), workers
+    )
     splits = [name for name, part in dataset.splits.items() for _ in range(len(part))]
     rows: list[list[Cell]] = [
         [name, split, *texts, label, *as_cells(row, 8)]
-        for name, split, texts, label, row in zip(pairs.ids, splits, pairs, pairs.labels.tolist(), values, strict=True)
+        for name, split, texts, label, row in zip(
+            pairs.ids, splits, pairs, pairs.labels.tolist(), values, strict=True
+        )
     ]
     about: dict[str, Any] = {
         "format": FORMAT,
@@ -63,7 +79,10 @@ def write_feature_table(
         "resources": resources,
         "graph_includes_test": graph_includes_test,
         "graph": {},
-        "coverage": {name: coverage(features, part.texts) for name, part in (("train", train), ("test", test))},
+        "coverage": {
+            name: coverage(features, part.texts)
+            for name, part in (("train", train), ("test", test))
+        },
     }
     if any(isinstance(group, GraphGroup) for group in features.groups):
         about["graph"] = graph_sizes(dataset)

@@ -1,8 +1,8 @@
 """A compact index of the Portuguese wordnet, built once, that holds all the three measures need.
 
-NLTK's definitions are followed exactly, its quirks too: a root is simulated above every part of speech
-but nouns, and Wu-Palmer's subsumer is the common hypernym with the greatest *minimum* depth, with ties
-going to the synset itself and then to the first name.
+NLTK's definitions are followed exactly, its quirks too: a root is simulated above every part of
+speech but nouns, and Wu-Palmer's subsumer is the common hypernym with the greatest *minimum* depth,
+with ties going to the synset itself and then to the first name.
 """
 
 from collections import defaultdict
@@ -26,7 +26,11 @@ _PARTS = "nvasr"  # NLTK counts satellite adjectives, s, as a part of speech of 
 def wordnet_index(with_phrases: bool = False) -> State:
     """Lemmas of several words, such as `fim de semana`, are in the index only `with_phrases`."""
     paths = obtain(entry_named("wordnet"))
-    path = home() / "wordnet" / f"{digest(1 + with_phrases, [checksum(file) for file in paths])}.safetensors"
+    path = (
+        home()
+        / "wordnet"
+        / f"{digest(1 + with_phrases, [checksum(file) for file in paths])}.safetensors"
+    )
     with locked(path):
         if not path.exists():
             notice("indexing_wordnet")
@@ -54,7 +58,9 @@ def _synsets(data: list[Path], indexes: list[Path]) -> tuple[dict[str, str], dic
             names[key] = f"{head}.{fields[2]}.{senses[head].index(fields[0]) + 1:02d}"
             start = 5 + 2 * int(fields[3], 16)
             pointers = range(start, start + 4 * int(fields[start - 1]), 4)
-            hypernyms[key] = [f"{fields[i + 1]}-{part}" for i in pointers if fields[i] in ("@", "@i")]
+            hypernyms[key] = [
+                f"{fields[i + 1]}-{part}" for i in pointers if fields[i] in ("@", "@i")
+            ]
     return names, hypernyms
 
 
@@ -62,7 +68,11 @@ def read_lemmas(path: Path, with_phrases: bool) -> dict[str, set[str]]:
     lemmas = defaultdict(set)
     for line in path.read_text(encoding="utf-8").splitlines():
         fields = line.strip().split("\t")
-        if len(fields) > 2 and fields[1].endswith("lemma") and (with_phrases or " " not in fields[-1].strip()):
+        if (
+            len(fields) > 2
+            and fields[1].endswith("lemma")
+            and (with_phrases or " " not in fields[-1].strip())
+        ):
             lemmas[fields[-1].strip().lower()].add(fields[0].replace("-s", "-a"))
     return lemmas
 
@@ -94,12 +104,18 @@ def _build(data: list[Path], indexes: list[Path], portuguese: Path, with_phrases
 
     used = sorted(set().union(*lemmas.values()))
     # Numbered so that, of the common ancestors, Wu-Palmer's has the highest number.
-    ordered = sorted({a for key in used for a in ancestors(key)}, key=lambda a: (-depths(a)[0], names[a], a))
+    ordered = sorted(
+        {a for key in used for a in ancestors(key)}, key=lambda a: (-depths(a)[0], names[a], a)
+    )
     numbers = {key: number for number, key in enumerate(reversed(ordered))}
     rows = {key: row for row, key in enumerate(used)}
     links = np.array(
         [
-            (numbers[above], steps, min(ancestors(key)[top] + d for top, d in ancestors(above).items()))
+            (
+                numbers[above],
+                steps,
+                min(ancestors(key)[top] + d for top, d in ancestors(above).items()),
+            )
             for key in used
             for above, steps in ancestors(key).items()
         ]
@@ -110,11 +126,14 @@ def _build(data: list[Path], indexes: list[Path], portuguese: Path, with_phrases
     return {
         "words": pack_words(list(lemmas)),
         "word_starts": np.cumsum([0, *map(len, lemmas.values())], dtype=np.int32),
-        "word_synsets": np.array([rows[key] for keys in lemmas.values() for key in sorted(keys)], np.int32),
+        "word_synsets": np.array(
+            [rows[key] for keys in lemmas.values() for key in sorted(keys)], np.int32
+        ),
         "synset_starts": np.cumsum([0, *(len(ancestors(key)) for key in used)], dtype=np.int32),
         "synset_taxonomy_depth": np.array([deepest[parts[key]] for key in used], np.uint8),
         "link_ancestor": links[:, 0].astype(np.int32),
         "link_steps": links[:, 1].astype(np.uint8),  # straight up
         "link_length": links[:, 2].astype(np.uint8),  # by the shortest path, which may pass above
-        "ancestor_depths": np.array([depths(key) for key in numbers], np.uint8),  # minimum and maximum
+        # Minimum and maximum.
+        "ancestor_depths": np.array([depths(key) for key in numbers], np.uint8),
     }

@@ -23,4 +23,6 @@ def logged() -> Iterator[None]:
 
 def run(build: Callable[..., None], usage: str | None, most_arguments: int = 1) -> None:
     with logged():
-        build(*map(Path, sys.argv[1:])) if 1 < len(sys.argv) <= 1 + most_arguments else sys.exit(usage)
+        build(*map(Path, sys.argv[1:])) if 1 < len(sys.argv) <= 1 + most_arguments else sys.exit(
+            usage
+        )

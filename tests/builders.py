@@ -17,7 +17,9 @@ from assin_sts.features.registry import group_class
 from assin_sts.text.pairs import Pairs
 
 ROOT = Path(__file__).parent.parent
-SOURCE = [path for top in ("assin_sts", "features", "embeddings") for path in (ROOT / top).rglob("*.py")]
+SOURCE = [
+    path for top in ("assin_sts", "features", "embeddings") for path in (ROOT / top).rglob("*.py")
+]
 FIXTURES = Path(__file__).parent / "fixtures"
 COMMIT = "c0ffee".ljust(40, "0")  # of every repository on the tests' hub
 TINY_ENCODER = FIXTURES / "encoders" / "bert"
@@ -55,12 +57,15 @@ def running_service(*options):
 def program(request, *names):
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        (pytest.fail if request.config.getoption("--require-resources") else pytest.skip)(f"{names[0]} is not on PATH")
+        (pytest.fail if request.config.getoption("--require-resources") else pytest.skip)(
+            f"{names[0]} is not on PATH"
+        )
     return path
 
 
 _BRAZIL = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Setup/L10N"><prop oor:name="ooSetupSystemLocale"><value>pt-BR</value></prop></item>
+<item oor:path="/org.openoffice.Setup/L10N">
+<prop oor:name="ooSetupSystemLocale"><value>pt-BR</value></prop></item>
 </oor:items>"""
 
 
@@ -69,8 +74,17 @@ def saved_by_libreoffice(request, path, extension, *options):
     profile, folder = path.parent / "profile", path.parent / "saved"
     (profile / "user").mkdir(parents=True, exist_ok=True)
     (profile / "user" / "registrymodifications.xcu").write_text(_BRAZIL)
-    command = [program(request, "soffice"), f"-env:UserInstallation={profile.as_uri()}", "--headless", *options]
-    subprocess.run([*command, "--convert-to", extension, "--outdir", folder, path], check=True, capture_output=True)
+    command = [
+        program(request, "soffice"),
+        f"-env:UserInstallation={profile.as_uri()}",
+        "--headless",
+        *options,
+    ]
+    subprocess.run(
+        [*command, "--convert-to", extension, "--outdir", folder, path],
+        check=True,
+        capture_output=True,
+    )
     return folder / f"{path.stem}.{extension}"
 
 
@@ -84,16 +98,24 @@ def zipped(members):
 
 def word2vec_text(words, matrix, header=True):
     lines = [f"{word} {' '.join(map(str, row))}" for word, row in zip(words, matrix, strict=True)]
-    return "".join(f"{line}\n" for line in [f"{len(words)} {matrix.shape[1]}"] * header + lines).encode()
+    return "".join(
+        f"{line}\n" for line in [f"{len(words)} {matrix.shape[1]}"] * header + lines
+    ).encode()
 
 
 def word2vec_binary(words, matrix):
-    rows = (word.encode() + b" " + row.astype("<f4").tobytes() + b"\n" for word, row in zip(words, matrix, strict=True))
+    rows = (
+        word.encode() + b" " + row.astype("<f4").tobytes() + b"\n"
+        for word, row in zip(words, matrix, strict=True)
+    )
     return f"{len(words)} {matrix.shape[1]}\n".encode() + b"".join(rows)
 
 
 def nlpl_archive(words, matrix):
-    models = {"model.txt": word2vec_text(words, matrix), "model.bin": word2vec_binary(words, matrix)}
+    models = {
+        "model.txt": word2vec_text(words, matrix),
+        "model.bin": word2vec_binary(words, matrix),
+    }
     return zipped({"LIST": "63\n", "README": "A test archive.\n", "meta.json": "{}", **models})
 
 
@@ -106,7 +128,9 @@ def pairs_of(*couples):
 
 
 def fitted(name, texts=(), embeddings=None):
-    group = group_class(name)(open_provider(embeddings and str(embeddings), str(TINY_ENCODER), texts=texts))
+    group = group_class(name)(
+        open_provider(embeddings and str(embeddings), str(TINY_ENCODER), texts=texts)
+    )
     group.fit(list(texts))
     return group
 
@@ -116,11 +140,15 @@ def values(group, text_a, text_b):
 
 
 def install_group(folder, monkeypatch, name, source):
-    """Make `source` a package that declares one feature group, whose class is `name` with a capital."""
+    """Make `source` a package that declares one feature group, whose class is `name` with a
+    capital.
+    """
     (folder / f"my_{name}.py").write_text(source)
     (about := folder / f"my_{name}-1.dist-info").mkdir()
     (about / "METADATA").write_text(f"Name: my-{name}\nVersion: 1\n")
-    (about / "entry_points.txt").write_text(f"[assin_sts.features]\n{name} = my_{name}:{name.title()}\n")
+    (about / "entry_points.txt").write_text(
+        f"[assin_sts.features]\n{name} = my_{name}:{name.title()}\n"
+    )
     monkeypatch.syspath_prepend(folder)
 
 
@@ -128,7 +156,15 @@ SURFACE = "lexical,negation,numbers"
 RECIPES = {
     "bilstm": ["--features", "lexical,embedding,centrality,neighbours"],
     "basic": ["--features", "none"],
-    "encoder": ["--arch", "encoder", "--encoder", TINY_ENCODER, "--features", SURFACE, "--ignore-case"],
+    "encoder": [
+        "--arch",
+        "encoder",
+        "--encoder",
+        TINY_ENCODER,
+        "--features",
+        SURFACE,
+        "--ignore-case",
+    ],
     "ensemble": ["--arch", "ensemble", "--encoder", TINY_ENCODER, "--features", SURFACE],
     "frozen": ["--arch", "encoder", "--encoder", TINY_ENCODER, "--freeze", "--features", "none"],
     "fast": ["--arch", "fast", "--encoder", TINY_ENCODER, "--embeddings", "assin"],

@@ -16,17 +16,26 @@ from assin_sts.runtime.workers import unchanged_environment
 from tests.builders import COMMIT, RECIPES
 
 settings.register_profile(
-    "quick", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--require-resources", action="store_true", help="fail, not skip, if a resource is missing")
+    parser.addoption(
+        "--require-resources", action="store_true", help="fail, not skip, if a resource is missing"
+    )
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "needs(*names): the test reads these real resources of the catalogue")
+    config.addinivalue_line(
+        "markers", "needs(*names): the test reads these real resources of the catalogue"
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -100,10 +109,18 @@ class _Publisher(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         version = f'"{hash(body)}"'
-        resume = server.ranges and self.headers.get("Range") and self.headers.get("If-Range", version) == version
+        resume = (
+            server.ranges
+            and self.headers.get("Range")
+            and self.headers.get("If-Range", version) == version
+        )
         body = body[int(self.headers["Range"][6:-1]) :] if resume else body
         self.send_response(206 if resume else 200)
-        for name, value in {"Content-Length": len(body), "ETag": version, "X-Repo-Commit": COMMIT}.items():
+        for name, value in {
+            "Content-Length": len(body),
+            "ETag": version,
+            "X-Repo-Commit": COMMIT,
+        }.items():
             self.send_header(name, str(value))
         self.end_headers()
         if send:
@@ -135,7 +152,18 @@ def trained(cli, tmp_path_factory):
 
     def folder(name):
         if not (root / name).exists():
-            cli("train", "--dataset", "sample", "--epochs", 2, "--patience", 0, *RECIPES[name], "--out", root / name)
+            cli(
+                "train",
+                "--dataset",
+                "sample",
+                "--epochs",
+                2,
+                "--patience",
+                0,
+                *RECIPES[name],
+                "--out",
+                root / name,
+            )
         return root / name
 
     return folder

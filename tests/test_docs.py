@@ -15,7 +15,11 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 def examples_of(page):
     """Each command of the page's `console` blocks, with the lines that are shown under it."""
     blocks = re.findall(r"```console\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    return [step.splitlines() for block in blocks for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
+    return [
+        step.splitlines()
+        for block in blocks
+        for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]
+    ]
 
 
 def reads_as(shown, printed):
@@ -45,7 +49,9 @@ def test_both_readmes_show_the_same_examples():
 
 @pytest.mark.needs("minilm", "wordnet")
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if examples_of(page) and page.name != "README.pt.md"], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if examples_of(page) and page.name != "README.pt.md"],
+    ids=lambda page: page.name,
 )
 def test_the_worked_examples_give_what_they_show(cli, page, tmp_path, monkeypatch):
     """`cat` of a file that does not exist yet shows an input, so it writes that file."""
@@ -68,19 +74,25 @@ def test_the_worked_examples_give_what_they_show(cli, page, tmp_path, monkeypatc
 @pytest.mark.parametrize("page", ["docs/python.md"])
 def test_the_python_examples_run(page, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL):
+    for example in re.findall(
+        r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
+    ):
         exec(example, {})
     assert re.search(r"\d\.\d", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for name, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+    ):
         target = page.parent / name if name else page
         assert target.exists()
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], name
+            assert anchor in [
+                re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
+            ], name
 
 
 @pytest.mark.parametrize("page", ["tutorial.md", "tutorial.pt.md"])

@@ -1,4 +1,6 @@
-"""The notice covers every shipped file, and every required package has terms that MIT code may need."""
+"""The notice covers every shipped file, and every required package has terms that MIT code may
+need.
+"""
 
 import re
 from configparser import ConfigParser
@@ -40,7 +42,9 @@ def terms_of(name):
 def test_no_required_package_is_under_the_gpl_and_the_notice_names_the_lgpl_ones():
     terms = {name: terms_of(name) for name in required_packages()}
     assert len(terms) > 50
-    assert [name for name in terms if re.search(r"\bA?GPL|GNU (Affero )?General", terms[name])] == []
+    assert [
+        name for name in terms if re.search(r"\bA?GPL|GNU (Affero )?General", terms[name])
+    ] == []
     lesser = sorted(name for name in terms if re.search("LGPL|Lesser General", terms[name]))
     assert f"Under the LGPL: {', '.join(lesser)}." in NOTICE
 

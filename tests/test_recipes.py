@@ -28,7 +28,9 @@ from tests.matching.test_matcher import PAYMENTS, REGISTRY
 def test_the_matcher_from_generated_tables_alone(tmp_path):
     matcher_recipe.build(tmp_path, size=Size(0.02, 100, 200))
     manifest = json.loads((tmp_path / "matcher.json").read_text())
-    assert manifest["trained_on"] == {name: sha256(DATA / name) for name in ("questions.csv", "question_parts.csv")}
+    assert manifest["trained_on"] == {
+        name: sha256(DATA / name) for name in ("questions.csv", "question_parts.csv")
+    }
     assert set(manifest["inputs"]["first_pass"]) < set(manifest["inputs"]["second_pass"])
     links = match(PAYMENTS, REGISTRY, MatchOptions(top=1, networks=str(tmp_path))).outcome.links
     assert links.right[:3].tolist() == [0, 1, 2]
@@ -36,33 +38,62 @@ def test_the_matcher_from_generated_tables_alone(tmp_path):
 
 def test_numpy_runs_the_network_that_tensorflow_trained():
     """The partner is the candidate with the greatest first feature, if that is positive."""
-    features, lists = np.random.default_rng(0).normal(size=(3000, 3)).astype(np.float32), np.arange(3000) // 3
-    is_partner = (features[:, 0] == features[:, 0].reshape(-1, 3).max(axis=1)[lists]) & (features[:, 0] > 0)
+    features, lists = (
+        np.random.default_rng(0).normal(size=(3000, 3)).astype(np.float32),
+        np.arange(3000) // 3,
+    )
+    is_partner = (features[:, 0] == features[:, 0].reshape(-1, 3).max(axis=1)[lists]) & (
+        features[:, 0] > 0
+    )
     weights = fit_network(
-        Lists(features, is_partner, np.arange(0, 3001, 3), np.full(1000, 1e-3), np.ones(1000, bool), np.zeros(1000)), 300, 0
+        Lists(
+            features,
+            is_partner,
+            np.arange(0, 3001, 3),
+            np.full(1000, 1e-3),
+            np.ones(1000, bool),
+            np.zeros(1000),
+        ),
+        300,
+        0,
     )
     rated = ListNetwork(list("abc"), weights).rate(dict(zip("abc", features.T, strict=True)), lists)
-    theirs = forward(weights, features.reshape(-1, 3, 3), np.ones((1000, 3), np.float32)).numpy().reshape(-1, 2)
+    theirs = (
+        forward(weights, features.reshape(-1, 3, 3), np.ones((1000, 3), np.float32))
+        .numpy()
+        .reshape(-1, 2)
+    )
     np.testing.assert_allclose(rated, theirs, atol=1e-4)
     assert np.mean((softmax(rated[:, 0], lists) > 0.5) == is_partner) > 0.93
 
 
-@pytest.mark.needs("assin1-br", "assin1-pt", "assin2", "minilm", "wordnet", "lx-simlex", "lx-wordsim")
+@pytest.mark.needs(
+    "assin1-br", "assin1-pt", "assin2", "minilm", "wordnet", "lx-simlex", "lx-wordsim"
+)
 def test_the_scorers(tmp_path, monkeypatch):
     corpus = load_dataset("sample")
     for module in (large, fast):
         monkeypatch.setattr(
-            module, "beyond_corpora", lambda *given, whole=module.beyond_corpora: whole(*given).take(slice(0, None, 40))
+            module,
+            "beyond_corpora",
+            lambda *given, whole=module.beyond_corpora: whole(*given).take(slice(0, None, 40)),
         )
-    monkeypatch.setattr("recipes.scorers.corpus._NEAR_COPY_SHARE", 0.5)  # the dev split has only 18 pairs
+    # The dev split has only 18 pairs.
+    monkeypatch.setattr("recipes.scorers.corpus._NEAR_COPY_SHARE", 0.5)
     monkeypatch.setattr(fast, "_FORMS", 3000)
     monkeypatch.setattr(fast, "_VARIED_WORDS", 500)
-    vectors = zip(fast.common_words(3000), np.random.default_rng(0).normal(size=(3000, 64)).round(3), strict=True)
+    vectors = zip(
+        fast.common_words(3000),
+        np.random.default_rng(0).normal(size=(3000, 64)).round(3),
+        strict=True,
+    )
     lines = [" ".join([word, *map(str, vector)]) for word, vector in vectors]
     (tmp_path / "words.vec").write_text("\n".join(["3000 64", *lines, ""]), encoding="utf-8")
     monkeypatch.setattr(fast, "DISTILLED", str(tmp_path / "words.vec"))
     monkeypatch.setattr(
-        default, "lessons", lambda *given, whole=default.lessons: whole(*given).take(slice(0, None, 40))
+        default,
+        "lessons",
+        lambda *given, whole=default.lessons: whole(*given).take(slice(0, None, 40)),
     )
     large.build(tmp_path / "large", corpus, encoder=str(TINY_ENCODER), epochs=1)
     default.build(tmp_path / "default", TINY_ENCODER, corpus, epochs=1)
@@ -76,17 +107,26 @@ def test_the_scorers(tmp_path, monkeypatch):
 @pytest.mark.needs("assin1-br", "assin1-pt", "assin2")
 def test_the_entailment_model(tmp_path):
     corpus = entailment.both_corpora()
-    corpus = replace(corpus, splits={name: pairs.take(slice(None, None, 80)) for name, pairs in corpus.splits.items()})
+    corpus = replace(
+        corpus,
+        splits={name: pairs.take(slice(None, None, 80)) for name, pairs in corpus.splits.items()},
+    )
     entailment.build(tmp_path / "model", corpus, encoder=str(TINY_ENCODER), features="direction")
     assert 0 < assin_sts.score("O gato dorme", "Um animal dorme", model=tmp_path / "model") < 1
 
 
 @pytest.mark.needs("wordnet")
 def test_an_opposite_takes_the_form_of_the_word_that_it_replaces():
-    train, dev = (relation_pairs(["Eles abriram a loja"], split, 40, 0) for split in ("train", "dev"))
-    swapped = [second for part in (train, dev) for _, second in part.take(part.labels == OPPOSITE_SWAPPED)]
+    train, dev = (
+        relation_pairs(["Eles abriram a loja"], split, 40, 0) for split in ("train", "dev")
+    )
+    swapped = [
+        second for part in (train, dev) for _, second in part.take(part.labels == OPPOSITE_SWAPPED)
+    ]
     assert "eles fecharam a loja" in swapped
-    couples = [part.take(np.isin(part.labels, [OPPOSITES, SYNONYMS])).keys() for part in (train, dev)]
+    couples = [
+        part.take(np.isin(part.labels, [OPPOSITES, SYNONYMS])).keys() for part in (train, dev)
+    ]
     assert len(couples[1]) > 100
     assert not np.isin(*couples).any()
 

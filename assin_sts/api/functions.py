@@ -22,12 +22,20 @@ _Task: TypeAlias = Task | None
 @overload
 def score(text_a: str, text_b: str, *, model: ModelLike = None, task: _Task = None) -> float: ...  # type: ignore[overload-overlap]
 @overload
-def score(text_a: Texts, text_b: Texts, *, model: ModelLike = None, task: _Task = None) -> np.ndarray: ...
-@overload
-def score(text_a: Iterable[tuple[str, str]], *, model: ModelLike = None, task: _Task = None) -> np.ndarray: ...
+def score(
+    text_a: Texts, text_b: Texts, *, model: ModelLike = None, task: _Task = None
+) -> np.ndarray: ...
 @overload
 def score(
-    text_a: pd.DataFrame, *, columns: tuple[str, str] | None = None, model: ModelLike = None, task: _Task = None
+    text_a: Iterable[tuple[str, str]], *, model: ModelLike = None, task: _Task = None
+) -> np.ndarray: ...
+@overload
+def score(
+    text_a: pd.DataFrame,
+    *,
+    columns: tuple[str, str] | None = None,
+    model: ModelLike = None,
+    task: _Task = None,
 ) -> pd.DataFrame: ...
 
 
@@ -41,14 +49,16 @@ def score(
 ) -> Any:
     """Two texts give a number, and a DataFrame a copy of it with the scores added.
 
-    Two lists, one text against a list, and a list of pairs each give an array. A pair with an empty text gets NaN
-    there. A threshold model's score is its probability, and an entailment model's is the probability that the second
-    text follows from the first.
+    Two lists, one text against a list, and a list of pairs each give an array. A pair with an empty
+    text gets NaN there. A threshold model's score is its probability, and an entailment model's is
+    the probability that the second text follows from the first.
     """
     if is_frame(text_a) and text_b is None:
         table = as_table(frame := as_frame(text_a, "pairs", ()), "pairs")
         sides = pair_texts(table, Layout(*(columns or (None, None))))
-        added = score_workflow.score_texts(*sides, score_workflow.ScoreOptions(handle_of(model, task))).columns
+        added = score_workflow.score_texts(
+            *sides, score_workflow.ScoreOptions(handle_of(model, task))
+        ).columns
         return with_columns(frame, table, added)
     if columns or (text_b is None and isinstance(text_a, str)):
         raise AssinError("score_arguments")
@@ -61,7 +71,9 @@ def score(
 
 def _sides(text_a: Any, text_b: Any) -> tuple[list[str], list[str]]:
     if text_b is None:
-        return pair_texts(as_table(as_frame(text_a, "pairs", ["text_a", "text_b"]), "pairs"), Layout())
+        return pair_texts(
+            as_table(as_frame(text_a, "pairs", ["text_a", "text_b"]), "pairs"), Layout()
+        )
     firsts, seconds = _texts(text_a, "text_a"), _texts(text_b, "text_b")
     firsts *= len(seconds) if isinstance(text_a, str) else 1
     seconds *= len(firsts) if isinstance(text_b, str) else 1
@@ -71,17 +83,23 @@ def _sides(text_a: Any, text_b: Any) -> tuple[list[str], list[str]]:
 
 
 def _texts(values: Texts, name: str) -> list[str]:
-    table = as_table(as_frame([values] if isinstance(values, str) else values, name, ["text"]), name)
+    table = as_table(
+        as_frame([values] if isinstance(values, str) else values, name, ["text"]), name
+    )
     if len(table.header) > 1:
         raise AssinError("several_columns", name=name, columns=len(table.header))
     return within_limit(table, table.cells(0))
 
 
-def explain(text_a: str, text_b: str, *, model: ModelLike = None, task: _Task = None) -> explanation.Explanation:
+def explain(
+    text_a: str, text_b: str, *, model: ModelLike = None, task: _Task = None
+) -> explanation.Explanation:
     """Why two texts get their score. Its attributes are the keys of `assin-sts explain --json`."""
     if not isinstance(text_a, str) or not isinstance(text_b, str):
         raise AssinError("explain_arguments")
-    return score_workflow.explain(text_a, text_b, score_workflow.ScoreOptions(handle_of(model, task)))
+    return score_workflow.explain(
+        text_a, text_b, score_workflow.ScoreOptions(handle_of(model, task))
+    )
 
 
 def search(
@@ -97,5 +115,7 @@ def search(
 
     asked = list(map(normalise, _texts(queries, "queries")))
     table = as_table(as_frame(texts, "texts", ["text"]), "texts")
-    found = job.search(asked, job.texts_of(table, columns), handle_of(model, "similarity"), top, None)
+    found = job.search(
+        asked, job.texts_of(table, columns), handle_of(model, "similarity"), top, None
+    )
     return from_table(job.with_other_columns(found, table))

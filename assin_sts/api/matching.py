@@ -90,7 +90,10 @@ def match(
     audit: Folder | None = None,
     language: str = "en",
 ) -> pd.DataFrame:
-    """The table that `assin-sts match` writes. `left_row` and `right_row` count from 1, whatever the index."""
+    """The table that `assin-sts match` writes.
+
+    `left_row` and `right_row` count from 1, whatever the index.
+    """
     options = {name: value for name, value in locals().items() if name not in ("left", "right")}
     return _as_frame(_match(_table(left, "left"), _table(right, "right"), options), language)
 
@@ -124,24 +127,39 @@ def dedupe(
 
     A list of DataFrames is deduplicated as one table.
     """
-    given = {name: value for name, value in locals().items() if name not in ("rows", "merged", *_OF_OUTPUTS)}
-    options, files = dedupe_workflow.DedupeOptions(**_given(given)), _Outputs(optional_path(report), optional_path(audit), language)
+    given = {
+        name: value
+        for name, value in locals().items()
+        if name not in ("rows", "merged", *_OF_OUTPUTS)
+    }
+    options, files = (
+        dedupe_workflow.DedupeOptions(**_given(given)),
+        _Outputs(optional_path(report), optional_path(audit), language),
+    )
     files.check(options)
-    several: Any = rows if isinstance(rows, list | tuple) and rows and all(map(is_frame, rows)) else [rows]
+    several: Any = (
+        rows if isinstance(rows, list | tuple) and rows and all(map(is_frame, rows)) else [rows]
+    )
     frames = [as_frame(one, "rows", ["text"]) for one in several]
-    names = ["rows"] if len(frames) == 1 else [f"table {number + 1}" for number in range(len(frames))]
+    names = (
+        ["rows"] if len(frames) == 1 else [f"table {number + 1}" for number in range(len(frames))]
+    )
     result = dedupe_workflow.dedupe(list(map(as_table, frames, names)), options)
     files.write(result.outcome)
     if merged:
         return _with_quality(from_table(result.merged()), result.outcome)
     frame = frames[0] if len(frames) == 1 else from_table(result.source)
     types = {"probability": float, "nearest_row": "Int64", "reviewed": object}
-    added = {name: pd.Series(cells, frame.index, types.get(name)).array for name, cells in result.columns(language).items()}
+    added = {
+        name: pd.Series(cells, frame.index, types.get(name)).array
+        for name, cells in result.columns(language).items()
+    }
     return _with_quality(with_columns(frame, result.source, added), result.outcome)
 
 
 class Matcher:
-    """A right table with all that was learned about it, so that later rows get their answers at once.
+    """A right table with all that was learned about it, so that later rows get their answers at
+    once.
 
     `options` are those of `match`. Threads may share a fitted matcher.
     """
@@ -159,7 +177,10 @@ class Matcher:
         return self
 
     def match(self, rows: Rows, **options: Any) -> pd.DataFrame:
-        """The table that `match` gives. `options` may change the decisions, as `top` and `one_to_one` do."""
+        """The table that `match` gives.
+
+        `options` may change the decisions, as `top` and `one_to_one` do.
+        """
         result = _match(_table(rows, "left"), self._ready(), _checked(options))
         return _as_frame(result, (self._options | options).get("language", "en"))
 
@@ -176,7 +197,11 @@ class Matcher:
     @classmethod
     def load(cls, folder: Folder) -> Self:
         matcher, fitted = cls.__new__(cls), saved.load(Path(folder))
-        matcher._right, matcher._options, matcher._fitted = fitted.matcher.right, fitted.options.to_keep(), fitted
+        matcher._right, matcher._options, matcher._fitted = (
+            fitted.matcher.right,
+            fitted.options.to_keep(),
+            fitted,
+        )
         matcher._options.pop("right_sheet", None)
         return matcher
 
@@ -187,7 +212,8 @@ class Matcher:
 
 
 def _checked(options: dict[str, Any]) -> dict[str, Any]:
-    inspect.signature(match).bind((), (), **options)  # an unknown keyword is a TypeError, as in any call
+    # An unknown keyword is a TypeError, as in any call.
+    inspect.signature(match).bind((), (), **options)
     return options
 
 
@@ -199,13 +225,21 @@ def _match(left: Table, right: Table | Fitted, given: dict[str, Any]) -> MatchRe
     report, audit, save = (optional_path(given.get(name)) for name in ("report", "audit", "save"))
     files = _Outputs(report, audit, given.get("language", "en"))
     options = MatchOptions(
-        **_given({name: value for name, value in given.items() if name not in (*_OF_OUTPUTS, "save", "replace")})
+        **_given(
+            {
+                name: value
+                for name, value in given.items()
+                if name not in (*_OF_OUTPUTS, "save", "replace")
+            }
+        )
     )
     files.check(options)
     saving = save and saved.Destination(save, replace=bool(given.get("replace")))
     if saving:
         saving.check_options(options)
-    result = match_workflow.match(left, right, options, check_right=saving.check if saving else None)
+    result = match_workflow.match(
+        left, right, options, check_right=saving.check if saving else None
+    )
     files.write(result.outcome)
     if saving and result.fitted:
         saving.save(result.fitted)
@@ -216,7 +250,12 @@ def _as_frame(result: MatchResult, language: str) -> pd.DataFrame:
     table = Table.joined(candidate_chunks(result.outcome, language))
     columns = dict(zip(table.header, map(list, zip(*table.rows, strict=True)), strict=False))
     frame = from_table(table)
-    for name, kind in {"right_row": "Int64", "rank": "Int64", "score": float, "reviewed": object}.items():
+    for name, kind in {
+        "right_row": "Int64",
+        "rank": "Int64",
+        "score": float,
+        "reviewed": object,
+    }.items():
         frame[name] = pd.Series(columns.get(name, []), dtype=kind)
     return _with_quality(frame, result.outcome)
 
@@ -231,16 +270,28 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     given = {
         name: value
         for name, value in options.items()
-        if value is not None and not isinstance(value, _Default) and (name not in _NAMES or listed(value))
+        if value is not None
+        and not isinstance(value, _Default)
+        and (name not in _NAMES or listed(value))
     }
-    given |= {name: bool(given[name]) for name in ("one_to_one", "exact", "settle") if name in given}
+    given |= {
+        name: bool(given[name]) for name in ("one_to_one", "exact", "settle") if name in given
+    }
     for name in {"reviews", "examples"} & given.keys():
         is_one = isinstance(given[name], str | os.PathLike) or is_frame(given[name])
         given[name] = [_answers(one, name) for one in ([given[name]] if is_one else given[name])]
     given["forget"] = listed(given.get("forget"))
-    given["reading"] = ReadOptions(decimal=given.pop("decimal", None), date_order=given.pop("date_order", None))
-    converters: dict[str, Any] = {"model": handle_of, "job": Path, "truth": lambda one: _answers(one, "truth")}
-    return given | {name: convert(given[name]) for name, convert in converters.items() if name in given}
+    given["reading"] = ReadOptions(
+        decimal=given.pop("decimal", None), date_order=given.pop("date_order", None)
+    )
+    converters: dict[str, Any] = {
+        "model": handle_of,
+        "job": Path,
+        "truth": lambda one: _answers(one, "truth"),
+    }
+    return given | {
+        name: convert(given[name]) for name, convert in converters.items() if name in given
+    }
 
 
 def _answers(source: Any, name: str) -> Path | Table:

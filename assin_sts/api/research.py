@@ -22,7 +22,10 @@ from assin_sts.workflows import evaluate as evaluate_workflow
 
 DatasetLike: TypeAlias = Folder | pd.DataFrame | Iterable[tuple[str, str, float | str]]
 SystemLike: TypeAlias = ModelLike | pd.DataFrame | Iterable[float | str]
-_LAYOUT, _READING = ("text_a", "text_b", "label"), ("encoding", "separator", "decimal", "sheet", "no_header")
+_LAYOUT, _READING = (
+    ("text_a", "text_b", "label"),
+    ("encoding", "separator", "decimal", "sheet", "no_header"),
+)
 
 
 def _source(dataset: DatasetLike) -> str | Table:
@@ -34,7 +37,9 @@ def _source(dataset: DatasetLike) -> str | Table:
 def _sources(datasets: Any) -> list[str | Table]:
     """A list of rows is one data set."""
     is_list = isinstance(datasets, list | tuple) and len(datasets) > 0
-    are_several = is_list and all(isinstance(one, str | os.PathLike) or is_frame(one) for one in datasets)
+    are_several = is_list and all(
+        isinstance(one, str | os.PathLike) or is_frame(one) for one in datasets
+    )
     return list(map(_source, datasets if are_several else [datasets]))
 
 
@@ -45,7 +50,10 @@ def _files(options: dict[str, Any]) -> FileOptions:
     reading = ReadOptions(**{name: options.get(name) for name in _READING})
     layout = Layout(reading=reading, **{name: options.get(name) for name in _LAYOUT})
     return FileOptions(
-        layout, optional_path(options.get("dev")), optional_path(options.get("test")), options.get("scale")
+        layout,
+        optional_path(options.get("dev")),
+        optional_path(options.get("test")),
+        options.get("scale"),
     )
 
 
@@ -117,7 +125,11 @@ def train(
     }
     reading = ReadOptions(encoding, separator, decimal, sheet, no_header)
     files = FileOptions(Layout(text_a, text_b, label, reading), scale=scale)
-    paths = {"out": optional_path(out), "teacher": optional_path(teacher), "start_from": optional_path(start_from)}
+    paths = {
+        "out": optional_path(out),
+        "teacher": optional_path(teacher),
+        "start_from": optional_path(start_from),
+    }
     options = train_workflow.TrainOptions(asked, files, target=Target(), folds=folds, **paths)
     return load(train_workflow.train(_source(dataset), options).folder, features=options.features)
 
@@ -147,7 +159,10 @@ def evaluate(
         raise AssinError("evaluate_takes_no_baseline")
     paths = optional_path(out), optional_path(plot)
     result = evaluate_workflow.evaluate(
-        _source(dataset), evaluate_workflow.EvaluateOptions(system, _files(files), split, cut, baselines, *paths, task)
+        _source(dataset),
+        evaluate_workflow.EvaluateOptions(
+            system, _files(files), split, cut, baselines, *paths, task
+        ),
     )
     frame = pd.DataFrame([{"dataset": result.dataset, "split": result.split, **result.figures}])
     frame.attrs["signature"] = result.signature
@@ -228,7 +243,9 @@ def compare(
         raise AssinError("too_few_systems")
     if not isinstance(systems, Mapping):
         listed = list(systems)
-        systems = dict(zip(compare_workflow.distinct_names(list(map(_name_of, listed))), listed, strict=True))
+        systems = dict(
+            zip(compare_workflow.distinct_names(list(map(_name_of, listed))), listed, strict=True)
+        )
     opened = {str(name): _system(system, str(name), features) for name, system in systems.items()}
     options = compare_workflow.CompareOptions(_files(files), split, task, optional_path(out))
     result = compare_workflow.compare(_sources(dataset), opened, options)

@@ -44,7 +44,8 @@ class Scorer:
 
     def __init__(self, handle: ModelHandle) -> None:
         self._handle = handle
-        # LangChain's vector stores check the type of their embeddings, so a program that uses it gets that type.
+        # LangChain's vector stores check the type of their embeddings, so a program that uses it
+        # gets that type.
         if langchain := sys.modules.get("langchain_core.embeddings"):
             langchain.Embeddings.register(Scorer)
 
@@ -70,18 +71,29 @@ class Scorer:
         """
         for name in (name for name in _NEUTRAL_OPTIONS if name in options):
             if options[name] not in _NEUTRAL_OPTIONS[name]:
-                warnings.warn(str(Message("encode_ignores", name=name, value=repr(options[name]))), stacklevel=2)
+                warnings.warn(
+                    str(Message("encode_ignores", name=name, value=repr(options[name]))),
+                    stacklevel=2,
+                )
         if isinstance(sentences, str):
             return np.asarray(self.encode([sentences])[0])
-        flat = sentences if is_frame(sentences) or hasattr(sentences, "to_pylist") else _without_batches(sentences)
+        flat = (
+            sentences
+            if is_frame(sentences) or hasattr(sentences, "to_pylist")
+            else _without_batches(sentences)
+        )
         table = as_table(as_frame(flat, "sentences", ["text"]), "sentences")
         texts = np.array(list(map(normalise, within_limit(table, table.cells(0)))), dtype=object)
-        distinct, place = np.unique(np.append(texts, "a"), return_inverse=True)  # so that even no text has a width
+        # So that even no text has a width.
+        distinct, place = np.unique(np.append(texts, "a"), return_inverse=True)
         vectors = unit_rows(self._handle.model.network.vectors([text or "a" for text in distinct]))
         return np.asarray(vectors[place[:-1]] * (texts != "")[:, None], dtype=np.float32)
 
     def export(self, folder: Folder) -> None:
-        """Write the encoder as a folder that `SentenceTransformer` loads. The features and the head stay behind."""
+        """Write the encoder as a folder that `SentenceTransformer` loads.
+
+        The features and the head stay behind.
+        """
         export_encoder(self._handle.model, Path(folder))
 
     # MTEB's interface. It needs `encode` too.
@@ -98,7 +110,10 @@ class Scorer:
         """MTEB keeps results under this name and revision. None if MTEB is not in use."""
         if "mteb" not in sys.modules:
             return None
-        about = {"name": f"assin-sts/{self.folder.name if self.folder else 'default'}", "languages": ["por-Latn"]}
+        about = {
+            "name": f"assin-sts/{self.folder.name if self.folder else 'default'}",
+            "languages": ["por-Latn"],
+        }
         about |= {"revision": self._handle.checksum[:12], "similarity_fn_name": "cosine"}
         return import_module("mteb.models").ModelMeta.create_empty(about)
 
@@ -117,7 +132,10 @@ class Scorer:
         return await asyncio.to_thread(self.embed_query, text)
 
     def __repr__(self) -> str:
-        return f"<Scorer {self.folder or 'default'}: {self.mode}, from {self.scale[0]:g} to {self.scale[1]:g}>"
+        return (
+            f"<Scorer {self.folder or 'default'}: {self.mode}, from "
+            f"{self.scale[0]:g} to {self.scale[1]:g}>"
+        )
 
 
 def _unit(vectors: Any) -> np.ndarray:
@@ -125,7 +143,9 @@ def _unit(vectors: Any) -> np.ndarray:
 
 
 def _without_batches(sentences: Iterable[Any]) -> list[Any]:
-    return [text for one in sentences for text in (one["text"] if isinstance(one, Mapping) else [one])]
+    return [
+        text for one in sentences for text in (one["text"] if isinstance(one, Mapping) else [one])
+    ]
 
 
 ModelLike: TypeAlias = Scorer | Folder | None
@@ -144,7 +164,8 @@ def load(
 ) -> Scorer:
     """The model in `folder`, or the default scorer. A target moves a threshold model's threshold.
 
-    A folder holds no code, so `features` gives any groups of your own that the model was trained with.
+    A folder holds no code, so `features` gives any groups of your own that the model was trained
+    with.
     """
     target = Target(max_false_match_rate=max_false_match_rate, min_precision=min_precision)
     return Scorer(ModelHandle(optional_path(folder), target, features))

@@ -34,9 +34,10 @@ def _pairs(values: Any) -> Pairs:
 class PairFeatures(TransformerMixin, BaseEstimator):
     """Turns pairs of texts into a row of features each.
 
-    `X` is a list of pairs, an array or DataFrame of two columns, or a DataFrame that has `text_a` and `text_b`.
-    As with `TargetEncoder`, `fit_transform` differs from `fit` and then `transform`: it gives the values that
-    come from the token graph or from self-trained vectors out of fold, so that training rows look like new ones.
+    `X` is a list of pairs, an array or DataFrame of two columns, or a DataFrame that has `text_a`
+    and `text_b`. As with `TargetEncoder`, `fit_transform` differs from `fit` and then `transform`:
+    it gives the values that come from the token graph or from self-trained vectors out of fold, so
+    that training rows look like new ones.
     """
 
     def __init__(
@@ -47,7 +48,12 @@ class PairFeatures(TransformerMixin, BaseEstimator):
         encoder: str | os.PathLike[str] | None = None,
         seed: int = 0,
     ) -> None:
-        self.features, self.embeddings, self.encoder, self.seed = features, embeddings, encoder, seed
+        self.features, self.embeddings, self.encoder, self.seed = (
+            features,
+            embeddings,
+            encoder,
+            seed,
+        )
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(_pairs(X))
@@ -78,8 +84,12 @@ class PairFeatures(TransformerMixin, BaseEstimator):
         pairs = _pairs(X)
         features = self._fit(pairs)
         folded = [group for group in features.groups if needs_folds(group)]
-        blocks = dict(zip(folded, compute_out_of_fold(folded, pairs, features.provider), strict=True))
-        return join_columns([blocks[g] if g in blocks else compute(g, pairs) for g in features.groups], len(pairs))
+        blocks = dict(
+            zip(folded, compute_out_of_fold(folded, pairs, features.provider), strict=True)
+        )
+        return join_columns(
+            [blocks[g] if g in blocks else compute(g, pairs) for g in features.groups], len(pairs)
+        )
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

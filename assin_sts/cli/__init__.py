@@ -39,7 +39,9 @@ def _wording() -> Wording:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        text = record.msg.worded(_wording()) if isinstance(record.msg, Notice) else record.getMessage()
+        text = (
+            record.msg.worded(_wording()) if isinstance(record.msg, Notice) else record.getMessage()
+        )
         click.echo(text, err=True)
 
 
@@ -54,7 +56,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
-            sys.unraisablehook = lambda _: None  # a library's half-written file fails again as it is collected
+            # A library's half-written file fails again as it is collected.
+            sys.unraisablehook = lambda _: None
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise click.ClickException(_wording().say(Message("file_error", cause=cause))) from None
         except MemoryError:
@@ -67,17 +70,20 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="ASSIN_STS_HOME is the folder for downloads and caches. ASSIN_STS_DATA lists folders that are "
-    "searched before any download.",
+    epilog="ASSIN_STS_HOME is the folder for downloads and caches. ASSIN_STS_DATA lists "
+    "folders that are searched before any download.",
 )
 @click.version_option(__version__, prog_name="assin-sts")
 def main() -> None:
     """Tell how alike two Portuguese texts are."""
-    gc.set_threshold(500_000, 100)  # millions of small objects are kept, and searching them for cycles is slow
+    # Millions of small objects are kept, and searching them for cycles is slow.
+    gc.set_threshold(500_000, 100)
     log.handlers, log.propagate = [_Notices()], False
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected table must not depend on the locale
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+        sys.stdout.reconfigure(
+            encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
+        )
 
 
 main.add_command(ablate.ablate)

@@ -11,15 +11,41 @@ from assin_sts.cli.output import echo_tables
 @options.task
 @options.embeddings
 @options.encoder
-@click.option("--arch", "architecture", type=options.ARCHITECTURES, default="bilstm", show_default=True)
-@click.option("--features", metavar="G,G", help="The groups to study, or FILE.py:NAME. [default: paper]")
 @click.option(
-    "--leave-one-out", is_flag=True, help="Leave each group out in turn, instead of trying each group and each pair."
+    "--arch", "architecture", type=options.ARCHITECTURES, default="bilstm", show_default=True
 )
-@click.option("--cell", "cells", multiple=True, metavar="G,G", help="Try these groups or columns together. Repeatable.")
-@click.option("--by-column", is_flag=True, help="Try each column alone, or leave each out, instead of each group.")
-@click.option("--full/--quick", help="Train the whole network for each cell, or only its head. [default: quick]")
-@click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, metavar="N", help="Runs for each cell.")
+@click.option(
+    "--features", metavar="G,G", help="The groups to study, or FILE.py:NAME. [default: paper]"
+)
+@click.option(
+    "--leave-one-out",
+    is_flag=True,
+    help="Leave each group out in turn, instead of trying each group and each pair.",
+)
+@click.option(
+    "--cell",
+    "cells",
+    multiple=True,
+    metavar="G,G",
+    help="Try these groups or columns together. Repeatable.",
+)
+@click.option(
+    "--by-column",
+    is_flag=True,
+    help="Try each column alone, or leave each out, instead of each group.",
+)
+@click.option(
+    "--full/--quick",
+    help="Train the whole network for each cell, or only its head. [default: quick]",
+)
+@click.option(
+    "--seeds",
+    type=click.IntRange(1),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="Runs for each cell.",
+)
 @options.seed
 @options.epochs
 @options.scheduler

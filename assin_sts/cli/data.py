@@ -15,12 +15,23 @@ def list_resources() -> None:
     from assin_sts.resources.catalogue import catalogue
     from assin_sts.resources.locate import find
 
-    rows = [["name", "kind", "size", "licence", "where"], ["sample", "corpus", "small", "MIT", "in the package"]]
+    rows = [
+        ["name", "kind", "size", "licence", "where"],
+        ["sample", "corpus", "small", "MIT", "in the package"],
+    ]
     rows.append(["sample-tables", "tables", "small", "MIT", "in the package"])
     for entry in catalogue().values():
         paths = find(entry)
         size = f"{entry.size / 1e6:.1f} MB" if entry.size else "large"
-        rows.append([entry.name, entry.kind, size, entry.licence, str(paths[0].parent) if paths else "not here"])
+        rows.append(
+            [
+                entry.name,
+                entry.kind,
+                size,
+                entry.licence,
+                str(paths[0].parent) if paths else "not here",
+            ]
+        )
     echo_rows(rows)
 
 
@@ -38,7 +49,9 @@ def get(name: str, source: str | None) -> None:
     from assin_sts.resources.locate import obtain
 
     if name == "sample-tables":
-        click.echo("\n".join(str(SAMPLE.with_name(f"{table}.csv")) for table in ("payments", "registry")))
+        click.echo(
+            "\n".join(str(SAMPLE.with_name(f"{table}.csv")) for table in ("payments", "registry"))
+        )
         return
     if name == "sample":
         click.echo(SAMPLE)

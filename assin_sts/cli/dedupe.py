@@ -32,18 +32,31 @@ from assin_sts.cli.output import deliver
 @options.job
 @options.exact
 @options.out_table
-@click.option("--merged", type=options.PATH, metavar="FILE", help="Also write one row for each cluster.")
-@click.option("--keep", metavar="latest:COLUMN", help="Take a merged row's values from its newest row.")
+@click.option(
+    "--merged", type=options.PATH, metavar="FILE", help="Also write one row for each cluster."
+)
+@click.option(
+    "--keep", metavar="latest:COLUMN", help="Take a merged row's values from its newest row."
+)
 @options.language
 @options.matching_reading
-def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, **asked: Any) -> None:
-    """Give one cluster number to the rows that stand for the same thing, in one file or several. Every row is kept."""
+def dedupe(
+    file: Path, more: tuple[Path, ...], model: Path | None, target: Any, **asked: Any
+) -> None:
+    """Give one cluster number to the rows that stand for the same thing, in one file or several.
+    Every row is kept.
+    """
     from assin_sts.matching.output.report import write_report
     from assin_sts.tables import check_output
     from assin_sts.workflows import dedupe as workflow
     from assin_sts.workflows import outputs
 
-    out, merged, report, files = asked.pop("out"), asked.pop("merged"), asked.pop("report"), [file, *more]
+    out, merged, report, files = (
+        asked.pop("out"),
+        asked.pop("merged"),
+        asked.pop("report"),
+        [file, *more],
+    )
     audit, language = asked.pop("audit"), asked.pop("language")
     chosen = workflow.DedupeOptions(
         **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
@@ -59,8 +72,12 @@ def dedupe(file: Path, more: tuple[Path, ...], model: Path | None, target: Any, 
         check_output(merged, outputs.input_files(files, chosen))
 
     def write(result: workflow.DedupeResult) -> None:
-        table = outputs.dedupe_output(result, out.suffix if out else "", merged=False, language=language)
-        chunks, users_columns = outputs.with_users_work(out, [table], (result.source, result.source), chosen)
+        table = outputs.dedupe_output(
+            result, out.suffix if out else "", merged=False, language=language
+        )
+        chunks, users_columns = outputs.with_users_work(
+            out, [table], (result.source, result.source), chosen
+        )
         deliver(chunks, out, users_columns)
 
     result = workflow.dedupe(files, chosen, write)

@@ -30,12 +30,19 @@ def list_groups(groups: str | None) -> None:
 @options.embeddings
 @options.encoder
 @click.option(
-    "--features", "groups", metavar="G,G", default="paper", show_default=True, help="Groups, FILE.py:NAME, or all."
+    "--features",
+    "groups",
+    metavar="G,G",
+    default="paper",
+    show_default=True,
+    help="Groups, FILE.py:NAME, or all.",
 )
 @options.graph_includes_test
 @options.seed
 @options.scheduler
-@click.option("--out", type=options.PATH, metavar="FILE", help="[default: a new CSV file under runs/]")
+@click.option(
+    "--out", type=options.PATH, metavar="FILE", help="[default: a new CSV file under runs/]"
+)
 @options.files
 def build(
     dataset: str,
@@ -62,14 +69,28 @@ def build(
     names, data = parse_groups(groups), load_dataset(dataset, files, seed)
     provider = open_provider(embeddings, encoder, texts=fitting_pairs(data).texts, seed=seed)
     with open_workers(scheduler) as workers:
-        about = write_feature_table(data, FeatureSet(names, provider), out, seed, graph_includes_test, workers)
+        about = write_feature_table(
+            data, FeatureSet(names, provider), out, seed, graph_includes_test, workers
+        )
 
     if sizes := about["graph"]:
         click.echo("Token graph (train includes dev)")
-        echo_rows([[split, f"{n['nodes']:,} nodes", f"{n['edges']:,} edges"] for split, n in sizes.items()], "  ")
+        echo_rows(
+            [
+                [split, f"{n['nodes']:,} nodes", f"{n['edges']:,} edges"]
+                for split, n in sizes.items()
+            ],
+            "  ",
+        )
     if (shares := about["coverage"])["train"]:
         click.echo("Share of words known")
-        echo_rows([[g, *(f"{s} {shares[s][g]:.1%}" for s in shares if g in shares[s])] for g in shares["train"]], "  ")
+        echo_rows(
+            [
+                [g, *(f"{s} {shares[s][g]:.1%}" for s in shares if g in shares[s])]
+                for g in shares["train"]
+            ],
+            "  ",
+        )
     click.echo(f"Wrote {about['pairs']:,} pairs to {out}")
 
 
@@ -79,16 +100,31 @@ def build(
 @options.embeddings
 @options.encoder
 @click.option(
-    "--features", "groups", metavar="G,G", default="paper", show_default=True, help="Groups, FILE.py:NAME, or all."
+    "--features",
+    "groups",
+    metavar="G,G",
+    default="paper",
+    show_default=True,
+    help="Groups, FILE.py:NAME, or all.",
 )
 @options.seed
 @click.option(
-    "--out", type=options.PATH, metavar="DIR", help="For the tables and plots. [default: a folder under runs/]"
+    "--out",
+    type=options.PATH,
+    metavar="DIR",
+    help="For the tables and plots. [default: a folder under runs/]",
 )
 @options.as_json
 @options.files
 def report(
-    dataset: str, task: str, groups: str, seed: int, out: Path | None, as_json: bool, files: Any, **sources: str | None
+    dataset: str,
+    task: str,
+    groups: str,
+    seed: int,
+    out: Path | None,
+    as_json: bool,
+    files: Any,
+    **sources: str | None,
 ) -> None:
     """Give each column's correlation with the label, importance, overlap, shift and cost."""
     from assin_sts.corpora.datasets import load_dataset
@@ -101,7 +137,11 @@ def report(
     check_report_folder(out := out or new_run_path("report", Path(dataset).stem))
     if not (names := parse_groups(groups, directional=task == "entailment")):
         raise AssinError("table_needs_group")
-    found = report_features(load_dataset(dataset, files, seed, task=task), names, seed=seed, **sources)
+    found = report_features(
+        load_dataset(dataset, files, seed, task=task), names, seed=seed, **sources
+    )
     found.write(out)
-    echo_json({"columns": [column._asdict() for column in found.columns]}) if as_json else echo_tables([found.table()])
+    echo_json(
+        {"columns": [column._asdict() for column in found.columns]}
+    ) if as_json else echo_tables([found.table()])
     notice("study_written", folder=out)

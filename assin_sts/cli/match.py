@@ -23,11 +23,20 @@ from assin_sts.cli.output import deliver
 @options.repeatable("--require-equal", "A=B", "LEFT's column A must equal RIGHT's B.")
 @options.ignore_words
 @click.option(
-    "--top", type=click.IntRange(1), default=3, show_default=True, metavar="K", help="Candidates for each row."
+    "--top",
+    type=click.IntRange(1),
+    default=3,
+    show_default=True,
+    metavar="K",
+    help="Candidates for each row.",
 )
-@click.option("--one-to-one/--many-to-one", default=False, help="Give each right row to one left row at most.")
 @click.option(
-    "--settle/--no-settle", default=False, help="Settle payments against bills: sums, instalments and balances."
+    "--one-to-one/--many-to-one", default=False, help="Give each right row to one left row at most."
+)
+@click.option(
+    "--settle/--no-settle",
+    default=False,
+    help="Settle payments against bills: sums, instalments and balances.",
 )
 @options.match_at
 @options.review_at
@@ -38,8 +47,12 @@ from assin_sts.cli.output import deliver
 @options.truth
 @options.audit
 @options.report
-@click.option("--save", type=options.PATH, metavar="DIR", help="Save the fitted matcher, for --matcher.")
-@click.option("--replace", is_flag=True, help="Let --save replace the matcher of another right table.")
+@click.option(
+    "--save", type=options.PATH, metavar="DIR", help="Save the fitted matcher, for --matcher."
+)
+@click.option(
+    "--replace", is_flag=True, help="Let --save replace the matcher of another right table."
+)
 @options.job
 @options.exact
 @options.scheduler
@@ -47,7 +60,14 @@ from assin_sts.cli.output import deliver
 @click.option("--right-sheet", metavar="NAME", help="RIGHT's sheet. [default: as --sheet]")
 @options.language
 @options.matching_reading
-def match(left: Path, right: Path | None, matcher: Path | None, model: Path | None, target: Any, **asked: Any) -> None:
+def match(
+    left: Path,
+    right: Path | None,
+    matcher: Path | None,
+    model: Path | None,
+    target: Any,
+    **asked: Any,
+) -> None:
     """Find the partner in RIGHT of each row of LEFT, and send the doubtful ones to review."""
     from assin_sts.matching.output.report import write_report
     from assin_sts.workflows import match as workflow
@@ -55,7 +75,12 @@ def match(left: Path, right: Path | None, matcher: Path | None, model: Path | No
 
     if right is None and matcher is None:
         raise click.UsageError("Give RIGHT, or a saved matcher with --matcher.")
-    out, report, save, inputs = asked.pop("out"), asked.pop("report"), asked.pop("save"), [left, right or left]
+    out, report, save, inputs = (
+        asked.pop("out"),
+        asked.pop("report"),
+        asked.pop("save"),
+        [left, right or left],
+    )
     saving = save and saved.Destination(save, replace=asked["replace"])
     del asked["replace"]
     audit, language = asked.pop("audit"), asked.pop("language")

@@ -22,7 +22,11 @@ def echo_json_rows(chunks: Iterable[Any]) -> Iterator[Any]:
     opening = "["
     for table in chunks:
         if table.rows:
-            click.echo(opening + json.dumps(json_objects(table), ensure_ascii=False, allow_nan=False)[1:-1], nl=False)
+            click.echo(
+                opening
+                + json.dumps(json_objects(table), ensure_ascii=False, allow_nan=False)[1:-1],
+                nl=False,
+            )
             opening = ", "
         yield table
     click.echo("[]" if opening == "[" else "]")
@@ -31,11 +35,16 @@ def echo_json_rows(chunks: Iterable[Any]) -> Iterator[Any]:
 def echo_rows(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        click.echo(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        click.echo(
+            indent
+            + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        )
 
 
 def figure(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+    return (
+        "undefined" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+    )
 
 
 def echo_tables(tables: Sequence[Any]) -> None:

@@ -8,14 +8,26 @@ from assin_sts.runtime.runs import new_run_path
 
 
 @click.command()
-@click.option("--datasets", metavar="D,D", callback=options.names, help="[default: the five ASSIN sets, and sick]")
-@click.option("--embeddings", metavar="E,E", callback=options.names, help="[default: assin,nlpl63,nilc]")
+@click.option(
+    "--datasets",
+    metavar="D,D",
+    callback=options.names,
+    help="[default: the five ASSIN sets, and sick]",
+)
+@click.option(
+    "--embeddings", metavar="E,E", callback=options.names, help="[default: assin,nlpl63,nilc]"
+)
 @options.seed
 @options.epochs
 @options.scheduler
 @options.out_study
 def reproduce(
-    datasets: list[str], embeddings: list[str], seed: int, epochs: int | None, scheduler: str | None, out: Path | None
+    datasets: list[str],
+    embeddings: list[str],
+    seed: int,
+    epochs: int | None,
+    scheduler: str | None,
+    out: Path | None,
 ) -> None:
     """Run the two papers' experiments, and set our figures beside theirs.
 

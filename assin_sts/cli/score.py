@@ -13,7 +13,9 @@ from assin_sts.cli.output import deliver, echo_json, echo_json_rows
 @options.model
 @options.task_of_model
 @options.own_groups
-@click.option("--pairs", "path", type=options.PATH, metavar="FILE", help="A table with two texts in each row.")
+@click.option(
+    "--pairs", "path", type=options.PATH, metavar="FILE", help="A table with two texts in each row."
+)
 @options.out_table
 @options.target
 @options.as_json
@@ -59,4 +61,8 @@ def score(
     if as_json:
         echo_json({name: cells[0] for name, cells in columns.items()})
     else:
-        click.echo("\n".join(f"{c[0]}" if len(columns) == 1 else f"{name} {c[0]}" for name, c in columns.items()))
+        click.echo(
+            "\n".join(
+                f"{c[0]}" if len(columns) == 1 else f"{name} {c[0]}" for name, c in columns.items()
+            )
+        )

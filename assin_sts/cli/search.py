@@ -12,7 +12,14 @@ from assin_sts.cli.output import deliver, echo_json_rows
 @click.command()
 @click.argument("query")
 @click.argument("path", metavar="TEXTS_FILE", type=options.PATH)
-@click.option("--top", type=click.IntRange(1), default=5, show_default=True, metavar="N", help="The number of texts.")
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="The number of texts.",
+)
 @options.columns("--columns")
 @options.model
 @options.own_groups

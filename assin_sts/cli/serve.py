@@ -11,9 +11,20 @@ from assin_sts.cli import options
 @options.own_groups
 @options.matcher
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N", help="0 takes a free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="0 takes a free one.",
 )
-@click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="The address to listen on.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="The address to listen on.",
+)
 @click.option(
     "--token",
     envvar="ASSIN_STS_TOKEN",
@@ -22,7 +33,12 @@ from assin_sts.cli import options
     help="The secret that every request needs. [default: none on loopback, and else a random one]",
 )
 @options.target
-@click.option("--job", type=options.PATH, metavar="DIR", help="A job folder that the page shares with match or dedupe.")
+@click.option(
+    "--job",
+    type=options.PATH,
+    metavar="DIR",
+    help="A job folder that the page shares with match or dedupe.",
+)
 @click.option(
     "--max-answer",
     type=click.IntRange(1),
@@ -50,7 +66,9 @@ def serve(
 
     scorer = ModelHandle(model, target, features)
     run(
-        ServiceOptions(scorer, scorer if model else None, job, max_answer, load(matcher) if matcher else None),
+        ServiceOptions(
+            scorer, scorer if model else None, job, max_answer, load(matcher) if matcher else None
+        ),
         host,
         port,
         token,

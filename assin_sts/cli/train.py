@@ -23,26 +23,55 @@ from assin_sts.errors import AssinError
     help="Continue from default, large, fast or a model folder. It suits a few hundred pairs.",
 )
 @options.task
-@click.option("--mode", type=click.Choice(["regression", "threshold"]), default="regression", show_default=True)
-@click.option("--features", metavar="G,G", help="Groups, FILE.py:NAME, paper, all or none. [default: by architecture]")
+@click.option(
+    "--mode",
+    type=click.Choice(["regression", "threshold"]),
+    default="regression",
+    show_default=True,
+)
+@click.option(
+    "--features",
+    metavar="G,G",
+    help="Groups, FILE.py:NAME, paper, all or none. [default: by architecture]",
+)
 @options.embeddings
 @options.encoder
-@click.option("--tune/--freeze", default=None, help="Whether the encoder or fast's vectors learn. [default: by mode]")
 @click.option(
-    "--teacher", type=options.PATH, metavar="DIR", help="For fast: a model to learn from. [default: tune one]"
+    "--tune/--freeze",
+    default=None,
+    help="Whether the encoder or fast's vectors learn. [default: by mode]",
 )
-@click.option("--ignore-case", is_flag=True, help="The encoder ignores capitals and missing accents.")
+@click.option(
+    "--teacher",
+    type=options.PATH,
+    metavar="DIR",
+    help="For fast: a model to learn from. [default: tune one]",
+)
+@click.option(
+    "--ignore-case", is_flag=True, help="The encoder ignores capitals and missing accents."
+)
 @options.epochs
 @click.option(
-    "--patience", type=click.IntRange(0), metavar="N", help="Stop after N epochs with no gain; 0 never stops."
+    "--patience",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Stop after N epochs with no gain; 0 never stops.",
 )
 @click.option("--learning-rate", type=float, metavar="X", help="[default: by architecture]")
 @click.option("--batch-size", type=int, metavar="N", help="[default: by architecture]")
 @click.option(
-    "--units", type=int, metavar="N", help="Of the LSTM, the adapter or the hidden layer. [default: by architecture]"
+    "--units",
+    type=int,
+    metavar="N",
+    help="Of the LSTM, the adapter or the hidden layer. [default: by architecture]",
 )
 @click.option("--dropout", type=float, metavar="X", help="[default: by architecture]")
-@click.option("--folds", type=click.IntRange(2), metavar="K", help="Also cross-validate, for a small data set.")
+@click.option(
+    "--folds",
+    type=click.IntRange(2),
+    metavar="K",
+    help="Also cross-validate, for a small data set.",
+)
 @click.option(
     "--distance",
     type=click.Choice(["manhattan", "euclidean", "minkowski"]),
@@ -58,7 +87,12 @@ from assin_sts.errors import AssinError
 @options.graph_includes_test
 @options.seed
 @options.baselines
-@click.option("--out", type=options.PATH, metavar="DIR", help="The model folder. [default: a new folder under runs/]")
+@click.option(
+    "--out",
+    type=options.PATH,
+    metavar="DIR",
+    help="The model folder. [default: a new folder under runs/]",
+)
 @options.files
 def train(
     dataset: str,
@@ -80,11 +114,17 @@ def train(
 
     if baselines and asked["task"] == "entailment":
         raise AssinError("baselines_need_similarity")
-    result = job.train(dataset, job.TrainOptions(asked, files, out, teacher, target, folds, start_from))
+    result = job.train(
+        dataset, job.TrainOptions(asked, files, out, teacher, target, folds, start_from)
+    )
     if folds:
         figures = result.model.training["cross_validation"]["figures"]
         echo_figures(f"{result.dataset.name}, cross-validation in {folds} folds", figures)
     plots = "" if result.model.graded else ", with the plots distances.png and reliability.png"
     click.echo(f"Saved the model in {result.folder}{plots}")
     if len(result.dataset.splits["test"]):
-        echo_evaluation(evaluate(result.dataset, EvaluateOptions(result.model, split="test", baselines=baselines)))
+        echo_evaluation(
+            evaluate(
+                result.dataset, EvaluateOptions(result.model, split="test", baselines=baselines)
+            )
+        )

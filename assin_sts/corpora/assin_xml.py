@@ -28,8 +28,12 @@ def read_xml(path: Path) -> Table:
         texts = ["".join(side.itertext()) for tag in "th" for side in pair.findall(tag)[:1]]
         if len(texts) < 2:
             raise AssinError("xml_pair_incomplete", path=path, number=number)
-        rows.append([pair.get("id", str(number)), *texts, pair.get("similarity"), pair.get("entailment")])
-    return Table(["id", "text_a", "text_b", "label", "entailment"], rows, path, list(range(1, len(rows) + 1)))
+        rows.append(
+            [pair.get("id", str(number)), *texts, pair.get("similarity"), pair.get("entailment")]
+        )
+    return Table(
+        ["id", "text_a", "text_b", "label", "entailment"], rows, path, list(range(1, len(rows) + 1))
+    )
 
 
 def write_xml(pairs: Pairs, attribute: str, values: Iterable[str], path: Path) -> None:

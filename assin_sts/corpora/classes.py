@@ -8,7 +8,18 @@ COLUMN_NAMES = ["entailment", "entailment_judgment", "entailment_label", "infere
 ASSIN_CLASSES = NONE, ENTAILMENT, PARAPHRASE = "None", "Entailment", "Paraphrase"
 MAX_CLASSES = 5
 _BOTH_WAYS = {"paraphrase", "parafrase"}
-_ONE_WAY = {"entailment", "entails", "inferencia", "implicacao", "implica", "1", "yes", "sim", "true", "verdadeiro"}
+_ONE_WAY = {
+    "entailment",
+    "entails",
+    "inferencia",
+    "implicacao",
+    "implica",
+    "1",
+    "yes",
+    "sim",
+    "true",
+    "verdadeiro",
+}
 
 
 def strength(name: str) -> int:
@@ -23,12 +34,25 @@ def classes_of(labels: Iterable[str]) -> tuple[str, ...]:
 
 
 def place_in(classes: Sequence[str], label: str) -> int | None:
-    """The class that a label of any corpus stands for. With no class of its own, a paraphrase is an entailment."""
+    """The class that a label of any corpus stands for.
+
+    With no class of its own, a paraphrase is an entailment.
+    """
     names = list(map(fold, classes))
     if fold(label) in names:
         return names.index(fold(label))
-    alike = [place for place, name in enumerate(classes) if bool(strength(name)) == bool(strength(label))]
-    is_known = strength(label) or fold(label) in ("none", "neutral", "contradiction", "0", "no", "nao", "false")
+    alike = [
+        place for place, name in enumerate(classes) if bool(strength(name)) == bool(strength(label))
+    ]
+    is_known = strength(label) or fold(label) in (
+        "none",
+        "neutral",
+        "contradiction",
+        "0",
+        "no",
+        "nao",
+        "false",
+    )
     return alike[0] if is_known and len(alike) == 1 else None
 
 

@@ -58,7 +58,8 @@ class Dataset:
     scale: Scale
     checksum: str  # a checksum of the pairs, which does not depend on the seed
     split_by_seed: bool = False
-    unmatched: list[str] = field(default_factory=list)  # texts with no partner, from a file of true matches
+    # Texts with no partner, from a file of true matches.
+    unmatched: list[str] = field(default_factory=list)
     as_written: Pairs = NO_PAIRS  # a user's own file, in its order
     dialect: Dialect = field(default_factory=Dialect)
     classes: tuple[str, ...] = ()  # for entailment; a pair's label is then a place in this list
@@ -67,16 +68,24 @@ class Dataset:
         return Pairs.joined(list(self.splits.values()))
 
     def file_order(self, pairs: Pairs) -> np.ndarray:
-        """The order that puts some of its pairs as the user's file has them. Any others come last."""
+        """The order that puts some of its pairs as the user's file has them.
+
+        Any others come last.
+        """
         places: dict[tuple[str, tuple[str, str]], list[int]] = {}
         for place, pair in enumerate(zip(self.as_written.ids, self.as_written, strict=True)):
             places.setdefault(pair, []).append(place)
-        found = (places.get(pair) or [len(self.as_written)] for pair in zip(pairs.ids, pairs, strict=True))
+        found = (
+            places.get(pair) or [len(self.as_written)]
+            for pair in zip(pairs.ids, pairs, strict=True)
+        )
         return np.argsort([rows.pop(0) for rows in found], kind="stable")
 
 
 def _checksum(splits: dict[str, Pairs], by_seed: bool) -> str:
-    return digest(np.sort(np.concatenate([pairs.keys() for pairs in splits.values()])).tolist(), by_seed)
+    return digest(
+        np.sort(np.concatenate([pairs.keys() for pairs in splits.values()])).tolist(), by_seed
+    )
 
 
 def load_dataset(
@@ -91,7 +100,9 @@ def load_dataset(
         raise unknown_name("unknown_choice", task, TASKS)
     options, classes = options or FileOptions(), list[str]() if task == "entailment" else None
     if isinstance(name, Table) or (name not in DATASETS and Path(name).exists()):
-        dataset = _own(name if isinstance(name, Table) else Path(name), options, seed, matches, classes)
+        dataset = _own(
+            name if isinstance(name, Table) else Path(name), options, seed, matches, classes
+        )
     elif name not in DATASETS:
         raise unknown_name("unknown_dataset", name, DATASETS)
     elif options != FileOptions():
@@ -100,10 +111,14 @@ def load_dataset(
         raise AssinError("no_entailment_labels", name=name)
     elif name in UNSPLIT:
         splits = _by_seed(pairs := read_unsplit(name), seed)
-        dataset = Dataset(name, splits, UNSPLIT[name][1], _checksum(splits, by_seed=True), True, as_written=pairs)
+        dataset = Dataset(
+            name, splits, UNSPLIT[name][1], _checksum(splits, by_seed=True), True, as_written=pairs
+        )
     else:
         splits = sts_benchmark() if name == "stsb-pt" else _published(name, classes)
-        dataset = Dataset(name, splits, (0.0 if name == "stsb-pt" else 1.0, 5.0), _checksum(splits, by_seed=False))
+        dataset = Dataset(
+            name, splits, (0.0 if name == "stsb-pt" else 1.0, 5.0), _checksum(splits, by_seed=False)
+        )
     report_overlaps(dataset.name, dataset.splits)
     if classes is None:
         return dataset
@@ -114,7 +129,9 @@ def load_dataset(
 
 def load_for(mode: str, name: str | Table, options: FileOptions, seed: int) -> Dataset:
     """The data set with the kind of label that a model in this mode reads."""
-    return load_dataset(name, options, seed, mode == "threshold", mode if mode in TASKS else "similarity")
+    return load_dataset(
+        name, options, seed, mode == "threshold", mode if mode in TASKS else "similarity"
+    )
 
 
 def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
@@ -122,15 +139,23 @@ def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
     places = [place_in(classes, name) for name in dataset.classes]
     if None in places:
         raise AssinError(
-            "unknown_class", source=dataset.name, label=dataset.classes[places.index(None)], classes=list(classes)
+            "unknown_class",
+            source=dataset.name,
+            label=dataset.classes[places.index(None)],
+            classes=list(classes),
         )
     new = np.array(places, dtype=float)
-    splits = {name: replace(pairs, labels=new[pairs.labels.astype(int)]) for name, pairs in dataset.splits.items()}
+    splits = {
+        name: replace(pairs, labels=new[pairs.labels.astype(int)])
+        for name, pairs in dataset.splits.items()
+    }
     return replace(dataset, splits=splits, scale=(0.0, 1.0), classes=classes)
 
 
 def related_corpora(first: str, second: str) -> bool:
-    """ASSIN 2 derives from SICK-BR, which translates SICK: weights from one side have seen the other."""
+    """ASSIN 2 derives from SICK-BR, which translates SICK: weights from one side have seen the
+    other.
+    """
     names = {first, second}
     return bool(names & {"assin2", "assin1+2"} and names & {"sick", "sick-br"})
 
@@ -156,7 +181,9 @@ def _published(name: str, classes: list[str] | None) -> dict[str, Pairs]:
         return _by_column(pairs, column)
     parts = []
     for entry in DATASETS[name]:
-        read = [read_labelled(path, Layout(), classes=classes) for path in obtain(entry_named(entry))]
+        read = [
+            read_labelled(path, Layout(), classes=classes) for path in obtain(entry_named(entry))
+        ]
         if len(read) == 1:
             parts.append(_by_column(read[0].pairs, read[0].splits))
         else:
@@ -165,8 +192,14 @@ def _published(name: str, classes: list[str] | None) -> dict[str, Pairs]:
 
 
 def sts_benchmark(with_test: bool = True) -> dict[str, Pairs]:
-    """Its files have no header. Train and dev are of use without the test split, so a missing one is only a warning."""
-    paths, layout = obtain(entry_named("stsb-pt")), Layout(reading=ReadOptions("utf-8", ",", ".", no_header=True))
+    """Its files have no header.
+
+    Train and dev are of use without the test split, so a missing one is only a warning.
+    """
+    paths, layout = (
+        obtain(entry_named("stsb-pt")),
+        Layout(reading=ReadOptions("utf-8", ",", ".", no_header=True)),
+    )
     try:
         paths += obtain(entry_named("stsb-pt-test")) if with_test else []
     except AssinError as error:
@@ -176,7 +209,9 @@ def sts_benchmark(with_test: bool = True) -> dict[str, Pairs]:
     }
 
 
-def _own(source: Path | Table, options: FileOptions, seed: int, matches: bool, classes: list[str] | None) -> Dataset:
+def _own(
+    source: Path | Table, options: FileOptions, seed: int, matches: bool, classes: list[str] | None
+) -> Dataset:
     path = source if isinstance(source, Path) else Path(source.path or "table")
     pairs, column, unmatched, dialect = read_labelled(source, options.layout, matches, classes)
     splits = _by_column(pairs, column)

@@ -27,12 +27,15 @@ TEXT_B = [*(f"{stem}_{side}" for stem in _STEMS for side in "b2"), "hypothesis",
 _LABEL = ["label", "relatedness_score", "similarity", "similaridade", "nota", "rotulo"]
 # These name a label in a file that has none of the names above.
 _LIKE_LABEL = re.compile(
-    r"label|similari|related|score|gold|rotulo|pontuacao|target|^(is)?(match|same|similar|duplicate|igual)$|^(y|classe?)$"
+    r"label|similari|related|score|gold|rotulo|pontuacao|target|^(is)?(match|same|"
+    r"similar|duplicate|igual)$|^(y|classe?)$"
 )
 _SPLIT = ["split", "semeval_set", "particao"]
 _SPLIT_NAMES = {
     **dict.fromkeys(["train", "training", "treino", "treinamento"], "train"),
-    **dict.fromkeys(["dev", "val", "valid", "validation", "trial", "validacao", "desenvolvimento"], "dev"),
+    **dict.fromkeys(
+        ["dev", "val", "valid", "validation", "trial", "validacao", "desenvolvimento"], "dev"
+    ),
     **dict.fromkeys(["test", "teste"], "test"),
 }
 
@@ -55,13 +58,17 @@ def within_limit(table: Table, texts: list[str]) -> list[str]:
 
 
 def _text_names(layout: Layout) -> tuple[list[str], list[str]]:
-    return [layout.text_a] if layout.text_a else TEXT_A, [layout.text_b] if layout.text_b else TEXT_B
+    return [layout.text_a] if layout.text_a else TEXT_A, [
+        layout.text_b
+    ] if layout.text_b else TEXT_B
 
 
 def pair_chunks(path: Path, layout: Layout) -> Iterator[Table]:
     if path.suffix.lower() == ".xml":
         return iter([read_xml(path)])
-    chunks = read_chunks(path, layout.reading, [name for names in _text_names(layout) for name in names])
+    chunks = read_chunks(
+        path, layout.reading, [name for names in _text_names(layout) for name in names]
+    )
     return chunks if layout.text_a or layout.text_b else map(_named_by_place, chunks)
 
 
@@ -95,26 +102,40 @@ class Labelled(NamedTuple):
 def read_labelled(
     source: Path | Table, layout: Layout, matches: bool = False, classes: list[str] | None = None
 ) -> Labelled:
-    """With `matches`, a file with no label column lists true matches, and a text alone in its row has none.
+    """With `matches`, a file with no label column lists true matches, and a text alone in its row
+    has none.
 
-    With `classes`, the labels are entailment classes: each is the place of its name in that list, which grows.
+    With `classes`, the labels are entailment classes: each is the place of its name in that list,
+    which grows.
     """
     table, pairs = read_pairs(source, layout)
     path = table.path
-    rows = [row for row, cells in enumerate(table.rows) if any(str(cell or "").strip() for cell in cells)]
+    rows = [
+        row
+        for row, cells in enumerate(table.rows)
+        if any(str(cell or "").strip() for cell in cells)
+    ]
     if len(rows) < len(table.rows):
         notice("empty_rows_skipped", path=path, rows=len(table.rows) - len(rows))
     texts, unmatched = list(pairs), []
     # In what `match` wrote, any column called label or split belongs to the user's own tables.
-    from_match = not layout.label and table.find(["left_row"]) is not None and table.find(["reviewed"]) is not None
+    from_match = (
+        not layout.label
+        and table.find(["left_row"]) is not None
+        and table.find(["reviewed"]) is not None
+    )
     names = [layout.label] if layout.label else ["reviewed"] if from_match else _LABEL
     if classes is not None and not layout.label:
         names = [*COLUMN_NAMES, "label", "rotulo", "classe"]
     elif not layout.label and table.find(names) is None:
         names = _other_label_names(table) or names
-    column = table.find(names) if matches and not layout.label else table.require(names, Option("label"))
+    column = (
+        table.find(names) if matches and not layout.label else table.require(names, Option("label"))
+    )
     over_limit = {
-        row for row in rows if not all(texts[row]) and any(len(str(c)) > MAX_CHARACTERS for c in table.rows[row])
+        row
+        for row in rows
+        if not all(texts[row]) and any(len(str(c)) > MAX_CHARACTERS for c in table.rows[row])
     }
     rows = [row for row in rows if row not in over_limit]
     if column is None:
@@ -135,14 +156,18 @@ def read_labelled(
     if classes is not None and column is not None:
         pairs.labels[:] = _class_labels(table, column, rows, classes)
     else:
-        pairs.labels[:] = 1 if column is None else _labels(table, column, rows, layout.reading.decimal)
+        pairs.labels[:] = (
+            1 if column is None else _labels(table, column, rows, layout.reading.decimal)
+        )
     return Labelled(pairs, None if from_match else _splits(table, rows), unmatched, table.dialect)
 
 
 def _number_columns(table: Table) -> list[str]:
     def holds_numbers(cells: list[str]) -> bool:
         known = [cell for cell in map(str.strip, cells) if cell]
-        return bool(known) and all(re.fullmatch(r"[+-]?[\d.,]+", cell) or fold(cell) in VERDICTS for cell in known)
+        return bool(known) and all(
+            re.fullmatch(r"[+-]?[\d.,]+", cell) or fold(cell) in VERDICTS for cell in known
+        )
 
     return [name for place, name in enumerate(table.header) if holds_numbers(table.cells(place))]
 
@@ -156,7 +181,9 @@ def _other_label_names(table: Table) -> list[str]:
 
 
 def _warn_of_unused_numbers(table: Table) -> None:
-    if names := [name for name in _number_columns(table) if column_key(name) not in ("id", "pairid")]:
+    if names := [
+        name for name in _number_columns(table) if column_key(name) not in ("id", "pairid")
+    ]:
         warn("unused_numbers", path=table.path, names=names)
 
 

@@ -16,10 +16,15 @@ MIN_PAIRS = 10
 
 
 def hold_out(pairs: Pairs, share: float, seed: int) -> tuple[Pairs, Pairs]:
-    """Give the remaining pairs and the held-out share. Repeats stay together, and the order of rows has no effect."""
+    """Give the remaining pairs and the held-out share.
+
+    Repeats stay together, and the order of rows has no effect.
+    """
     keys = pairs.keys()
     distinct = np.unique(keys)
-    chosen = np.random.default_rng(seed).permutation(distinct)[: max(2, round(share * len(distinct)))]
+    chosen = np.random.default_rng(seed).permutation(distinct)[
+        : max(2, round(share * len(distinct)))
+    ]
     held = np.isin(keys, chosen)
     return pairs.take(~held), pairs.take(held)
 
@@ -27,7 +32,9 @@ def hold_out(pairs: Pairs, share: float, seed: int) -> tuple[Pairs, Pairs]:
 def report_overlaps(name: str, splits: dict[str, Pairs]) -> None:
     keys = {split: pairs.keys() for split, pairs in splits.items()}
     found = [
-        Message("split_overlap", shared=shared, pairs=len(keys[later]), later=later, earlier=earlier)
+        Message(
+            "split_overlap", shared=shared, pairs=len(keys[later]), later=later, earlier=earlier
+        )
         for earlier, later in combinations(keys, 2)
         if (shared := int(np.isin(keys[later], keys[earlier]).sum()))
     ]
@@ -36,9 +43,14 @@ def report_overlaps(name: str, splits: dict[str, Pairs]) -> None:
 
 
 def merge_repeats(pairs: Pairs, directed: bool = False) -> Pairs:
-    """Each unordered pair once, with the mean of its labels. If `directed`, each ordered pair, with its first label."""
+    """Each unordered pair once, with the mean of its labels.
+
+    If `directed`, each ordered pair, with its first label.
+    """
     _, first, group = np.unique(pairs.keys(directed), return_index=True, return_inverse=True)
-    means = pairs.labels[first] if directed else np.bincount(group, pairs.labels) / np.bincount(group)
+    means = (
+        pairs.labels[first] if directed else np.bincount(group, pairs.labels) / np.bincount(group)
+    )
     order = np.argsort(first)
     return replace(pairs.take(first[order]), labels=means[order])
 
@@ -56,27 +68,34 @@ def _without(pairs: Pairs, other: Pairs) -> Pairs:
 def training_and_validation(
     name: str, splits: dict[str, Pairs], seed: int, min_share: float = 0, directed: bool = False
 ) -> tuple[Pairs, Pairs]:
-    """Split the pairs for training and for validation. The two share no pair, and neither has a test pair.
+    """Split the pairs for training and for validation.
 
-    With `min_share`, training pairs are moved to validation until it has that share of each 0/1 class.
+    The two share no pair, and neither has a test pair.
+
+    With `min_share`, training pairs are moved to validation until it has that share of each 0/1
+    class.
     """
     train, dev = (_without(splits[split], splits["test"]) for split in ("train", "dev"))
     leaked = np.isin(dev.keys(), train.keys())
-    # If much of the dev split is also in train, the rest of it is too small and too skewed for validation.
+    # If much of the dev split is also in train, the rest of it is too small and too skewed for
+    # validation.
     if len(dev) >= 2 and leaked.mean() <= 0.1:
         train, validation, origin = (
             *(merge_repeats(part, directed) for part in (_without(train, dev), dev)),
             "the dev split",
         )
     else:
-        train, validation = hold_out(merge_repeats(Pairs.joined([train, dev]), directed), HELD_OUT_SHARE, seed)
+        train, validation = hold_out(
+            merge_repeats(Pairs.joined([train, dev]), directed), HELD_OUT_SHARE, seed
+        )
         origin = "drawn from train and dev" if len(dev) else "drawn from train"
     for label in (0, 1) if min_share else ():
         ours, held = train.labels.round() == label, (validation.labels.round() == label).sum()
         missing = min(math.ceil(min_share * (ours.sum() + held)) - held, ours.sum() - 1)
         if missing > 0:
             moved = np.isin(
-                train.keys(), np.random.default_rng(seed).permutation(np.sort(train.keys()[ours]))[:missing]
+                train.keys(),
+                np.random.default_rng(seed).permutation(np.sort(train.keys()[ours]))[:missing],
             )
             train, validation = train.take(~moved), Pairs.joined([validation, train.take(moved)])
             origin = "the dev split, and some of train" if origin == "the dev split" else origin
@@ -84,5 +103,11 @@ def training_and_validation(
         raise AssinError("too_few_pairs", name=name, pairs=len(train), minimum=MIN_PAIRS)
     spare = len(splits["train"]) + len(splits["dev"]) - len(train) - len(validation)
     repeats = Message("rows_repeated", rows=spare) if spare else ""
-    notice("training_split", pairs=len(train), validation=len(validation), origin=origin, repeats=repeats)
+    notice(
+        "training_split",
+        pairs=len(train),
+        validation=len(validation),
+        origin=origin,
+        repeats=repeats,
+    )
     return train, validation

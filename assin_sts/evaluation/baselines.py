@@ -12,7 +12,8 @@ from assin_sts.text.pairs import Pairs
 
 
 class Baseline(NamedTuple):
-    scores: Callable[[Pairs, Dataset], np.ndarray]  # cosines, which are not on the scale of the labels
+    # Cosines, which are not on the scale of the labels.
+    scores: Callable[[Pairs, Dataset], np.ndarray]
     task: str = "similarity"
 
 

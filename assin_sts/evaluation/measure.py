@@ -33,7 +33,11 @@ class Evaluation:
 
 
 def evaluate(
-    model: Model, dataset: Dataset, split: str | None = None, scale_is_given: bool = False, cut: float | None = None
+    model: Model,
+    dataset: Dataset,
+    split: str | None = None,
+    scale_is_given: bool = False,
+    cut: float | None = None,
 ) -> Evaluation:
     settings, mode = model.training["settings"], report_for(model)
     dataset = mode.labelled(model, dataset, cut)
@@ -42,22 +46,36 @@ def evaluate(
     columns = mode.predict(model, pairs, dataset, scale_is_given)
     report = mode.figures(model, columns, pairs.labels)
     signature = (
-        f"data:{dataset.name}|split:{split}|pairs:{pairs.fingerprint()[:8]}|trained:{model.training['dataset']}"
+        f"data:{dataset.name}|split:{split}|pairs:{pairs.fingerprint()[:8]}|"
+        f"trained:{model.training['dataset']}"
         f"|arch:{model.network.name}|features:{'+'.join(model.features.layout()) or 'none'}"
-        + "".join(f"|{need}:{settings[key]}" for need, key in _PROVIDER_SETTINGS.items() if need in model.needs)
+        + "".join(
+            f"|{need}:{settings[key]}"
+            for need, key in _PROVIDER_SETTINGS.items()
+            if need in model.needs
+        )
         + "".join(f"|{name}:{settings[name]}" for name in mode.signed_settings)
-        + f"|tuned:{'yes' if settings['tune'] else 'no'}|epochs:{settings['epochs']}|seed:{settings['seed']}"
+        + (
+            f"|tuned:{'yes' if settings['tune'] else 'no'}|"
+            f"epochs:{settings['epochs']}|seed:{settings['seed']}"
+        )
         + f"|version:{__version__}"
     )
     return Evaluation(split, pairs, columns, report, signature, model.classes)
 
 
-def evaluate_predictions(predictions: Predictions, dataset: Dataset, split: str | None) -> Evaluation:
+def evaluate_predictions(
+    predictions: Predictions, dataset: Dataset, split: str | None
+) -> Evaluation:
     split = split or usual_split([predictions], dataset)
     pairs = split_of(dataset, split)
     values = predictions.of(pairs, dataset.classes)
-    signature = f"data:{dataset.name}|split:{split}|pairs:{pairs.fingerprint()[:8]}|version:{__version__}"
-    return Evaluation(split, pairs, {}, metrics.report(values, pairs.labels, bool(dataset.classes)), signature)
+    signature = (
+        f"data:{dataset.name}|split:{split}|pairs:{pairs.fingerprint()[:8]}|version:{__version__}"
+    )
+    return Evaluation(
+        split, pairs, {}, metrics.report(values, pairs.labels, bool(dataset.classes)), signature
+    )
 
 
 def warn_of_leaks(model: Model, dataset: Dataset, pairs: Pairs) -> None:
@@ -69,7 +87,10 @@ def warn_of_leaks(model: Model, dataset: Dataset, pairs: Pairs) -> None:
 
 
 def usual_split(systems: Sequence[Model | Predictions], dataset: Dataset) -> str:
-    """The test split. For a file with no splits, all its pairs, unless a system was trained or measured on a part."""
+    """The test split.
+
+    For a file with no splits, all its pairs, unless a system was trained or measured on a part.
+    """
 
     def needs_test(system: Model | Predictions) -> bool:
         if isinstance(system, Predictions):
@@ -91,13 +112,22 @@ def split_of(dataset: Dataset, split: str) -> Pairs:
 
 def write_predictions(evaluation: Evaluation, dataset: Dataset, path: Path) -> None:
     order = dataset.file_order(evaluation.pairs)
-    pairs, columns = evaluation.pairs.take(order), {name: values[order] for name, values in evaluation.columns.items()}
+    pairs, columns = (
+        evaluation.pairs.take(order),
+        {name: values[order] for name, values in evaluation.columns.items()},
+    )
     if path.suffix.lower() == ".xml":
         if evaluation.classes:
             return write_xml(pairs, "entailment", columns["entailment"], path)
         scores = columns["score" if "score" in columns else "probability"]
         return write_xml(pairs, "similarity", (f"{score:.4f}" for score in scores), path)
-    labels = [evaluation.classes[int(y)] for y in pairs.labels] if evaluation.classes else pairs.labels.tolist()
-    rows: list[list[Cell]] = [[n, *texts, y] for n, texts, y in zip(pairs.ids, pairs, labels, strict=True)]
+    labels = (
+        [evaluation.classes[int(y)] for y in pairs.labels]
+        if evaluation.classes
+        else pairs.labels.tolist()
+    )
+    rows: list[list[Cell]] = [
+        [n, *texts, y] for n, texts, y in zip(pairs.ids, pairs, labels, strict=True)
+    ]
     table = Table(["id", "text_a", "text_b", "label"], rows, dialect=dataset.dialect)
     write_output([table.with_columns(as_columns(columns))], path)

@@ -33,8 +33,12 @@ def regression_report(predicted: np.ndarray, gold: np.ndarray) -> dict[str, floa
     }
 
 
-def _interval(figure: Callable[..., Any], predicted: np.ndarray, gold: np.ndarray) -> tuple[float, float] | None:
-    """The 95% percentile bootstrap interval, from 1,000 resamples of the pairs with a fixed seed."""
+def _interval(
+    figure: Callable[..., Any], predicted: np.ndarray, gold: np.ndarray
+) -> tuple[float, float] | None:
+    """The 95% percentile bootstrap interval, from 1,000 resamples of the pairs with a
+    fixed seed.
+    """
     random = np.random.default_rng(0)
     draws = (random.integers(len(gold), size=len(gold)) for _ in range(1000))
     values = [value for rows in draws if (value := figure(predicted[rows], gold[rows])) is not None]
@@ -51,16 +55,25 @@ def pearson_report(name: str, predicted: np.ndarray, gold: np.ndarray) -> dict[s
 
 
 def macro_f1(predicted: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    """Along the last axis, the mean F1 of the classes that either side has, as in ASSIN's official script."""
+    """Along the last axis, the mean F1 of the classes that either side has, as in ASSIN's official
+    script.
+    """
     classes = np.arange(int(max(predicted.max(), gold.max())) + 1)
     called, true = predicted[..., None] == classes, gold[:, None] == classes
     sizes = called.sum(axis=-2) + true.sum(axis=0)
-    return np.asarray((2 * (called & true).sum(axis=-2) / np.maximum(sizes, 1)).sum(axis=-1) / (sizes > 0).sum(axis=-1))
+    return np.asarray(
+        (2 * (called & true).sum(axis=-2) / np.maximum(sizes, 1)).sum(axis=-1)
+        / (sizes > 0).sum(axis=-1)
+    )
 
 
 def class_report(predicted: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
     low, high = _interval(macro_f1, predicted, gold) or (None, None)
-    figures = {"macro_f1": float(macro_f1(predicted, gold)), "macro_f1_low": low, "macro_f1_high": high}
+    figures = {
+        "macro_f1": float(macro_f1(predicted, gold)),
+        "macro_f1_low": low,
+        "macro_f1_high": high,
+    }
     return {"pairs": len(gold), **figures, "accuracy": float(np.mean(predicted == gold))}
 
 
@@ -72,12 +85,17 @@ def report(predicted: np.ndarray, gold: np.ndarray, are_classes: bool) -> dict[s
 
 
 def ranking_report(predicted: np.ndarray, similar: np.ndarray) -> dict[str, float | None]:
-    """For labels of 0 and 1. F1 needs a cut-off: each fifth of the pairs gets the best one of the other pairs."""
+    """For labels of 0 and 1.
+
+    F1 needs a cut-off: each fifth of the pairs gets the best one of the other pairs.
+    """
     from sklearn.metrics import average_precision_score, roc_auc_score
 
     folds, called = np.arange(len(similar)) % 5, np.zeros(len(similar), dtype=bool)
     for fold in np.unique(folds):
-        called[folds == fold] = predicted[folds == fold] > _best_cut(predicted[folds != fold], similar[folds != fold])
+        called[folds == fold] = predicted[folds == fold] > _best_cut(
+            predicted[folds != fold], similar[folds != fold]
+        )
     return {
         "auc": float(roc_auc_score(similar, predicted)),
         "average_precision": float(average_precision_score(similar, predicted)),
@@ -108,10 +126,15 @@ def decision_report(called: np.ndarray, similar: np.ndarray) -> dict[str, float 
 
 
 def reliability(probabilities: np.ndarray, similar: np.ndarray) -> np.ndarray:
-    """For each of ten equal bins that has pairs: its mean probability, its share of similar pairs, and its size."""
+    """For each of ten equal bins that has pairs: its mean probability, its share of similar pairs,
+    and its size.
+    """
     bins = np.minimum((probabilities * 10).astype(int), 9)
     return np.array(
-        [(probabilities[rows := bins == n].mean(), similar[rows].mean(), rows.sum()) for n in np.unique(bins)]
+        [
+            (probabilities[rows := bins == n].mean(), similar[rows].mean(), rows.sum())
+            for n in np.unique(bins)
+        ]
     )
 
 

@@ -1,4 +1,6 @@
-"""How a model is measured in each mode: against graded labels, yes-or-no labels, or entailment classes."""
+"""How a model is measured in each mode: against graded labels, yes-or-no labels, or entailment
+classes.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -26,10 +28,15 @@ class RegressionReport:
         """The data set with the kind of label that the model predicts."""
         return dataset
 
-    def predict(self, model: Model, pairs: Pairs, dataset: Dataset, scale_is_given: bool) -> Columns:
+    def predict(
+        self, model: Model, pairs: Pairs, dataset: Dataset, scale_is_given: bool
+    ) -> Columns:
         (low, high), (bottom, top), scores = model.scale, dataset.scale, model.score(pairs)
-        # A file's scale is only a guess from its labels, so it is used only if they do not fit the model's scale.
-        if model.scale != dataset.scale and (scale_is_given or dataset.name in DATASETS or bottom < low or top > high):
+        # A file's scale is only a guess from its labels, so it is used only if they do not fit the
+        # model's scale.
+        if model.scale != dataset.scale and (
+            scale_is_given or dataset.name in DATASETS or bottom < low or top > high
+        ):
             notice("scores_rescaled", low=low, high=high, bottom=bottom, top=top)
             scores = bottom + (scores - low) * (top - bottom) / (high - low)
         return {"score": scores}
@@ -50,9 +57,16 @@ class ThresholdReport:
 
     def labelled(self, model: ThresholdModel, dataset: Dataset, cut: float | None) -> Dataset:
         settings = model.training["settings"]
-        return as_binary(dataset, settings["cut"] if cut is None else cut, settings["negatives"], settings["seed"])
+        return as_binary(
+            dataset,
+            settings["cut"] if cut is None else cut,
+            settings["negatives"],
+            settings["seed"],
+        )
 
-    def predict(self, model: ThresholdModel, pairs: Pairs, dataset: Dataset, scale_is_given: bool) -> Columns:
+    def predict(
+        self, model: ThresholdModel, pairs: Pairs, dataset: Dataset, scale_is_given: bool
+    ) -> Columns:
         return model.columns(pairs)
 
     def figures(self, model: ThresholdModel, columns: Columns, labels: np.ndarray) -> Figures:
@@ -68,7 +82,9 @@ class ThresholdReport:
     def plot_training(self, model: ThresholdModel, folder: Path) -> None:
         distances, similar = model.recorded("held_out")
         plot_distances(*model.recorded("training"), model.threshold, folder / "distances.png")
-        plot_reliability(model.on_scale(distances), similar, "Held-out pairs", folder / "reliability.png")
+        plot_reliability(
+            model.on_scale(distances), similar, "Held-out pairs", folder / "reliability.png"
+        )
 
 
 class EntailmentReport:
@@ -79,11 +95,15 @@ class EntailmentReport:
             notice("classes_mapped", labels=list(dataset.classes), classes=list(model.classes))
         return with_classes(dataset, model.shared_classes(dataset.classes))
 
-    def predict(self, model: EntailmentModel, pairs: Pairs, dataset: Dataset, scale_is_given: bool) -> Columns:
+    def predict(
+        self, model: EntailmentModel, pairs: Pairs, dataset: Dataset, scale_is_given: bool
+    ) -> Columns:
         return model.columns(pairs, dataset.classes)
 
     def figures(self, model: EntailmentModel, columns: Columns, labels: np.ndarray) -> Figures:
-        return metrics.class_report(np.array(list(map(model.classes.index, columns["entailment"]))), labels)
+        return metrics.class_report(
+            np.array(list(map(model.classes.index, columns["entailment"]))), labels
+        )
 
     def validation_figures(self, model: EntailmentModel, validation: Pairs) -> Figures:
         return self.figures(model, model.columns(validation), validation.labels)
@@ -93,4 +113,8 @@ class EntailmentReport:
 
 
 def report_for(model: Model) -> Any:
-    return {"regression": RegressionReport, "threshold": ThresholdReport, "entailment": EntailmentReport}[model.mode]()
+    return {
+        "regression": RegressionReport,
+        "threshold": ThresholdReport,
+        "entailment": EntailmentReport,
+    }[model.mode]()

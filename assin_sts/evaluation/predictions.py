@@ -30,13 +30,18 @@ class Predictions:
         else:
             self._table = read_table(source, expected=[*_SCORES, *_CLASSES])
             if len(self._table.header) == 1 and self._table.header[0] in self._table.cells(0):
-                self._table = read_table(source, ReadOptions(no_header=True))  # a bare list of classes
+                # A bare list of classes.
+                self._table = read_table(source, ReadOptions(no_header=True))
 
     def _column(self, names: Sequence[str]) -> int | None:
-        """A column that `score` added is `score_2` if its input had a `score`, so the later one is the prediction."""
+        """A column that `score` added is `score_2` if its input had a `score`, so the later one is
+        the prediction.
+        """
         table = self._table
         found = (table.find([f"{name}_2", name]) for name in names)
-        column = next((place for place in found if place is not None and any(table.cells(place))), None)
+        column = next(
+            (place for place in found if place is not None and any(table.cells(place))), None
+        )
         return 0 if len(table.header) == 1 else column
 
     @property
@@ -44,7 +49,11 @@ class Predictions:
         column = self._column([name for name in _SCORES if name != "probability"])
         column = self._column([*_CLASSES, "probability"]) if column is None else column
         cells = [] if column is None else self._table.cells(column)
-        return "entailment" if cells and all(cell.strip()[:1].isalpha() for cell in cells) else "similarity"
+        return (
+            "entailment"
+            if cells and all(cell.strip()[:1].isalpha() for cell in cells)
+            else "similarity"
+        )
 
     def __len__(self) -> int:
         return len(self._table.rows)
@@ -53,7 +62,9 @@ class Predictions:
         """A score for each pair or, with `classes`, the place of a class."""
         table, names = self._table, _CLASSES if classes else _SCORES
         if (column := self._column(names)) is None:
-            raise AssinError("no_prediction_column", path=table.path, names=[names[0], names[len(_ANY)]])
+            raise AssinError(
+                "no_prediction_column", path=table.path, names=[names[0], names[len(_ANY)]]
+            )
         rows = self._rows(pairs)
         if not classes:
             return np.array(parse_numbers(table, column, rows))
@@ -61,7 +72,9 @@ class Predictions:
         places = [place_in(classes, cells[row]) for row in rows]
         if None in places:
             row = rows[places.index(None)]
-            raise AssinError("unknown_class", source=table.where(row), label=cells[row], classes=list(classes))
+            raise AssinError(
+                "unknown_class", source=table.where(row), label=cells[row], classes=list(classes)
+            )
         return np.array(places)
 
     def _rows(self, pairs: Pairs) -> list[int]:
@@ -69,7 +82,9 @@ class Predictions:
         table = self._table
         a, b, ids = table.find(TEXT_A), table.find(TEXT_B), table.find(["id", "pair_id"])
         if a is not None and b is not None:
-            theirs: Sequence[Any] = Pairs.of(table.cells(a), table.cells(b)).keys(ordered=True).tolist()
+            theirs: Sequence[Any] = (
+                Pairs.of(table.cells(a), table.cells(b)).keys(ordered=True).tolist()
+            )
             ours: Sequence[Any] = pairs.keys(ordered=True).tolist()
         elif ids is not None and len(set(pairs.ids)) == len(pairs):
             theirs, ours = [cell.strip() for cell in table.cells(ids)], pairs.ids
@@ -83,7 +98,13 @@ class Predictions:
             places.setdefault(key, []).append(row)
         if missing := [row for row, key in enumerate(ours) if key not in places]:
             text = pairs.texts[pairs.a[missing[0]]][:60]
-            raise AssinError("predictions_missing", path=table.path, missing=len(missing), pairs=len(pairs), text=text)
+            raise AssinError(
+                "predictions_missing",
+                path=table.path,
+                missing=len(missing),
+                pairs=len(pairs),
+                text=text,
+            )
         rows = [places[key].pop(0) if len(places[key]) > 1 else places[key][0] for key in ours]
         if unused := len(self) - len(set(rows)):
             notice("predictions_unused", path=table.path, rows=unused)

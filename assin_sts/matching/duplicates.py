@@ -15,7 +15,14 @@ from assin_sts.matching.labels.labels import Columns, Label
 from assin_sts.matching.labels.learning import calibrate_duplicates
 from assin_sts.matching.labels.placing import Labels
 from assin_sts.matching.labels.quality import Quality, Truth, with_estimate
-from assin_sts.matching.matcher import Sample, fit_to_tables, keeping_texts, own_threads, predict, text_settings
+from assin_sts.matching.matcher import (
+    Sample,
+    fit_to_tables,
+    keeping_texts,
+    own_threads,
+    predict,
+    text_settings,
+)
 from assin_sts.matching.model.model import Model, Settings
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.pairs import Pairs
@@ -38,7 +45,12 @@ class Duplicates:
 
     @classmethod
     def fit(
-        cls, table: Table, columns: ColumnOptions, settings: Settings, labels: Sequence[Label], scorer: Any = None
+        cls,
+        table: Table,
+        columns: ColumnOptions,
+        settings: Settings,
+        labels: Sequence[Label],
+        scorer: Any = None,
     ) -> "Duplicates":
         """`scorer` is the `BulkScorer` of `--model`."""
         whole, entity = _with_examples(table, [label for label in labels if label.entity])
@@ -48,17 +60,25 @@ class Duplicates:
         rows.report_idle(whole, index.schema)
         of_texts = text_settings(index, rows, settings, scorer, has_labels=bool(labels))
         with keeping_texts(index, rows, scorer), own_threads():
-            model, texts = fit_to_tables(Model(settings, text=None), index, rows, Sample.of(index, rows), of_texts)
+            model, texts = fit_to_tables(
+                Model(settings, text=None), index, rows, Sample.of(index, rows), of_texts
+            )
             if labels:
                 with muted(), collected(alone=True):
                     verdicts = _verdicts(labels, whole, index)
                 model = calibrate_duplicates(model, index, verdicts, entity)
             return cls(table, whole, entity, index, predict(model, index, rows, texts))
 
-    def resolve(self, labels: Sequence[Label], policy: Policy, history: History, truth: Truth | None) -> Outcome:
-        """Clusters are less precise than the pairs that set the cut-off, so it may have to aim higher."""
+    def resolve(
+        self, labels: Sequence[Label], policy: Policy, history: History, truth: Truth | None
+    ) -> Outcome:
+        """Clusters are less precise than the pairs that set the cut-off, so it may have to aim
+        higher.
+        """
         rows, wanted = self.index.rows, policy.min_precision
-        members = Members(rows.contents(self.index.schema), rows.record, self.index.blocker.ranks, self.entity)
+        members = Members(
+            rows.contents(self.index.schema), rows.record, self.index.blocker.ranks, self.entity
+        )
         verdicts = _verdicts(labels, self.with_examples, self.index)
         for _ in range(_TRIES):
             with muted(), collected(alone=True) as notices:
@@ -84,12 +104,20 @@ class Duplicates:
 
 
 def _verdicts(labels: Sequence[Label], table: Table, index: Index) -> Verdicts:
-    return Labels.place([label for label in labels if not label.entity], table, index).on(table, index.rows, index)
+    return Labels.place([label for label in labels if not label.entity], table, index).on(
+        table, index.rows, index
+    )
 
 
 def _with_examples(table: Table, examples: Sequence[Label]) -> tuple[Table, np.ndarray]:
-    """An example that is not in the table still teaches, and it can join two rows that resemble it."""
-    finder, entity, numbers = RowFinder(table), np.zeros(len(table.rows), dtype=int), dict[str, int]()
+    """An example that is not in the table still teaches, and it can join two rows that
+    resemble it.
+    """
+    finder, entity, numbers = (
+        RowFinder(table),
+        np.zeros(len(table.rows), dtype=int),
+        dict[str, int](),
+    )
     others = {}
     for label in sorted(examples, key=lambda label: label.entity):
         rows = finder.among(finder.with_cells(label.left), label.left, ())

@@ -13,7 +13,9 @@ from assin_sts.runtime.arrays import group_sum, look_up
 
 
 def hashes(texts: Iterable[str]) -> np.ndarray:
-    digests = (blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest() for text in texts)
+    digests = (
+        blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest() for text in texts
+    )
     return np.frombuffer(b"".join(digests), "<i8").astype(np.int64)
 
 

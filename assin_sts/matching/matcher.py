@@ -32,7 +32,17 @@ _SAMPLE_ROWS = 10_000
 _BATCH = 40_000  # left rows
 _THREADS = ThreadpoolController()
 # What no later step reads. A large result would hold it for every pair.
-_SPENT = (".u", ".values", ".related_u", "text.terms", "text.same", "text.coverage", "by_words", "by_spelling", "nearness")
+_SPENT = (
+    ".u",
+    ".values",
+    ".related_u",
+    "text.terms",
+    "text.same",
+    "text.coverage",
+    "by_words",
+    "by_spelling",
+    "nearness",
+)
 
 
 class Scored(NamedTuple):
@@ -68,12 +78,16 @@ def own_threads() -> AbstractContextManager[Any]:
 
 def keeping_texts(index: Index, rows: Rows, scorer: Any) -> AbstractContextManager[None]:
     """A sentence model encodes each text for the search, and reads it again with its candidates."""
-    if not scorer and any(meaning.has_sentences(side.records.joined) for side in (rows, index.rows)):
+    if not scorer and any(
+        meaning.has_sentences(side.records.joined) for side in (rows, index.rows)
+    ):
         scorer = meaning.default_scorer()
     return scorer.keeping_texts() if scorer else nullcontext()
 
 
-def text_settings(index: Index, rows: Rows, settings: Settings, scorer: Any, has_labels: bool) -> TextSettings:
+def text_settings(
+    index: Index, rows: Rows, settings: Settings, scorer: Any, has_labels: bool
+) -> TextSettings:
     return TextSettings(
         depth=depth_for(len(rows.records)),
         top=settings.top,
@@ -85,47 +99,62 @@ def text_settings(index: Index, rows: Rows, settings: Settings, scorer: Any, has
     )
 
 
-def fit_to_tables(model: Model, index: Index, rows: Rows, sample: Sample, settings: TextSettings) -> tuple[Model, Pairs]:
+def fit_to_tables(
+    model: Model, index: Index, rows: Rows, sample: Sample, settings: TextSettings
+) -> tuple[Model, Pairs]:
     """Add what the tables themselves show. Also gives the sample's pairs of records."""
     texts = NO_PAIRS
     if index.texts and len(sample.records):
         queries = rows.records.take(sample.records)
         recalled = model.memory.recall(queries, index.texts) if model.memory else None
         own = sample.records if settings.is_one_table else None
-        text, rated = TextModel.fit(index.texts, queries, settings, own, more=[] if recalled is None else [recalled.codes])
+        text, rated = TextModel.fit(
+            index.texts, queries, settings, own, more=[] if recalled is None else [recalled.codes]
+        )
         model = replace(model, text=text)
         texts = with_texts(rated, sample.records, recalled)
-    pairs = model.compare(index, rows, sample.rows if index.schema.comparisons else sample.rows[:0], texts)
+    pairs = model.compare(
+        index, rows, sample.rows if index.schema.comparisons else sample.rows[:0], texts
+    )
     columns = ColumnWeights.fit(index, pairs, prior=model.text.prior if model.text else 0)
     if settings.scorer and not index.schema.comparisons:  # the model's score alone decides
         columns = replace(columns, namesake=0)
     return replace(model, columns=columns), texts
 
 
-def predict(model: Model, index: Index, rows: Rows, known: Pairs = NO_PAIRS, workers: Workers = IN_PROCESS) -> Pairs:
+def predict(
+    model: Model, index: Index, rows: Rows, known: Pairs = NO_PAIRS, workers: Workers = IN_PROCESS
+) -> Pairs:
     """A row's candidates and their probabilities do not depend on the other rows.
 
     `known` is what the fit found for the texts of some rows. Those texts are not rated again.
     """
-    order = np.argsort(rows.record, kind="stable")  # equal texts come in one batch, and are rated once
+    # Equal texts come in one batch, and are rated once.
+    order = np.argsort(rows.record, kind="stable")
     is_known = np.isin(rows.record[order], np.append(known.left, ABSENT))
     rest = order[~is_known]
     count = -(-len(rest) // (_BATCH * workers.size)) * workers.size
     batches = np.array_split(rest, count) if count else []
     parts = []
     with progress(None, "Matching", total=len(rest), unit=" rows") as bar:
-        for batch, part in zip(batches, workers.in_order(_predict, (model, index, rows), batches), strict=True):
+        for batch, part in zip(
+            batches, workers.in_order(_predict, (model, index, rows), batches), strict=True
+        ):
             parts.append(part)
             bar.update(len(batch))
     return Pairs.joined([*parts, _predict((model, index, rows), order[is_known], known)])
 
 
-def _predict(work: tuple[Model, Index, Rows], chosen: np.ndarray, texts: Pairs | None = None) -> Pairs:
+def _predict(
+    work: tuple[Model, Index, Rows], chosen: np.ndarray, texts: Pairs | None = None
+) -> Pairs:
     model, index, rows = work
     with own_threads():
         texts = model.rate_texts(index, rows, chosen) if texts is None else texts
         pairs = model.predict(index, model.compare(index, rows, chosen, texts))
-    return replace(pairs, columns={name: pairs[name] for name in pairs.columns if not name.endswith(_SPENT)})
+    return replace(
+        pairs, columns={name: pairs[name] for name in pairs.columns if not name.endswith(_SPENT)}
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +176,10 @@ class Matcher:
         scorer: Any = None,
         workers: Workers = IN_PROCESS,
     ) -> tuple["Matcher", Scored]:
-        """Also gives what `score` would give for `left`. `scorer` is the `BulkScorer` of `--model`."""
+        """Also gives what `score` would give for `left`.
+
+        `scorer` is the `BulkScorer` of `--model`.
+        """
         with own_threads():
             index, rows = prepare(left, right, columns, settings)
         index.schema.report()
@@ -157,10 +189,21 @@ class Matcher:
         known = read_labelled_rows(placed, index) if labels else None
         with keeping_texts(index, rows, scorer):
             with own_threads():
-                memory = remember(known, index, rows.records.take(sample.records), of_texts) if known else None
-                model, texts = fit_to_tables(Model(settings, text=None, memory=memory), index, rows, sample, of_texts)
+                memory = (
+                    remember(known, index, rows.records.take(sample.records), of_texts)
+                    if known
+                    else None
+                )
+                model, texts = fit_to_tables(
+                    Model(settings, text=None, memory=memory), index, rows, sample, of_texts
+                )
                 if known:
-                    model = calibrate(model, index, known, model.weigh(index, model.compare(index, rows, sample.rows, texts)))
+                    model = calibrate(
+                        model,
+                        index,
+                        known,
+                        model.weigh(index, model.compare(index, rows, sample.rows, texts)),
+                    )
             pairs = predict(model, index, rows, texts, IN_PROCESS if scorer else workers)
         matcher = cls(right, left.take(sample.rows.tolist()), index, model, placed)
         return matcher, Scored(left, rows, pairs)

@@ -27,7 +27,19 @@ DATES = "dates fit"
 REFERENCE = "reference"
 OTHER_WAYS = "other explanations"
 PAYER = "payer"
-OWN_NAMES = (PRIOR, TEXT, MEANING, PAST_ANSWERS, VETO, OTHER_ROWS, AMOUNT, DATES, REFERENCE, OTHER_WAYS, PAYER)
+OWN_NAMES = (
+    PRIOR,
+    TEXT,
+    MEANING,
+    PAST_ANSWERS,
+    VETO,
+    OTHER_ROWS,
+    AMOUNT,
+    DATES,
+    REFERENCE,
+    OTHER_WAYS,
+    PAYER,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +76,9 @@ class Pairs:
     def in_order(self) -> list[tuple[str, np.ndarray]]:
         """The contributions as they are shown. Those of the tables' columns follow the texts'."""
         places = {name: place for place, name in enumerate(OWN_NAMES)}
-        return sorted(self.contributions.items(), key=lambda item: places.get(item[0], places[VETO] - 0.5))
+        return sorted(
+            self.contributions.items(), key=lambda item: places.get(item[0], places[VETO] - 0.5)
+        )
 
     def with_columns(self, columns: Mapping[str, Any]) -> "Pairs":
         return replace(self, columns={**self.columns, **columns})
@@ -101,9 +115,12 @@ class Pairs:
             return parts[0]
 
         def stacked(tables: list[Columns]) -> Columns:
-            blanks = {name: _with_blank(values[:0]) for table in tables for name, values in table.items()}
+            blanks = {
+                name: _with_blank(values[:0]) for table in tables for name, values in table.items()
+            }
             filled = [
-                {name: blanks[name][np.zeros(len(part), int)] for name in blanks.keys() - table} | table
+                {name: blanks[name][np.zeros(len(part), int)] for name in blanks.keys() - table}
+                | table
                 for part, table in zip(parts, tables, strict=True)
             ]
             return {name: _stacked([table[name] for table in filled]) for name in blanks}
@@ -138,7 +155,10 @@ def softmax(log_odds: np.ndarray, lists: np.ndarray) -> np.ndarray:
 
 
 def lists_of(pairs: Pairs, is_one_table: bool) -> np.ndarray:
-    """A row has one partner, so its candidates compete. It may have many duplicates, which do not."""
+    """A row has one partner, so its candidates compete.
+
+    It may have many duplicates, which do not.
+    """
     return np.arange(len(pairs)) if is_one_table else pairs.left - pairs.left[:1]
 
 

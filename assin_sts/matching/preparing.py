@@ -24,7 +24,9 @@ _TRIAL_DEPTH = 3  # candidates
 _TRIAL_COPIES = 30  # rows of one right text
 
 
-def prepare(left: Table, right: Table, options: ColumnOptions, settings: Settings) -> tuple[Index, Rows]:
+def prepare(
+    left: Table, right: Table, options: ColumnOptions, settings: Settings
+) -> tuple[Index, Rows]:
     """The right table's index, and the left rows. To deduplicate, `right` is `left`."""
     schema, possible = Schema.infer(left, right, options)
     has_amounts = any(field.kind == "amount" for field in possible)
@@ -36,11 +38,20 @@ def prepare(left: Table, right: Table, options: ColumnOptions, settings: Setting
     is_exact = settings.exact or int(sizes[0] @ sizes[1]) <= LARGE
     if not is_exact:
         notice("approximate_search")
-    texts = TextIndex.build(right_rows.records, len(blocks), is_exact) if len(right_rows.records) else None
+    texts = (
+        TextIndex.build(right_rows.records, len(blocks), is_exact)
+        if len(right_rows.records)
+        else None
+    )
     if schema.values or possible:
         by_name = Index(replace(schema, texts=[], values=[]), right_rows, list(blocks), texts)
-        values = choose_values(schema.values, possible, (left, right), _seeds(by_name, rows, settings))
-        schema = replace(schema, values=[one for one in values if options.rules or _is_readable(one, left, right)])
+        values = choose_values(
+            schema.values, possible, (left, right), _seeds(by_name, rows, settings)
+        )
+        schema = replace(
+            schema,
+            values=[one for one in values if options.rules or _is_readable(one, left, right)],
+        )
     entities = _entities(right_rows, texts)
     left_values, right_values = {}, {}
     for name, comparison in schema.comparisons.items():
@@ -55,13 +66,21 @@ def prepare(left: Table, right: Table, options: ColumnOptions, settings: Setting
 def _seeds(index: Index, rows: Rows, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of rows whose texts match, for a sample of the left records."""
     is_one_table = index.schema.is_one_table
-    records = np.sort(np.argsort(rows.records.hashes)[:_TRIAL_RECORDS]) if len(rows.records) else NO_PAIRS.left
+    records = (
+        np.sort(np.argsort(rows.records.hashes)[:_TRIAL_RECORDS])
+        if len(rows.records)
+        else NO_PAIRS.left
+    )
     matches = NO_PAIRS
     if index.texts and len(records):
-        queries = Queries(index.texts, rows.records.take(records), records if is_one_table else None)
+        queries = Queries(
+            index.texts, rows.records.take(records), records if is_one_table else None
+        )
         search = Search(index.texts, TextBlocker.fit(index.texts, queries), queries)
         found = search.find(_TRIAL_DEPTH)
-        probability = first_pass([chunk() for chunk in chunks_of(search, found, is_one_table)], settings.networks)
+        probability = first_pass(
+            [chunk() for chunk in chunks_of(search, found, is_one_table)], settings.networks
+        )
         matches = replace(found, left=records[found.left]).take(probability > 0.5)
     chosen = np.flatnonzero(np.isin(rows.record, records))
     pairs = index.blocker.propose(rows, chosen, matches, copies=_TRIAL_COPIES, offsets=None)
@@ -73,9 +92,13 @@ def _is_readable(field: Field, left: Table, right: Table) -> bool:
     """No option brings back the digits that a spreadsheet has cut, so such a column is left out."""
     try:
         for side, table in enumerate((left, right)):
-            cells = (cell for column in field.columns(side) for cell in enumerate(table.cells(column)))
+            cells = (
+                cell for column in field.columns(side) for cell in enumerate(table.cells(column))
+            )
             with muted(), collected(alone=True):
-                KINDS[field.kind](field).read(table.take([row for row, cell in cells if "e+" in cell.lower()]), side)
+                KINDS[field.kind](field).read(
+                    table.take([row for row, cell in cells if "e+" in cell.lower()]), side
+                )
     except AssinError as error:
         if error.message.code == "digits_lost":
             warn("column_not_compared", cause=error.message)
@@ -84,10 +107,15 @@ def _is_readable(field: Field, left: Table, right: Table) -> bool:
 
 
 def _entities(rows: Rows, texts: TextIndex | None) -> np.ndarray:
-    """Each row's first word. Relatives and neighbours differ in it, and one thing's spellings seldom do."""
+    """Each row's first word.
+
+    Relatives and neighbours differ in it, and one thing's spellings seldom do.
+    """
     own_number = -1 - np.arange(len(rows))
     if texts is None:
         return own_number
     records = texts.tokens.records
-    first = np.append(np.where(records.lengths > 0, np.append(records.word, -1)[records.starts[:-1]], -1), -1)
+    first = np.append(
+        np.where(records.lengths > 0, np.append(records.word, -1)[records.starts[:-1]], -1), -1
+    )
     return np.where(first[rows.record] >= 0, first[rows.record], own_number)

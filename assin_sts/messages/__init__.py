@@ -4,7 +4,8 @@ The sentences are in a folder for each language, beside this file. In a sentence
 
 - `{name}` is a value, with any format of `str.format`;
 - `{rows:# row|# rows}` is the singular or the plural, with the number in place of `#`;
-- `{--left-columns}` and `{--mode threshold}` are options, which the command line shows as flags and Python as keywords.
+- `{--left-columns}` and `{--mode threshold}` are options, which the command line shows as flags and
+  Python as keywords.
 """
 
 import re
@@ -46,7 +47,9 @@ def sentences(language: str) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Wording:
-    """How one kind of reader is addressed: in which language, and with which names for options and files."""
+    """How one kind of reader is addressed: in which language, and with which names for options and
+    files.
+    """
 
     option: Callable[[Option], str]
     language: str = "en"

@@ -18,13 +18,17 @@ _CACHE_BYTES = 2 << 30  # each text is encoded for the search, and is read again
 
 
 class RankWeights(NamedTuple):
-    """The weights of two cosines in a candidate's rank. The model's score and the coverage each have a weight of 1."""
+    """The weights of two cosines in a candidate's rank.
+
+    The model's score and the coverage each have a weight of 1.
+    """
 
     vectors: float
     spelling: float
 
 
-# Chosen on Abt-Buy's and ASSIN 2's training pairs, for a model with coverage and for one without it.
+# Chosen on Abt-Buy's and ASSIN 2's training pairs, for a model with coverage and for one without
+# it.
 RANK_WEIGHTS = {True: RankWeights(0.5, 0.5), False: RankWeights(2.0, 1.0)}
 
 
@@ -38,14 +42,20 @@ def _vectors(handle: ModelHandle, texts: list[str]) -> np.ndarray:
 
 
 def _scores(handle: ModelHandle, pairs: list[TextPair]) -> list[float]:
-    return handle.model.score(Pairs.of([a for a, _ in pairs], [b for _, b in pairs])).round(4).tolist()
+    return (
+        handle.model.score(Pairs.of([a for a, _ in pairs], [b for _, b in pairs])).round(4).tolist()
+    )
 
 
 def _scores_and_coverages(handle: ModelHandle, pairs: list[WeightedPair]) -> list[ScoreAndCoverage]:
     encoder = handle.model.network.token_encoder
     assert encoder
     return list(
-        map(ScoreAndCoverage, _scores(handle, [(pair.left, pair.right) for pair in pairs]), coverages(encoder, pairs))
+        map(
+            ScoreAndCoverage,
+            _scores(handle, [(pair.left, pair.right) for pair in pairs]),
+            coverages(encoder, pairs),
+        )
     )
 
 
@@ -72,16 +82,28 @@ class BulkScorer:
         return np.vstack(self._in_chunks(_vectors, texts, "Reading", " texts"))
 
     def scores(self, pairs: list[TextPair]) -> list[float]:
-        """The scores are rounded as they are written, so that a decision can be checked against the output."""
-        return [score for scores in self._in_chunks(_scores, pairs, "Scoring", " pairs") for score in scores]
+        """The scores are rounded as they are written, so that a decision can be checked against the
+        output.
+        """
+        return [
+            score
+            for scores in self._in_chunks(_scores, pairs, "Scoring", " pairs")
+            for score in scores
+        ]
 
-    def scores_and_coverages(self, pairs: list[TextPair], right_texts: list[str]) -> list[ScoreAndCoverage]:
+    def scores_and_coverages(
+        self, pairs: list[TextPair], right_texts: list[str]
+    ) -> list[ScoreAndCoverage]:
         """The coverage is 0 for a model that ranks without it."""
         encoder = self.handle.model.network.token_encoder
         if not encoder or not self._uses_coverage:
             return [ScoreAndCoverage(score, 0.0) for score in self.scores(pairs)]
         weighted = weighted_pairs(encoder, pairs, right_texts)
-        return [one for chunk in self._in_chunks(_scores_and_coverages, weighted, "Scoring", " pairs") for one in chunk]
+        return [
+            one
+            for chunk in self._in_chunks(_scores_and_coverages, weighted, "Scoring", " pairs")
+            for one in chunk
+        ]
 
     def _in_chunks(self, work: Work, items: list[Any], label: str, unit: str) -> list[Any]:
         size, results = self.handle.model.network.chunk, []

@@ -1,4 +1,7 @@
-"""A model that was continued from another one. It keeps that model whole, and corrects its score."""
+"""A model that was continued from another one.
+
+It keeps that model whole, and corrects its score.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -34,5 +37,7 @@ class ContinuedModel(Model):
     def raw_output(self, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
         raw = super().raw_output(signals[:, : self.weights["continued/signals"][0]], features)
         for number in range(self.corrections):
-            raw = corrected(under(f"corrections/{number}", self.weights), raw, self.points(signals, features))
+            raw = corrected(
+                under(f"corrections/{number}", self.weights), raw, self.points(signals, features)
+            )
         return raw

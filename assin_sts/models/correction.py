@@ -1,6 +1,8 @@
-"""A correction on top of a model's score, which `train --start-from` learns from a user's own pairs.
+"""A correction on top of a model's score, which `train --start-from` learns from a user's own
+pairs.
 
-It is a kernel regression. Two pairs are alike if their texts' vectors are, in either order, or if their features are.
+It is a kernel regression. Two pairs are alike if their texts' vectors are, in either order, or if
+their features are.
 """
 
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""Coverage: how much of a left text a right text holds. Tokens that are rare in the right table count most."""
+"""Coverage: how much of a left text a right text holds.
+
+Tokens that are rare in the right table count most.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +24,9 @@ class WeightedPair(NamedTuple):
 
 def _tokens(encoder: SentenceEncoder, texts: Sequence[str]) -> Iterator[list[int]]:
     for start in range(0, len(texts), _CHUNK):
-        yield from (list(chain(*text.windows)) for text in encoder.tokenise(texts[start : start + _CHUNK]))
+        yield from (
+            list(chain(*text.windows)) for text in encoder.tokenise(texts[start : start + _CHUNK])
+        )
 
 
 def weighted_pairs(
@@ -38,7 +43,10 @@ def weighted_pairs(
 
 def coverages(encoder: SentenceEncoder, pairs: Sequence[WeightedPair]) -> list[float]:
     """The weighted mean, over the left text's tokens, of the best cosine in the right text."""
-    lefts, rights = encoder.encode([a for a, _, _ in pairs]), encoder.encode([b for _, b, _ in pairs])
+    lefts, rights = (
+        encoder.encode([a for a, _, _ in pairs]),
+        encoder.encode([b for _, b, _ in pairs]),
+    )
     return [
         float((a.tokens[_LAYER] @ b.tokens[_LAYER].T).max(axis=1) @ weights)
         for a, b, (_, _, weights) in zip(lefts, rights, pairs, strict=True)

@@ -21,18 +21,25 @@ def softmax(values: np.ndarray) -> np.ndarray:
 
 
 def fit_sharpness(outputs: np.ndarray, labels: np.ndarray) -> float:
-    """Temperature scaling (Guo et al. 2017): the factor that turns a head's outputs into calibrated probabilities."""
+    """Temperature scaling (Guo et al. 2017): the factor that turns a head's outputs into calibrated
+    probabilities.
+    """
     from scipy.optimize import minimize_scalar
 
     def loss(log_factor: float) -> float:
         losses = -np.log(softmax(np.exp(log_factor) * outputs) + 1e-12)
-        return float(losses[np.arange(len(labels)), labels.astype(int)].sum() + _PRIOR_ERRORS * losses.mean())
+        return float(
+            losses[np.arange(len(labels)), labels.astype(int)].sum() + _PRIOR_ERRORS * losses.mean()
+        )
 
     return float(np.exp(minimize_scalar(loss, bounds=(-2, 4), method="bounded").x))
 
 
 def entailing(classes: Sequence[str], probabilities: np.ndarray) -> np.ndarray:
-    """The probability of an entailment or a paraphrase. If no class has such a name, it is that of the last class."""
+    """The probability of an entailment or a paraphrase.
+
+    If no class has such a name, it is that of the last class.
+    """
     places = [place for place, name in enumerate(classes) if strength(name)] or [len(classes) - 1]
     return np.asarray(probabilities[..., places].sum(axis=-1))
 
@@ -68,7 +75,10 @@ class EntailmentModel(Model):
         return {"entailment": names, "probability": probabilities.max(axis=1)}
 
     def shared_classes(self, theirs: Sequence[str]) -> tuple[str, ...]:
-        """Its own classes. A corpus with no class for paraphrases, such as ASSIN 2, counts them as entailments."""
+        """Its own classes.
+
+        A corpus with no class for paraphrases, such as ASSIN 2, counts them as entailments.
+        """
         weaker = tuple(name for name in self.classes if strength(name) < 2)
         can_merge = all(strength(name) < 2 for name in theirs) and sum(map(strength, weaker)) == 1
         return weaker if can_merge else self.classes

@@ -60,8 +60,15 @@ def explain(model: Model, pair: Pairs) -> Explanation:
     if model.network.identical(pair)[0]:
         shares["identical texts"] = score - baseline - sum(shares.values())
     every = [*difference_groups(model.features.provider), *model.features.groups]
-    groups = {Negation.name if isinstance(group, Negation) else group.name: group for group in every}  # each kind once
-    differences = [Difference(*found) for group in groups.values() for found in group.differences(text_a, text_b)]
+    # Each kind once.
+    groups = {
+        Negation.name if isinstance(group, Negation) else group.name: group for group in every
+    }
+    differences = [
+        Difference(*found)
+        for group in groups.values()
+        for found in group.differences(text_a, text_b)
+    ]
     why = Explanation(
         round(score, 4),
         model.scale,
@@ -71,24 +78,42 @@ def explain(model: Model, pair: Pairs) -> Explanation:
         differences,
         _unknown_words(model, pair.texts),
     )
-    return EntailmentExplanation(**vars(why), entailment=model.columns(pair)["entailment"][0]) if model.classes else why
+    return (
+        EntailmentExplanation(**vars(why), entailment=model.columns(pair)["entailment"][0])
+        if model.classes
+        else why
+    )
 
 
 def difference_groups(provider: EmbeddingProvider) -> list[FeatureGroup]:
-    """These groups need no fitting, so their differences are shown even if the model does not use them."""
+    """These groups need no fitting, so their differences are shown even if the model does not use
+    them.
+    """
     return [Negation(provider), Numbers(provider), Names(provider)]
 
 
 def _shares(model: Model, pair: Pairs) -> tuple[float, dict[str, float]]:
-    inputs, background = model.inputs(pair), (model.weights["background/signals"], model.weights["background/features"])
-    widths = {model.network.name: inputs[0].shape[1]} | {g.name: len(g.columns) for g in model.features.groups}
-    return shapley_values(lambda *both: model.on_scale(model.raw_output(*both)), inputs, background, widths)
+    inputs, background = (
+        model.inputs(pair),
+        (model.weights["background/signals"], model.weights["background/features"]),
+    )
+    widths = {model.network.name: inputs[0].shape[1]} | {
+        g.name: len(g.columns) for g in model.features.groups
+    }
+    return shapley_values(
+        lambda *both: model.on_scale(model.raw_output(*both)), inputs, background, widths
+    )
 
 
 def shapley_values(
-    score: Callable[[np.ndarray, np.ndarray], np.ndarray], inputs: Inputs, background: Inputs, widths: dict[str, int]
+    score: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    inputs: Inputs,
+    background: Inputs,
+    widths: dict[str, int],
 ) -> tuple[float, dict[str, float]]:
-    """Give the mean score of the `background` pairs, and the Shapley value of the network and of each group."""
+    """Give the mean score of the `background` pairs, and the Shapley value of the network and of
+    each group.
+    """
     ours, typical = np.hstack(inputs), np.hstack(background)
     owner, players = np.repeat(np.arange(len(widths)), list(widths.values())), len(widths)
     values: dict[int, float] = {}
@@ -118,7 +143,10 @@ def shapley_values(
 def _align(model: Model, text_a: str, text_b: str) -> tuple[list[Link], dict[str, list[str]]]:
     from scipy.optimize import linear_sum_assignment
 
-    (words_a, a), (words_b, b) = model.network.word_vectors(text_a), model.network.word_vectors(text_b)
+    (words_a, a), (words_b, b) = (
+        model.network.word_vectors(text_a),
+        model.network.word_vectors(text_b),
+    )
     cosines = a @ b.T
     rows, columns = linear_sum_assignment(np.maximum(cosines - _MIN_COSINE, 0), maximize=True)
     links = {i: j for i, j in zip(rows, columns, strict=True) if cosines[i, j] > _MIN_COSINE}
@@ -126,13 +154,20 @@ def _align(model: Model, text_a: str, text_b: str) -> tuple[list[Link], dict[str
         "text_a": [word for i, word in enumerate(words_a) if i not in links],
         "text_b": [word for j, word in enumerate(words_b) if j not in links.values()],
     }
-    return [Link(words_a[i], words_b[j], round(float(cosines[i, j]), 4)) for i, j in links.items()], unaligned
+    return [
+        Link(words_a[i], words_b[j], round(float(cosines[i, j]), 4)) for i, j in links.items()
+    ], unaligned
 
 
 def _unknown_words(model: Model, texts: list[str]) -> list[str]:
     known: dict[str, bool] = {}
     for text in texts:
-        for words in [model.network.known_words(text), *(g.known_words(text) for g in model.features.groups)]:
+        for words in [
+            model.network.known_words(text),
+            *(g.known_words(text) for g in model.features.groups),
+        ]:
             for word, is_known in (words or {}).items():
                 known[word] = known.get(word, False) or is_known
-    return [word for word, is_known in known.items() if not is_known and any(map(str.isalpha, word))]
+    return [
+        word for word, is_known in known.items() if not is_known and any(map(str.isalpha, word))
+    ]

@@ -38,12 +38,19 @@ def export_encoder(model: Model, folder: Path) -> None:
 
 def _merged_weights(encoder: SentenceEncoder) -> dict[str, np.ndarray]:
     """The checkpoint under its own names, with the adapter added to each dense layer."""
-    tensors = {name: np.array(one[:]) for name, one in stored_tensors(weight_files(encoder.bert.files)).items()}
+    tensors = {
+        name: np.array(one[:])
+        for name, one in stored_tensors(weight_files(encoder.bert.files)).items()
+    }
     names = {common_name(name): name for name in tensors}
     for key in (key for key in encoder.tuning if key.endswith("/up")):
         layer, part, _ = key.split("/")
-        down, up = (encoder.tuning[f"{layer}/{part}/{half}"].astype(np.float32) for half in ("down", "up"))
-        for dense, change in zip(DENSE[part], np.split((down @ up).T, len(DENSE[part])), strict=True):
+        down, up = (
+            encoder.tuning[f"{layer}/{part}/{half}"].astype(np.float32) for half in ("down", "up")
+        )
+        for dense, change in zip(
+            DENSE[part], np.split((down @ up).T, len(DENSE[part])), strict=True
+        ):
             name = names[f"encoder.layer.{layer}.{dense}.weight"]
             tensors[name] = np.ascontiguousarray(tensors[name].astype(np.float32) + change)
     return tensors
@@ -61,15 +68,26 @@ def _write_steps(encoder: SentenceEncoder, folder: Path) -> None:
         pooling = {"word_embedding_dimension": bert.width, "pooling_mode": bert.pooling.modes[0]}
         write_json(folder / USUAL_POOLING / "config.json", pooling)
     steps.append(("sentence_transformers.models.Normalize", f"{len(steps)}_Normalize"))
-    modules = [{"idx": n, "name": str(n), "path": path, "type": kind} for n, (kind, path) in enumerate(steps)]
+    modules = [
+        {"idx": n, "name": str(n), "path": path, "type": kind}
+        for n, (kind, path) in enumerate(steps)
+    ]
     write_json(folder / MODULES, modules)
-    settings = {"max_seq_length": bert.limit, "do_lower_case": bert.pooling.lower_case or encoder.ignore_case}
+    settings = {
+        "max_seq_length": bert.limit,
+        "do_lower_case": bert.pooling.lower_case or encoder.ignore_case,
+    }
     write_json(folder / "sentence_bert_config.json", settings)
 
 
 def _name_the_tokeniser(files: EncoderFiles, folder: Path) -> None:
-    """Without this file, transformers infers the tokeniser from the architecture, and MiniLM's is not BERT's."""
+    """Without this file, transformers infers the tokeniser from the architecture, and MiniLM's is
+    not BERT's.
+    """
     if "tokenizer.json" in files.paths and "tokenizer_config.json" not in files.paths:
         padding = files.settings("tokenizer.json").get("padding") or {}
-        settings = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": padding.get("pad_token", "[PAD]")}
+        settings = {
+            "tokenizer_class": "PreTrainedTokenizerFast",
+            "pad_token": padding.get("pad_token", "[PAD]"),
+        }
         write_json(folder / "tokenizer_config.json", settings)

@@ -37,7 +37,9 @@ FORMAT_VERSION = 1
 SHIPPED = {name: FOLDER / name for name in ("default", "large", "fast", "entailment")}
 DEFAULT_SCORER = SHIPPED["default"]
 MANIFEST = "model.json"
-MODES: dict[str, type[Model]] = {kind.mode: kind for kind in (Model, ThresholdModel, EntailmentModel)}
+MODES: dict[str, type[Model]] = {
+    kind.mode: kind for kind in (Model, ThresholdModel, EntailmentModel)
+}
 _STORED_MODES = MODES | {ContinuedModel.stored_mode: ContinuedModel}
 LARGEST_STORED = 100 << 20  # bytes; catalogue vectors above this are named, not copied
 
@@ -59,10 +61,16 @@ def check_destination(folder: Path) -> None:
 def save_model(model: Model, folder: Path, add_files: Callable[[Path], None] | None = None) -> None:
     """`add_files` writes files for people, such as plots, which the manifest does not list."""
     provider = model.features.provider
-    arrays = prefixed("network", model.network.weights) | prefixed("features", model.features.state()) | model.weights
+    arrays = (
+        prefixed("network", model.network.weights)
+        | prefixed("features", model.features.state())
+        | model.weights
+    )
     with staged(folder) as draft:
         draft.mkdir()
-        (draft / "weights.safetensors").write_bytes(save({k: np.asarray(v, order="C") for k, v in arrays.items()}))
+        (draft / "weights.safetensors").write_bytes(
+            save({k: np.asarray(v, order="C") for k, v in arrays.items()})
+        )
         manifest = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
@@ -102,7 +110,9 @@ def _save_encoder(encoder: SentenceEncoder, folder: Path) -> dict[str, Any]:
     return {**files.describe(), "ignore_case": encoder.ignore_case}
 
 
-def load_model(folder: Path | None = None, given: Sequence[str] = (), int8: bool | None = None) -> Model:
+def load_model(
+    folder: Path | None = None, given: Sequence[str] = (), int8: bool | None = None
+) -> Model:
     """The model in `folder`, or the default scorer. `given` has the user's own feature groups."""
     folder = folder or DEFAULT_SCORER
     if int8 is None:  # a model that a user trained keeps the scores that it was measured with
@@ -110,7 +120,9 @@ def load_model(folder: Path | None = None, given: Sequence[str] = (), int8: bool
     if not (folder / MANIFEST).is_file():
         raise AssinError("no_manifest" if folder.is_dir() else "model_not_a_folder", folder=folder)
     try:
-        return _load(folder, json.loads((folder / MANIFEST).read_text(encoding="utf-8")), given, int8)
+        return _load(
+            folder, json.loads((folder / MANIFEST).read_text(encoding="utf-8")), given, int8
+        )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise AssinError("manifest_damaged", path=folder / MANIFEST, error=repr(error)) from None
 
@@ -145,11 +157,17 @@ def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str], int8: bo
     classes = tuple(manifest.get("classes", ()))
     arrays = load_file(folder / "weights.safetensors")
     features.restore(under("features", arrays))
-    network = network_class(manifest["architecture"])(under("network", arrays), provider, directed=bool(classes))
-    weights = {key: array for key, array in arrays.items() if not key.startswith(("network/", "features/"))}
+    network = network_class(manifest["architecture"])(
+        under("network", arrays), provider, directed=bool(classes)
+    )
+    weights = {
+        key: array for key, array in arrays.items() if not key.startswith(("network/", "features/"))
+    }
     low, high = manifest["label_scale"]
     kind = _STORED_MODES[manifest["mode"]]
-    return kind(network, features, manifest["head"], weights, (low, high), manifest["training"], classes)
+    return kind(
+        network, features, manifest["head"], weights, (low, high), manifest["training"], classes
+    )
 
 
 def _load_vectors(folder: Path, record: dict[str, Any]) -> WordVectors:

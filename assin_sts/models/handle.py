@@ -1,4 +1,7 @@
-"""A handle on a model. It is sent to a worker as the path of its folder, and the worker loads the model."""
+"""A handle on a model.
+
+It is sent to a worker as the path of its folder, and the worker loads the model.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +16,19 @@ from assin_sts.resources.home import sha256
 
 
 def model_folder(given: Path | None) -> Path | None:
-    """None is the default scorer. A user's own folder wins over a shipped model of the same name."""
+    """None is the default scorer.
+
+    A user's own folder wins over a shipped model of the same name.
+    """
     if given is None or given.is_dir() or str(given) not in SHIPPED:
         return given
     return None if str(given) == "default" else SHIPPED[str(given)]
 
 
 class ModelHandle:
-    def __init__(self, folder: Path | None = None, target: Target | None = None, features: Features = ()) -> None:
+    def __init__(
+        self, folder: Path | None = None, target: Target | None = None, features: Features = ()
+    ) -> None:
         """`features` has the user's own groups, if the model was trained with any."""
         folder = model_folder(folder)
         self._target, self._given = target or Target(), split_features(features or ())
@@ -30,10 +38,16 @@ class ModelHandle:
 
     @classmethod
     def for_task(
-        cls, task: str | None, folder: Path | None, target: Target | None = None, features: Features = ()
+        cls,
+        task: str | None,
+        folder: Path | None,
+        target: Target | None = None,
+        features: Features = (),
     ) -> "ModelHandle":
         """With no folder, the model that ships for the task."""
-        handle = cls(folder or (SHIPPED["entailment"] if task == "entailment" else None), target, features)
+        handle = cls(
+            folder or (SHIPPED["entailment"] if task == "entailment" else None), target, features
+        )
         handle.model.check_task(task)
         return handle
 
@@ -41,7 +55,9 @@ class ModelHandle:
         """A handle whose threshold also meets this precision."""
         if min_precision is None:
             return self
-        return ModelHandle(self.folder, replace(self._target, min_precision=min_precision), self._given)
+        return ModelHandle(
+            self.folder, replace(self._target, min_precision=min_precision), self._given
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_model": None}

@@ -18,7 +18,8 @@ from assin_sts.runtime.weights import Weights, under
 from assin_sts.tables import Cell, as_cells
 from assin_sts.text.pairs import Pairs
 
-# As shares of the label scale. On ASSIN's scale, these are the lowest scores that round to 5 and to 4.
+# As shares of the label scale. On ASSIN's scale, these are the lowest scores that round to 5 and to
+# 4.
 _MATCH_SHARE, _REVIEW_SHARE = 0.875, 0.625
 _DIGITS = {"similar": None, "accuracy": 2, "distance": 6}
 _JUST_UNDER_TOP = 0.9975  # as a share of the scale
@@ -33,19 +34,25 @@ def fit_standardiser(features: np.ndarray) -> Weights:
 
 
 def standardise(standardiser: Weights, features: np.ndarray) -> np.ndarray:
-    return ((features - standardiser["mean"]) * standardiser["gain"]).clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+    return ((features - standardiser["mean"]) * standardiser["gain"]).clip(
+        -_MAX_DEVIATIONS, _MAX_DEVIATIONS
+    )
 
 
 def background_rows(labels: np.ndarray) -> np.ndarray:
     """The pairs that explanations compare with, spread evenly over the labels."""
-    return np.argsort(labels, kind="stable")[np.linspace(0, len(labels) - 1, _BACKGROUND_PAIRS).astype(int)]
+    return np.argsort(labels, kind="stable")[
+        np.linspace(0, len(labels) - 1, _BACKGROUND_PAIRS).astype(int)
+    ]
 
 
 @dataclass
 class Model:
     mode: ClassVar[str] = "regression"
-    stored_mode: ClassVar[str] = ""  # its folder's name for the mode, if earlier releases must not open that folder
-    # A graded score says how alike two texts are in general. It has not learned which differences make two things.
+    # Its folder's name for the mode, if earlier releases must not open that folder.
+    stored_mode: ClassVar[str] = ""
+    # A graded score says how alike two texts are in general. It has not learned which differences
+    # make two things.
     graded: ClassVar[bool] = True
 
     network: Network
@@ -74,7 +81,9 @@ class Model:
 
     def inputs(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
         """What the head reads: the network's signals, and the standardised features."""
-        features = standardise(under("standardiser", self.weights), self.features.transform(pairs, self.network.chunk))
+        features = standardise(
+            under("standardiser", self.weights), self.features.transform(pairs, self.network.chunk)
+        )
         return self.signals(pairs), features
 
     def raw_output(self, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
@@ -100,7 +109,8 @@ class Model:
     def score(self, pairs: Pairs) -> np.ndarray:
         """NaN for a pair with an empty text, and the top of the scale for a text against itself."""
         raw = self.raw_scores(pairs, if_identical=np.inf)
-        # The mean over a long text hides one different word, so two long texts that differ stay under the top score.
+        # The mean over a long text hides one different word, so two long texts that differ stay
+        # under the top score.
         rows = np.flatnonzero(np.isfinite(raw) & (raw > _JUST_UNDER_TOP))
         top = pairs.take(rows)
         long = self.long_texts(top.texts)
@@ -110,7 +120,9 @@ class Model:
     def long_texts(self, texts: Sequence[str]) -> np.ndarray:
         """Which texts the encoder reads in more than one window."""
         return (
-            self.features.provider.encoder.long(texts) if "encoder" in self.needs else np.zeros(len(texts), dtype=bool)
+            self.features.provider.encoder.long(texts)
+            if "encoder" in self.needs
+            else np.zeros(len(texts), dtype=bool)
         )
 
     def columns(self, pairs: Pairs) -> dict[str, np.ndarray]:
@@ -118,12 +130,17 @@ class Model:
         return {"score": self.score(pairs)}
 
     def default_cutoffs(self) -> tuple[float, float]:
-        """The lowest score of a match, and the lowest score of a pair that a person should review."""
+        """The lowest score of a match, and the lowest score of a pair that a person
+        should review.
+        """
         low, high = self.scale
         return low + _MATCH_SHARE * (high - low), low + _REVIEW_SHARE * (high - low)
 
     def aimed_at(self, target: Target) -> Self:
-        """The model with its threshold moved to meet `target`. Only threshold mode has a threshold."""
+        """The model with its threshold moved to meet `target`.
+
+        Only threshold mode has a threshold.
+        """
         if target:
             raise AssinError("target_needs_threshold_model")
         return self

@@ -38,7 +38,9 @@ class Entry:
 
     @property
     def published_names(self) -> list[str]:
-        return list(dict.fromkeys(file.archive or file.published or file.name for file in self.files))
+        return list(
+            dict.fromkeys(file.archive or file.published or file.name for file in self.files)
+        )
 
 
 @cache

@@ -36,7 +36,15 @@ def _install(scratch: Path) -> Path:
         raise AssinError("conda_missing")
     notice("conda_installing")
     prefix = scratch / "environment"
-    arguments = ["create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
+    arguments = [
+        "create",
+        "--yes",
+        "--quiet",
+        "--no-deps",
+        "--override-channels",
+        "--channel",
+        "conda-forge",
+    ]
     result = subprocess.run(
         [client, *arguments, "--prefix", str(prefix), "nltk_data"],
         env={**os.environ, "CONDA_PKGS_DIRS": str(scratch / "packages")},

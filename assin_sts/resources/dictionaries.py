@@ -18,7 +18,10 @@ _BUCKETS = 1 << 16
 
 
 class KeptDictionary:
-    """A hash table with a line for each word. `name` must change whenever `entries` would give something else."""
+    """A hash table with a line for each word.
+
+    `name` must change whenever `entries` would give something else.
+    """
 
     def __init__(self, name: str, entries: Callable[[], Iterable[tuple[str, object]]]) -> None:
         path = home() / "dictionaries" / f"{name}.safetensors"
@@ -34,7 +37,11 @@ class KeptDictionary:
         key = word.encode(errors="surrogatepass")
         bucket, opening = crc32(key) % _BUCKETS, b"\n%b\t" % key
         start = self._lines.find(opening, self._starts[bucket], self._starts[bucket + 1])
-        return None if start < 0 else self._lines[start + len(opening) : self._lines.index(b"\n", start + 1)].decode()
+        return (
+            None
+            if start < 0
+            else self._lines[start + len(opening) : self._lines.index(b"\n", start + 1)].decode()
+        )
 
 
 def _hashed(entries: Iterable[tuple[str, object]]) -> dict[str, np.ndarray]:

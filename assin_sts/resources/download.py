@@ -36,7 +36,9 @@ def download(url: str, target: Path, expected_sha256: str | None) -> None:
             if _size(partial) == had:
                 raise DownloadError(f"{url} cannot be reached") from error
             if attempt == _ATTEMPTS - 1:
-                raise DownloadError(f"{url} keeps breaking off (a new try goes on from there)") from error
+                raise DownloadError(
+                    f"{url} keeps breaking off (a new try goes on from there)"
+                ) from error
     version.unlink(missing_ok=True)
     keep_if_whole(partial, target, url, expected_sha256)
 
@@ -68,7 +70,9 @@ def _transfer(url: str, partial: Path, version: Path, pinned: bool) -> None:
             return _transfer(url, partial, version, pinned)
         if not response.ok:
             raise DownloadError(f"{url} answered {response.status_code} {response.reason}".strip())
-        version.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified") or "")
+        version.write_text(
+            response.headers.get("ETag") or response.headers.get("Last-Modified") or ""
+        )
         _save(response, partial, start if response.status_code == 206 else 0)
 
 
@@ -84,7 +88,9 @@ def _save(response: Any, partial: Path, start: int) -> None:
 
 
 def looks_like_web_page(start: bytes) -> bool:
-    return bool(re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)", start, re.IGNORECASE))
+    return bool(
+        re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)", start, re.IGNORECASE)
+    )
 
 
 def _fault(path: Path, suffix: str, expected_sha256: str | None) -> str | None:

@@ -15,18 +15,30 @@ from assin_sts.runtime.notices import notice
 def home() -> Path:
     import platformdirs
 
-    return Path(os.environ.get("ASSIN_STS_HOME") or platformdirs.user_cache_dir("assin-sts")).expanduser()
+    return Path(
+        os.environ.get("ASSIN_STS_HOME") or platformdirs.user_cache_dir("assin-sts")
+    ).expanduser()
 
 
 def jobs_home() -> Path:
-    """Where the page keeps its jobs. They hold a person's work, so they are not in a cache that may be cleared."""
+    """Where the page keeps its jobs.
+
+    They hold a person's work, so they are not in a cache that may be cleared.
+    """
     import platformdirs
 
-    return Path(os.environ.get("ASSIN_STS_HOME") or platformdirs.user_data_dir("assin-sts")).expanduser() / "jobs"
+    return (
+        Path(
+            os.environ.get("ASSIN_STS_HOME") or platformdirs.user_data_dir("assin-sts")
+        ).expanduser()
+        / "jobs"
+    )
 
 
 def folders_in(variable: str) -> list[Path]:
-    return [Path(part).expanduser() for part in os.environ.get(variable, "").split(os.pathsep) if part]
+    return [
+        Path(part).expanduser() for part in os.environ.get(variable, "").split(os.pathsep) if part
+    ]
 
 
 @contextmanager

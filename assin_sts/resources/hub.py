@@ -1,4 +1,6 @@
-"""The Hugging Face hub, through its own client, which follows renamed repositories and sends HF_TOKEN."""
+"""The Hugging Face hub, through its own client, which follows renamed repositories and sends
+HF_TOKEN.
+"""
 
 import os
 import re
@@ -28,7 +30,9 @@ def origin_of(source: str) -> Origin | None:
 
 
 def _endpoint() -> str:
-    """The client reads these settings only when it is imported, and a program may change them later."""
+    """The client reads these settings only when it is imported, and a program may change them
+    later.
+    """
     for setting in ("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"):
         if os.environ.get(setting, "").upper() in ("1", "ON", "YES", "TRUE"):
             raise DownloadError(f"{setting} is set")
@@ -40,26 +44,38 @@ def _asking(name: str) -> Iterator[str]:
     endpoint = _endpoint()
     try:
         yield endpoint
-    except Exception as error:  # the client's HTTP library, and so its errors, differ between its releases
+    # The client's HTTP library, and so its errors, differ between its releases.
+    except Exception as error:
         if isinstance(error, OSError) and error.filename:
             raise
         answers = (getattr(one, "response", None) for one in (error, error.__cause__))
         status = next((answer.status_code for answer in answers if answer is not None), None)
-        cause = f"{endpoint} answered {status} for {name}" if status else f"{endpoint} cannot be reached"
+        cause = (
+            f"{endpoint} answered {status} for {name}"
+            if status
+            else f"{endpoint} cannot be reached"
+        )
         raise DownloadError(cause, status) from error
 
 
 def commit_with(origin: Origin, name: str, is_patient: bool = False) -> str | None:
-    """The commit that the revision names, or None if it has no such file. Any other failure is an error.
+    """The commit that the revision names, or None if it has no such file.
 
-    The client waits and tries again only after a busy hub has answered, so a machine with no network fails at once.
+    Any other failure is an error.
+
+    The client waits and tries again only after a busy hub has answered, so a machine with no
+    network fails at once.
     """
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     try:
         with _asking(name) as endpoint:
-            address = hf_hub_url(origin.repository, name, revision=origin.revision, endpoint=endpoint)
-            about = get_hf_file_metadata(address, timeout=20, endpoint=endpoint, retry_on_errors=is_patient)
+            address = hf_hub_url(
+                origin.repository, name, revision=origin.revision, endpoint=endpoint
+            )
+            about = get_hf_file_metadata(
+                address, timeout=20, endpoint=endpoint, retry_on_errors=is_patient
+            )
             return about.commit_hash or origin.revision
     except DownloadError as error:
         if error.status == 404:
@@ -78,7 +94,11 @@ def downloaded(origin: Origin, name: str, beside: Path) -> Iterator[Path]:
     try:
         with _asking(name) as endpoint:
             path = hf_hub_download(
-                origin.repository, name, revision=origin.revision, local_dir=scratch, endpoint=endpoint
+                origin.repository,
+                name,
+                revision=origin.revision,
+                local_dir=scratch,
+                endpoint=endpoint,
             )
         yield Path(path)
     finally:

@@ -28,7 +28,9 @@ def _folders(entry: Entry) -> list[Path]:
         roots += [*folders_in("NLTK_DATA"), Path.home() / "nltk_data"]
     folders = [folder for root in roots for folder in (root / entry.folder, root / entry.name)]
     # Names such as vocab.txt are too common to tell one source from another in a shared folder.
-    if (entry.kind in ("corpus", "wordnet") or len(entry.files) == 1) and not entry.files[0].published:
+    if (entry.kind in ("corpus", "wordnet") or len(entry.files) == 1) and not entry.files[
+        0
+    ].published:
         folders += roots
     return [*folders, cache_folder(entry)]
 
@@ -47,7 +49,11 @@ def find(entry: Entry) -> list[Path] | None:
     found = [path for file in entry.files if (path := _held(file, folders))]
     if len(found) == len(entry.files):
         return found
-    older = [path for name in entry.older if (path := _first(name, folders + folders_in("ASSIN_STS_DATA")))]
+    older = [
+        path
+        for name in entry.older
+        if (path := _first(name, folders + folders_in("ASSIN_STS_DATA")))
+    ]
     return older[:1] or None
 
 
@@ -56,7 +62,9 @@ def obtain(entry: Entry, source: str | None = None) -> list[Path]:
     paths = find(entry)
     if paths is None:
         with locked(cache_folder(entry)):
-            paths = find(entry) or _fetch(entry, source or os.environ.get(source_variable(entry)) or entry.source)
+            paths = find(entry) or _fetch(
+                entry, source or os.environ.get(source_variable(entry)) or entry.source
+            )
     for file, path in zip(entry.files, paths, strict=False):
         if file.sha256 and checksum(path) != file.sha256:
             if entry.kind != "corpus":
@@ -126,7 +134,9 @@ def _bring(source: str, name: str, cache: Path, expected_sha256: str | None) -> 
 def _unpack(archive: Path, file: File, target: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as bundle:
-            members = [info for info in bundle.infolist() if f"/{info.filename}".endswith(f"/{file.name}")]
+            members = [
+                info for info in bundle.infolist() if f"/{info.filename}".endswith(f"/{file.name}")
+            ]
             if not members or members[0].file_size > _MAX_UNPACKED:
                 raise DownloadError(f"{archive} does not hold the published {file.name}")
             with staged(target) as draft:

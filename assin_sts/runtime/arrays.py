@@ -1,4 +1,7 @@
-"""Steps on arrays whose values belong to groups. `groups` has each value's group, and is sorted unless stated."""
+"""Steps on arrays whose values belong to groups.
+
+`groups` has each value's group, and is sorted unless stated.
+"""
 
 from collections.abc import Iterable
 from itertools import count

@@ -78,14 +78,19 @@ def _copy_permissions(source: Path, target: Path) -> None:
 
 
 def _rename(draft: Path, target: Path) -> None:
-    """Windows refuses to replace a file that Excel has open. The finished work then gets another name."""
+    """Windows refuses to replace a file that Excel has open.
+
+    The finished work then gets another name.
+    """
     try:
         if draft.is_dir() and target.is_dir():
             target.rmdir()
         draft.replace(target)
     except OSError as error:
         draft.replace(kept := free_path(target, "new"))
-        raise AssinError("kept_under_other_name", path=target, cause=error.strerror, kept=kept) from None
+        raise AssinError(
+            "kept_under_other_name", path=target, cause=error.strerror, kept=kept
+        ) from None
 
 
 def _flush(path: Path) -> None:

@@ -11,14 +11,21 @@ from assin_sts.runtime.watching import stop_if_cancelled
 
 
 def cores() -> int:
-    """The cores that this process may use, or fewer if OMP_NUM_THREADS says so, as on a Dask worker."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, or fewer if OMP_NUM_THREADS says so, as on a Dask
+    worker.
+    """
+    allowed = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(allowed, int(limit))) if limit.isdecimal() else allowed
 
 
 def in_threads(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
-    """Give the results in order. It suits work in NumPy, which lets other threads run. Few tasks are started ahead."""
+    """Give the results in order.
+
+    It suits work in NumPy, which lets other threads run. Few tasks are started ahead.
+    """
     if isinstance(tasks, Sized) and len(tasks) < 2:
         stop_if_cancelled()
         yield from map(work, tasks)

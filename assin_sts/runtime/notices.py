@@ -24,7 +24,9 @@ class Notice:
     is_warning: bool = False
 
     def worded(self, wording: Wording) -> str:
-        return wording.say(Message("warning", text=self.message) if self.is_warning else self.message)
+        return wording.say(
+            Message("warning", text=self.message) if self.is_warning else self.message
+        )
 
     def __str__(self) -> str:
         return self.worded(PYTHON)
@@ -61,7 +63,10 @@ def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
 
 @contextmanager
 def collected(alone: bool = False) -> Iterator[list[Notice]]:
-    """Also put this thread's notices into a list, for a job's result. If `alone`, they go into no outer list."""
+    """Also put this thread's notices into a list, for a job's result.
+
+    If `alone`, they go into no outer list.
+    """
     notices: list[Notice] = []
     with _setting(_collectors, (*(() if alone else _collectors.get()), notices)):
         yield notices
@@ -89,7 +94,9 @@ def count(number: int, noun: str) -> str:
 
 
 def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
-    """A bar that appears once the work has taken two seconds. A log file gets an occasional line instead.
+    """A bar that appears once the work has taken two seconds.
+
+    A log file gets an occasional line instead.
 
     While one bar is open, the work inside it opens no other.
     """
@@ -97,7 +104,8 @@ def progress(items: Iterable[Any] | None, label: str, **options: Any) -> Any:
 
     if is_watched():
         return SilentBar(items, label, options.get("total"))
-    if threading.current_thread() is not threading.main_thread():  # many requests' bars would flood the log
+    # Many requests' bars would flood the log.
+    if threading.current_thread() is not threading.main_thread():
         return tqdm(items, disable=True)
     terminal = sys.stderr.isatty()
     bar = tqdm(

@@ -6,7 +6,11 @@ Weights = dict[str, np.ndarray]
 
 
 def under(prefix: str, weights: Weights) -> Weights:
-    return {key.removeprefix(f"{prefix}/"): w for key, w in weights.items() if key.startswith(f"{prefix}/")}
+    return {
+        key.removeprefix(f"{prefix}/"): w
+        for key, w in weights.items()
+        if key.startswith(f"{prefix}/")
+    }
 
 
 def prefixed(prefix: str, weights: Weights) -> Weights:

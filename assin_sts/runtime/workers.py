@@ -17,10 +17,14 @@ from assin_sts.runtime.notices import notice
 
 LOCAL = "local"
 _TIMEOUT = 10  # seconds to wait for a scheduler, and for its first worker
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"], "1")
-# By default, Dask's workers give freed memory back to the system at once. That doubles the time of work in NumPy.
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"], "1"
+)
+# By default, Dask's workers give freed memory back to the system at once. That doubles the time of
+# work in NumPy.
 _KEEPS_FREED_MEMORY = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
-_ONE_AT_A_TIME = Lock()  # on a worker with several threads, since a task's caches and log level are global
+# On a worker with several threads, since a task's caches and log level are global.
+_ONE_AT_A_TIME = Lock()
 Work = Callable[[Any, Any], Any]  # from what all tasks share, and one task
 
 
@@ -30,7 +34,10 @@ class Workers:
     size = 1
 
     def in_order(self, work: Work, shared: Any, tasks: Iterable[Any]) -> Iterator[Any]:
-        """Give the results in order. Tasks are read only as results are used, so a stream is never held whole."""
+        """Give the results in order.
+
+        Tasks are read only as results are used, so a stream is never held whole.
+        """
         return (work(shared, task) for task in tasks)
 
     def as_done(self, work: Work, shared: Any, tasks: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
@@ -47,12 +54,17 @@ class _Dask(Workers):
     def _submitter(self, work: Work, shared: Any) -> Callable[..., Any]:
         # Sent as a task, not scattered: the scheduler keeps it, so it outlives any worker.
         held = self._client.submit(_unbox, _Box(shared), pure=False)
-        return lambda task, **where: self._client.submit(_run, __version__, work, held, _Box(task), pure=False, **where)
+        return lambda task, **where: self._client.submit(
+            _run, __version__, work, held, _Box(task), pure=False, **where
+        )
 
     def in_order(self, work: Work, shared: Any, tasks: Iterable[Any]) -> Iterator[Any]:
-        # The workers take turns. Left to itself, Dask gives a few long tasks all to the worker that holds `shared`.
+        # The workers take turns. Left to itself, Dask gives a few long tasks all to the worker that
+        # holds `shared`.
         submit, turns = self._submitter(work, shared), zip(tasks, cycle(self._client.nthreads()))
-        futures = (submit(task, workers=[worker], allow_other_workers=True) for task, worker in turns)
+        futures = (
+            submit(task, workers=[worker], allow_other_workers=True) for task, worker in turns
+        )
         window = deque(islice(futures, 2 * self.size))
         while window:
             window.extend(islice(futures, 1))
@@ -102,7 +114,9 @@ def _result(future: Any) -> Any:
 
 @contextmanager
 def open_workers(scheduler: str | None) -> Iterator[Workers]:
-    """`scheduler` is None, `local` for a process on each core, `local:N`, or a Dask scheduler's address."""
+    """`scheduler` is None, `local` for a process on each core, `local:N`, or a Dask scheduler's
+    address.
+    """
     if scheduler is None:
         yield IN_PROCESS
         return
@@ -115,9 +129,15 @@ def open_workers(scheduler: str | None) -> Iterator[Workers]:
         warnings.filterwarnings("ignore", "Sending large graph|Port 8787")
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         kind, _, size = scheduler.partition(":")
-        target = stack.enter_context(_local(int(size or 0))) if kind == LOCAL and (size or "1").isdigit() else scheduler
+        target = (
+            stack.enter_context(_local(int(size or 0)))
+            if kind == LOCAL and (size or "1").isdigit()
+            else scheduler
+        )
         try:
-            client = stack.enter_context(distributed.Client(target, timeout=_TIMEOUT, set_as_default=False))
+            client = stack.enter_context(
+                distributed.Client(target, timeout=_TIMEOUT, set_as_default=False)
+            )
             client.wait_for_workers(1, timeout=_TIMEOUT)
         except (OSError, ValueError, TimeoutError):
             raise AssinError("no_scheduler", scheduler=scheduler) from None
@@ -128,7 +148,9 @@ def open_workers(scheduler: str | None) -> Iterator[Workers]:
 
 @contextmanager
 def unchanged_environment() -> Iterator[None]:
-    """Dask sets its workers' limits on threads in the process that starts them, which would then use one core."""
+    """Dask sets its workers' limits on threads in the process that starts them, which would then
+    use one core.
+    """
     before = {name: os.environ.get(name) for name in (*_ONE_THREAD, "MKL_NUM_THREADS")}
     try:
         yield

@@ -76,7 +76,9 @@ class Ablation:
         return ({"task": "entailment"} if self.dataset.classes else {}) | {
             "kind": "ablation",
             "way": "full" if self.full else "quick",
-            "data": digest([pairs.fingerprint() for pairs in self.dataset.splits.values()], self.dataset.scale),
+            "data": digest(
+                [pairs.fingerprint() for pairs in self.dataset.splits.values()], self.dataset.scale
+            ),
             "architecture": s.architecture,
             "embeddings": Path(s.embeddings).name,
             "encoder": Path(s.encoder).name,
@@ -89,17 +91,30 @@ class Ablation:
     def names(self) -> dict[Groups, str]:
         every = self.settings.features
         cells = {groups: "+".join(groups) for groups in self.chosen}
-        units = [column for group in every for column in traits_of(group).columns] if self.by_column else every
+        units = (
+            [column for group in every for column in traits_of(group).columns]
+            if self.by_column
+            else every
+        )
         if self.leave_one_out:
-            cells |= {tuple(u for u in units if u != left): f"all-{left}" for left in units if len(units) > 1}
+            cells |= {
+                tuple(u for u in units if u != left): f"all-{left}"
+                for left in units
+                if len(units) > 1
+            }
         elif self.by_column:
             cells |= {(column,): column for column in units}
         elif not cells:
-            cells = {groups: "+".join(groups) for size in (1, 2) for groups in combinations(every, size)}
+            cells = {
+                groups: "+".join(groups) for size in (1, 2) for groups in combinations(every, size)
+            }
         return {(): "basic", **cells, every: cells.get(every, "all")}
 
     def _runs(self, groups: Groups) -> list[Run]:
-        return [Run(groups, (self.settings.seed + number) % 2**32, self.full) for number in range(self.seeds)]
+        return [
+            Run(groups, (self.settings.seed + number) % 2**32, self.full)
+            for number in range(self.seeds)
+        ]
 
     def run(self, study: Study, workers: Workers) -> None:
         runs = [run for groups in self.names() for run in self._runs(groups)]
@@ -107,10 +122,15 @@ class Ablation:
             runs.sort(key=lambda run: run.seed)
         seconds = dict.fromkeys(runs, run_seconds(self.dataset, self.settings, self.full))
         announce(study, seconds, workers)
-        inputs = StudyInputs.of(self.dataset, replace(self.settings, lookup_version=study.lookup_version))
-        # Self-trained vectors follow from the data and the seed, and differ in their last bits between machines.
+        inputs = StudyInputs.of(
+            self.dataset, replace(self.settings, lookup_version=study.lookup_version)
+        )
+        # Self-trained vectors follow from the data and the seed, and differ in their last bits
+        # between machines.
         own = {"vectors"} if self.settings.embeddings == SELF_TRAINED else set()
-        study.check("resources", {need: sum_ for need, sum_ in inputs.resources.items() if need not in own})
+        study.check(
+            "resources", {need: sum_ for need, sum_ in inputs.resources.items() if need not in own}
+        )
         study.check("features", {group: _describe(inputs, group) for group in inputs.layout})
         fill(study, run_cell, inputs, seconds, workers)
         shutil.rmtree(home() / inputs.checkpoints, ignore_errors=True)
@@ -121,15 +141,24 @@ class Ablation:
         names, gold = self.names(), self.dataset.splits["test"].labels
         runs = [[study[run.name] for run in self._runs(groups)] for groups in names]
         test, validation = (
-            np.array([[run[split] for run in cell] for cell in runs]) for split in ("test", "validation")
+            np.array([[run[split] for run in cell] for cell in runs])
+            for split in ("test", "validation")
         )
         order = list(names.values())
         whole = list(names).index(self.settings.features)
-        references = {i: whole if name.startswith("all-") else 0 for i, name in enumerate(order) if i}
+        references = {
+            i: whole if name.startswith("all-") else 0 for i, name in enumerate(order) if i
+        }
         resampled = Resampled(test, gold, self.measure)
         estimates, gains = resampled.estimates(), [None, *resampled.gains(list(references.items()))]
-        second = ((test == gold) if self.dataset.classes else (test - gold) ** 2).mean(axis=(1, 2)).tolist()
-        held_out = self.measure.of(validation, np.array(study["validation"]["gold"])).mean(axis=1).tolist()
+        second = (
+            ((test == gold) if self.dataset.classes else (test - gold) ** 2)
+            .mean(axis=(1, 2))
+            .tolist()
+        )
+        held_out = (
+            self.measure.of(validation, np.array(study["validation"]["gold"])).mean(axis=1).tolist()
+        )
         figures = zip(estimates, gains, second, held_out, runs, strict=True)
         return [
             CellResult(name, groups, order[references[i]] if i else None, *own)
@@ -149,7 +178,9 @@ def plan(
 ) -> Ablation:
     """`features` and `cells` are as the user wrote them, and `asked` is for `choose_settings`."""
     directed = bool(dataset.classes)
-    usual = "none" if cells and not by_column else "paper,direction,hypernyms" if directed else "paper"
+    usual = (
+        "none" if cells and not by_column else "paper,direction,hypernyms" if directed else "paper"
+    )
     every = list(parse_groups(usual if features is None else features, directed))
     chosen = [_cell(cell, every, directed) for cell in cells]
     if not every:
@@ -158,26 +189,54 @@ def plan(
         raise AssinError("too_few_seeds")
     if not full:
         asked |= {"epochs": asked["epochs"] or _QUICK_EPOCHS, "patience": _QUICK_PATIENCE}
-    settings = choose_settings(task="entailment" if directed else "similarity", features=every, **asked)
-    return Ablation(dataset, settings, seeds, full, leave_one_out, [cell for cell in chosen if cell], by_column)
+    settings = choose_settings(
+        task="entailment" if directed else "similarity", features=every, **asked
+    )
+    return Ablation(
+        dataset, settings, seeds, full, leave_one_out, [cell for cell in chosen if cell], by_column
+    )
 
 
 def _cell(written: Features, every: list[str], directed: bool) -> Groups:
-    """Its groups and single columns, in a fixed order. The groups that it needs are added to `every`."""
-    asked = split_features(written.replace("+", ",") if isinstance(written, str) and ".py:" not in written else written)
+    """Its groups and single columns, in a fixed order.
+
+    The groups that it needs are added to `every`.
+    """
+    asked = split_features(
+        written.replace("+", ",") if isinstance(written, str) and ".py:" not in written else written
+    )
     own = {group.lower(): group for group in every if isinstance(group, GivenGroup)}
-    is_group = [isinstance(name, GivenGroup) or name in (*own, *group_names(), *SETS) for name in asked]
+    is_group = [
+        isinstance(name, GivenGroup) or name in (*own, *group_names(), *SETS) for name in asked
+    ]
     groups = parse_groups(
-        [n if isinstance(n, GivenGroup) else own.get(n, n) for n in compress(asked, is_group)], directed
+        [n if isinstance(n, GivenGroup) else own.get(n, n) for n in compress(asked, is_group)],
+        directed,
     )
     every += groups
-    wanted = {name.rpartition(".")[2] for name, known in zip(asked, is_group, strict=True) if not known}
-    known = {c.lower(): (g, c) for g in ([*BUILT_IN, *every] if wanted else ()) for c in traits_of(g).columns}
+    wanted = {
+        name.rpartition(".")[2] for name, known in zip(asked, is_group, strict=True) if not known
+    }
+    known = {
+        c.lower(): (g, c)
+        for g in ([*BUILT_IN, *every] if wanted else ())
+        for c in traits_of(g).columns
+    }
     if unknown := sorted(wanted - known.keys()):
-        raise unknown_name("unknown_cell", unknown[0], dict.fromkeys([*group_names(), *own, *known]))
-    columns = [(group, column) for key, (group, column) in known.items() if key in wanted and group not in groups]
+        raise unknown_name(
+            "unknown_cell", unknown[0], dict.fromkeys([*group_names(), *own, *known])
+        )
+    columns = [
+        (group, column)
+        for key, (group, column) in known.items()
+        if key in wanted and group not in groups
+    ]
     every += [group for group, _ in columns]
-    order = [name for group in parse_groups(every, directed) for name in (group, *traits_of(group).columns)]
+    order = [
+        name
+        for group in parse_groups(every, directed)
+        for name in (group, *traits_of(group).columns)
+    ]
     return tuple(sorted([*groups, *(column for _, column in columns)], key=order.index))
 
 
@@ -186,6 +245,10 @@ def best(cells: Sequence[CellResult]) -> CellResult:
 
 
 def _describe(inputs: StudyInputs, group: str) -> list[str]:
-    """Another package's code can change without our knowing, so its values are part of the record."""
+    """Another package's code can change without our knowing, so its values are part of
+    the record.
+    """
     values = np.vstack([part.features for part in inputs.examples([group])])
-    return inputs.layout[group] + ([] if is_built_in(make_group(group)) else [digest(values.round(3).tolist())])
+    return inputs.layout[group] + (
+        [] if is_built_in(make_group(group)) else [digest(values.round(3).tolist())]
+    )

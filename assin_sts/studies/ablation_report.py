@@ -14,17 +14,25 @@ from assin_sts.studies.result_table import ResultTable, shown_p
 from assin_sts.tables import Table
 
 _MODE_NOTES = {
-    "quick": "Quick mode: the network is not trained, and only its head learns (--full trains all of it).",
+    "quick": (
+        "Quick mode: the network is not trained, and only its head "
+        "learns (--full trains all of it)."
+    ),
     "full": "Full mode, as in the paper: the whole network is trained for each cell.",
 }
 _MODE_CAPTIONS = {"quick": ", of which only the head was trained", "full": ""}
 
 
 def _caption(setting: str, ablation: Ablation) -> str:
-    left_out = ", and a model without one feature is compared with the model that has all" * ablation.leave_one_out
+    left_out = (
+        ", and a model without one feature is compared with the model that has all"
+        * ablation.leave_one_out
+    )
     return (
-        f"{setting} The basic model has no features. Each gain is over the basic model{left_out}. The p-values come "
-        "from a paired test, with Holm's correction. The row in bold is the best on the development pairs, so it "
+        f"{setting} The basic model has no features. Each gain is over the basic "
+        f"model{left_out}. The p-values come "
+        "from a paired test, with Holm's correction. The row in bold is the best "
+        "on the development pairs, so it "
         f"need not be the best on the test split."
     )
 
@@ -43,7 +51,12 @@ def _result_tables(ablation: Ablation, cells: Sequence[CellResult]) -> list[Resu
     rows, leader, first, second = [], best(cells), ablation.measure.title, _second_figure(ablation)
     for cell in cells:
         e = cell.estimate
-        figures = [f"{e.value:.3f}", f"{e.low:.3f} to {e.high:.3f}", f"{cell.second:.3f}", f"{cell.on_validation:.3f}"]
+        figures = [
+            f"{e.value:.3f}",
+            f"{e.low:.3f} to {e.high:.3f}",
+            f"{cell.second:.3f}",
+            f"{cell.on_validation:.3f}",
+        ]
         test = [f"{cell.gain.gain:+.3f}", shown_p(cell.gain.p_holm)] if cell.gain else ["", ""]
         rows.append([cell.name, *figures, *test, _verdict(cell)])
     against, mode = (
@@ -53,34 +66,63 @@ def _result_tables(ablation: Ablation, cells: Sequence[CellResult]) -> list[Resu
     notes = [
         _MODE_NOTES[mode],
         f"Best on development data: {leader.name}.",
-        f"A gain is over {against}. It is significant if p_holm, which has Holm's correction, is under {LEVEL}."
+        f"A gain is over {against}. It is significant if p_holm, which has "
+        f"Holm's correction, is under {LEVEL}."
         if ablation.seeds > 1
-        else f"A gain is over {against}. One seed cannot tell a gain from luck in training: give --seeds 3.",
+        else (
+            f"A gain is over {against}. One seed cannot tell a gain from luck "
+            "in training: give --seeds 3."
+        ),
     ]
     task = " entailment" if ablation.dataset.classes else ""
     about = f"{ablation.dataset.name}{task}, {ablation.settings.architecture}, {mode} mode"
-    header = ["cell", first, "95% interval", second, f"dev {first}", "gain", "p_holm", "significant"]
+    header = [
+        "cell",
+        first,
+        "95% interval",
+        second,
+        f"dev {first}",
+        "gain",
+        "p_holm",
+        "significant",
+    ]
     bold = [(list(cells).index(leader), column) for column in (0, 1)]
-    title, groups = f"{about}, test split, {count(ablation.seeds, 'seed')}", ablation.settings.features
+    title, groups = (
+        f"{about}, test split, {count(ablation.seeds, 'seed')}",
+        ablation.settings.features,
+    )
     setting = (
-        f"{first} on the test split of {ablation.dataset.name}{task}, as the mean of {count(ablation.seeds, 'run')} "
+        f"{first} on the test split of {ablation.dataset.name}{task}, as the mean "
+        f"of {count(ablation.seeds, 'run')} "
         f"of the {ablation.settings.architecture} model{_MODE_CAPTIONS[mode]}."
     )
-    tables = [ResultTable(title, header, rows, notes, f"ablation {about}", bold, _caption(setting, ablation))]
+    tables = [
+        ResultTable(
+            title, header, rows, notes, f"ablation {about}", bold, _caption(setting, ablation)
+        )
+    ]
     if len(groups) > 1 and not (ablation.leave_one_out or ablation.chosen or ablation.by_column):
-        shown = {frozenset(cell.groups): f"{cell.estimate.value:.3f} / {cell.second:.3f}" for cell in cells}
+        shown = {
+            frozenset(cell.groups): f"{cell.estimate.value:.3f} / {cell.second:.3f}"
+            for cell in cells
+        }
         grid = [
             [a, *(shown[frozenset((a, b))] if j <= i else "" for j, b in enumerate(groups))]
             for i, a in enumerate(groups)
         ]
-        a, *b = map(groups.index, best([cell for cell in cells if len(cell.groups) in (1, 2)]).groups)
+        a, *b = map(
+            groups.index, best([cell for cell in cells if len(cell.groups) in (1, 2)]).groups
+        )
         title = f"{about}. {first} / {second}: each group alone on the diagonal, each pair below it"
         caption = (
-            f"{setting} Each entry is {first} / {second}, for one feature group on the diagonal and for two below it. "
+            f"{setting} Each entry is {first} / {second}, for one feature group on "
+            "the diagonal and for two below it. "
             "The entry in bold is the best on the development pairs."
         )
         bold = [(max([a, *b]), a + 1)]
-        tables.insert(0, ResultTable(title, ["", *groups], grid, [], f"pairs {about}", bold, caption))
+        tables.insert(
+            0, ResultTable(title, ["", *groups], grid, [], f"pairs {about}", bold, caption)
+        )
     return tables
 
 
@@ -117,7 +159,11 @@ def _errors(ablation: Ablation, run: JsonObject) -> list[JsonObject]:
 
     return [
         error
-        | {"texts": texts[row], "gold": shown(test.labels[row]), "predicted": shown(run["test"][row])}
+        | {
+            "texts": texts[row],
+            "gold": shown(test.labels[row]),
+            "predicted": shown(run["test"][row]),
+        }
         | {"differences": [found for group in finders for found in group.differences(*texts[row])]}
         for error in run["worst"]
         for row in [error["row"]]
@@ -131,10 +177,16 @@ def report(ablation: Ablation, study: Study) -> tuple[Table, list[ResultTable]]:
     about = {"dataset": dataset.name, "seeds": ",".join(str(run["seed"]) for run in leader.runs)}
     figures = {
         "Heat map": charts.heat_map(cells, ablation.settings.features, ablation.measure.title),
-        "Predicted against gold": (charts.confusion if dataset.classes else charts.against_gold)(leader, dataset),
-        "Learning curves": charts.learning_curves([cells[0], leader] if leader.groups else [leader], dataset),
+        "Predicted against gold": (charts.confusion if dataset.classes else charts.against_gold)(
+            leader, dataset
+        ),
+        "Learning curves": charts.learning_curves(
+            [cells[0], leader] if leader.groups else [leader], dataset
+        ),
     }
     signed = signature(study, about, [run for cell in cells for run in cell.runs])
     title, errors = f"Which features help on {dataset.name}?", _errors(ablation, leader.runs[0])
-    write_report(study.folder, title, table := _table(ablation, cells), tables, signed, figures, errors)
+    write_report(
+        study.folder, title, table := _table(ablation, cells), tables, signed, figures, errors
+    )
     return table, tables

@@ -1,4 +1,6 @@
-"""Train one cell of a study with one seed, in the quick mode or the full mode, and record its predictions."""
+"""Train one cell of a study with one seed, in the quick mode or the full mode, and record its
+predictions.
+"""
 
 import shutil
 import time
@@ -42,7 +44,9 @@ class _Fit(NamedTuple):
 
 @lru_cache(maxsize=1)  # runs come seed by seed
 def _untrained_signals(inputs: StudyInputs, seed: int) -> list[np.ndarray]:
-    network = inputs.network(network_class(inputs.settings.architecture).untrained_weights(inputs.provider, seed))
+    network = inputs.network(
+        network_class(inputs.settings.architecture).untrained_weights(inputs.provider, seed)
+    )
     return network.head_only_signals([part.pairs for part in inputs.parts])
 
 
@@ -51,14 +55,19 @@ def _quick(inputs: StudyInputs, run: Run) -> _Fit:
 
     pretrained = network_class(inputs.settings.architecture).pretrained
     signals = _untrained_signals(inputs, 0 if pretrained else run.seed)
-    weights, history = train_head(signals[:2], inputs.setup(run.groups, run.seed, Path(), restored=False))
+    weights, history = train_head(
+        signals[:2], inputs.setup(run.groups, run.seed, Path(), restored=False)
+    )
     return _Fit(partial(branches, weights), signals[1:], history)
 
 
 def _full(inputs: StudyInputs, run: Run) -> _Fit:
-    # An encoder's tuning reads no features, so the cells of one seed share it through its checkpoint.
+    # An encoder's tuning reads no features, so the cells of one seed share it through its
+    # checkpoint.
     own_checkpoint = not network_class(inputs.settings.architecture).pretrained
-    checkpoints = home() / inputs.checkpoints / digest(run.seed, run.groups if own_checkpoint else None)
+    checkpoints = (
+        home() / inputs.checkpoints / digest(run.seed, run.groups if own_checkpoint else None)
+    )
     with locked(checkpoints):
         _, trained = train_network(inputs.setup(run.groups, run.seed, checkpoints), inputs.dataset)
         network = inputs.network(trained.network)
@@ -74,19 +83,43 @@ def run_cell(inputs: StudyInputs, run: Run) -> JsonObject:
         fit = (_full if run.full else _quick)(inputs, run)
     (low, high), classes = inputs.dataset.scale, inputs.dataset.classes
     _, validation, test = inputs.examples(run.groups)
-    sharpness = fit_sharpness(fit.head(fit.signals[0], validation.features), validation.targets) if classes else 1
+    sharpness = (
+        fit_sharpness(fit.head(fit.signals[0], validation.features), validation.targets)
+        if classes
+        else 1
+    )
 
     def score(signals: np.ndarray, features: np.ndarray) -> np.ndarray:
         raw = fit.head(signals, features).astype(float)
-        return entailing(classes, softmax(sharpness * raw)) if classes else low + (high - low) * raw.clip(0, 1)
+        return (
+            entailing(classes, softmax(sharpness * raw))
+            if classes
+            else low + (high - low) * raw.clip(0, 1)
+        )
 
     def predict(signals: np.ndarray, part: Examples) -> np.ndarray:
-        """Scores, or the places of classes. Identical texts get the top score, or the strongest class."""
-        found = fit.head(signals, part.features).argmax(axis=1) if classes else score(signals, part.features).round(6)
-        return np.where(inputs.network({}).identical(part.pairs), len(classes) - 1 if classes else high, found)
+        """Scores, or the places of classes.
 
-    record: JsonObject = {"groups": run.groups, "seed": run.seed, "history": fit.history, "worst": []}
-    for split, part, signals in zip(("validation", "test"), (validation, test), fit.signals, strict=True):
+        Identical texts get the top score, or the strongest class.
+        """
+        found = (
+            fit.head(signals, part.features).argmax(axis=1)
+            if classes
+            else score(signals, part.features).round(6)
+        )
+        return np.where(
+            inputs.network({}).identical(part.pairs), len(classes) - 1 if classes else high, found
+        )
+
+    record: JsonObject = {
+        "groups": run.groups,
+        "seed": run.seed,
+        "history": fit.history,
+        "worst": [],
+    }
+    for split, part, signals in zip(
+        ("validation", "test"), (validation, test), fit.signals, strict=True
+    ):
         record[split] = predict(signals, part).tolist()
     if run.seed == inputs.settings.seed:
         rows = background_rows(validation.targets)
@@ -98,6 +131,8 @@ def run_cell(inputs: StudyInputs, run: Run) -> JsonObject:
         if classes:  # the wrong pairs, the most confident first
             errors = (errors > 0) * (1 + abs(score(fit.signals[1], test.features) - 0.5))
         for row in np.argsort(-errors, kind="stable")[:WORST].tolist():
-            baseline, shares = shapley_values(score, (fit.signals[1][[row]], test.features[[row]]), typical, widths)
+            baseline, shares = shapley_values(
+                score, (fit.signals[1][[row]], test.features[[row]]), typical, widths
+            )
             record["worst"].append({"row": row, "baseline": baseline, "shares": shares})
     return record | {"seconds": round(time.monotonic() - started, 1)}

@@ -11,16 +11,25 @@ from assin_sts.studies.ablation import CellResult
 
 
 def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -> Any:
-    """Each group on the diagonal and each pair below it; or a row for each cell, if they make no such triangle."""
+    """Each group on the diagonal and each pair below it; or a row for each cell, if they make no
+    such triangle.
+    """
     small = [c for c in cells if len(c.groups) in (1, 2) and set(c.groups) <= set(groups)]
     places = {(groups.index(c.groups[-1]), groups.index(c.groups[0])): c for c in small}
     rows, columns = list(groups), list(groups)
     if len(places) < max(len(groups) * (len(groups) + 1) / 2, len(cells) - 2):
-        places, rows, columns = {(i, 0): c for i, c in enumerate(cells[1:])}, [c.name for c in cells[1:]], [""]
+        places, rows, columns = (
+            {(i, 0): c for i, c in enumerate(cells[1:])},
+            [c.name for c in cells[1:]],
+            [""],
+        )
     basic, gains = cells[0].estimate.value, np.full((len(rows), len(columns)), np.nan)
     for place, cell in places.items():
         gains[place] = cell.estimate.value - basic
-    axes, reach = new_axes((max(6.4, 2 + 0.85 * len(columns)), max(3, 1.6 + 0.55 * len(rows)))), np.nanmax(abs(gains))
+    axes, reach = (
+        new_axes((max(6.4, 2 + 0.85 * len(columns)), max(3, 1.6 + 0.55 * len(rows)))),
+        np.nanmax(abs(gains)),
+    )
     image = axes.imshow(gains, cmap="RdBu", vmin=-reach - 1e-6, vmax=reach + 1e-6, aspect="auto")
     for (row, column), cell in places.items():
         colour = "white" if abs(gains[row, column]) > 0.6 * reach else "black"
@@ -35,7 +44,14 @@ def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -
 
 def against_gold(cell: CellResult, dataset: Dataset) -> Any:
     axes, gold, scale = new_axes((6.4, 4.4)), dataset.splits["test"].labels, dataset.scale
-    axes.scatter(gold, cell.runs[0]["test"], s=12, color=BLUE, alpha=min(1, 20 / len(gold) ** 0.6), linewidths=0)
+    axes.scatter(
+        gold,
+        cell.runs[0]["test"],
+        s=12,
+        color=BLUE,
+        alpha=min(1, 20 / len(gold) ** 0.6),
+        linewidths=0,
+    )
     axes.plot(scale, scale, color="grey", linestyle=":")
     axes.set(xlabel="Gold label", ylabel="Predicted")
     axes.set_title(f"{cell.name}, first seed, {len(gold):,} test pairs", fontsize=10)
@@ -43,8 +59,14 @@ def against_gold(cell: CellResult, dataset: Dataset) -> Any:
 
 
 def confusion(cell: CellResult, dataset: Dataset) -> Any:
-    axes, gold, size = new_axes((5, 4.2)), dataset.splits["test"].labels.astype(int), len(dataset.classes)
-    counts = np.bincount(gold * size + np.array(cell.runs[0]["test"], int), minlength=size**2).reshape(size, size)
+    axes, gold, size = (
+        new_axes((5, 4.2)),
+        dataset.splits["test"].labels.astype(int),
+        len(dataset.classes),
+    )
+    counts = np.bincount(
+        gold * size + np.array(cell.runs[0]["test"], int), minlength=size**2
+    ).reshape(size, size)
     axes.imshow(counts, cmap="Blues", vmin=0)
     for (row, column), number in np.ndenumerate(counts):
         axes.text(
@@ -66,12 +88,18 @@ def learning_curves(cells: Sequence[CellResult], dataset: Dataset) -> Any:
     """Plot at most two cells, with a line for each seed."""
     axes = new_axes((6.4, 4))
     for cell, colour in zip(cells, (ORANGE, BLUE), strict=False):
-        for key, name, style in (("loss", "training", ":"), ("validation_loss", "validation", ".-")):
+        for key, name, style in (
+            ("loss", "training", ":"),
+            ("validation_loss", "validation", ".-"),
+        ):
             for run in cell.runs:
                 points = [[epoch[column] for epoch in run["history"]] for column in ("epoch", key)]
                 label = f"{cell.name}, {name}" if run is cell.runs[0] else None
                 axes.plot(*points, style, color=colour, linewidth=1, label=label)
     axes.xaxis.get_major_locator().set_params(integer=True)
-    axes.set(xlabel="Epoch", ylabel="Cross-entropy" if dataset.classes else "MSE, with labels from 0 to 1")
+    axes.set(
+        xlabel="Epoch",
+        ylabel="Cross-entropy" if dataset.classes else "MSE, with labels from 0 to 1",
+    )
     axes.figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return axes.figure

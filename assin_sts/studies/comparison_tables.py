@@ -34,7 +34,10 @@ def systems_table(title: str, measure: Measure, systems: Sequence[Record]) -> Re
     values = np.array([one[key] for one in systems])
     best = [int(np.where(datasets == name, values, -np.inf).argmax()) for name in set(datasets)]
     bold = [(row, column) for row in best for column in (len(first) - 1, len(first))]
-    caption = f"{title}. The highest {measure.title} is in bold. The interval is a bootstrap over the pairs."
+    caption = (
+        f"{title}. The highest {measure.title} is in bold. The interval "
+        "is a bootstrap over the pairs."
+    )
     header = [*first, measure.title, "95% interval", *map(_OTHER_FIGURES.__getitem__, others)]
     return ResultTable(title, header, rows, bold=bold, caption=caption)
 
@@ -49,9 +52,18 @@ def tests_table(title: str, measure: Measure, comparisons: Sequence[Record]) -> 
         ]
         for one in comparisons
     ]
-    title, header = f"{title}: paired tests of {measure.title}", ["reference", "gain", "95% interval", "p_holm"]
-    note = f"A gain is significant if p_holm, which has Holm's correction, is under {LEVEL}. Each system is one run."
-    caption = f"{title}. The gain is that of the system over its reference. It is significant if p is under {LEVEL}."
+    title, header = (
+        f"{title}: paired tests of {measure.title}",
+        ["reference", "gain", "95% interval", "p_holm"],
+    )
+    note = (
+        "A gain is significant if p_holm, which has Holm's correction, is under "
+        f"{LEVEL}. Each system is one run."
+    )
+    caption = (
+        f"{title}. The gain is that of the system over its reference. It is "
+        f"significant if p is under {LEVEL}."
+    )
     return ResultTable(title, [*first, *header, "significant"], rows, [note], caption=caption)
 
 

@@ -1,4 +1,6 @@
-"""What each feature column is worth, what it repeats, whether it holds on new text, and what it costs."""
+"""What each feature column is worth, what it repeats, whether it holds on new text, and what it
+costs.
+"""
 
 import time
 from pathlib import Path
@@ -24,7 +26,8 @@ _SHUFFLES = 5
 _TIMED_PAIRS = 200
 _NOTES = [
     "correlation: Pearson with the label, on the training pairs.",
-    "importance: the Pearson that boosted trees on all columns lose on the validation pairs if this one is shuffled.",
+    "importance: the Pearson that boosted trees on all columns lose on the "
+    "validation pairs if this one is shuffled.",
     "overlap: the highest absolute correlation with another column, which is named.",
     "shift: the test mean minus the training mean, in standard deviations. No test label is read.",
     "cost_ms: milliseconds for 1,000 pairs, for the column's whole group.",
@@ -49,24 +52,47 @@ class FeatureReport(NamedTuple):
 
     def table(self) -> ResultTable:
         rows = [
-            [c.column, c.group, f"{c.correlation:+.3f}", f"{c.importance:+.4f}", f"{c.overlap:.2f}", c.overlaps_with]
+            [
+                c.column,
+                c.group,
+                f"{c.correlation:+.3f}",
+                f"{c.importance:+.4f}",
+                f"{c.overlap:.2f}",
+                c.overlaps_with,
+            ]
             for c in self.columns
         ]
-        rows = [[*row, f"{c.shift:+.2f}", f"{c.cost_ms:,.0f}"] for row, c in zip(rows, self.columns, strict=True)]
+        rows = [
+            [*row, f"{c.shift:+.2f}", f"{c.cost_ms:,.0f}"]
+            for row, c in zip(rows, self.columns, strict=True)
+        ]
         best = int(np.argmax([column.importance for column in self.columns]))
-        return ResultTable(self.title, list(ColumnReport._fields), rows, _NOTES, self.title, [(best, 0), (best, 3)])
+        return ResultTable(
+            self.title, list(ColumnReport._fields), rows, _NOTES, self.title, [(best, 0), (best, 3)]
+        )
 
     def write(self, folder: Path) -> None:
         figures = {"Columns": _bars(self.columns), "Overlap": _overlap_map(self)}
         values = Table(list(ColumnReport._fields), [list(column) for column in self.columns])
-        write_report(folder, self.title, values, [self.table()], f"assin-sts:{__version__}", figures)
+        write_report(
+            folder, self.title, values, [self.table()], f"assin-sts:{__version__}", figures
+        )
 
 
 def report_features(
-    dataset: Dataset, groups: tuple[str, ...], embeddings: str | None, encoder: str | None, seed: int
+    dataset: Dataset,
+    groups: tuple[str, ...],
+    embeddings: str | None,
+    encoder: str | None,
+    seed: int,
 ) -> FeatureReport:
-    """The groups are fitted as `train` fits them. With no test split, the shift is that of the validation pairs."""
-    train, validation = training_and_validation(dataset.name, dataset.splits, seed, directed=bool(dataset.classes))
+    """The groups are fitted as `train` fits them.
+
+    With no test split, the shift is that of the validation pairs.
+    """
+    train, validation = training_and_validation(
+        dataset.name, dataset.splits, seed, directed=bool(dataset.classes)
+    )
     test = dataset.splits["test"] if len(dataset.splits["test"]) else validation
     features = FeatureSet(groups, open_provider(embeddings, encoder, texts=train.texts, seed=seed))
     features.gather()
@@ -98,11 +124,16 @@ def _numeric_labels(dataset: Dataset, pairs: Pairs) -> np.ndarray:
     """For entailment, 1 if the second text follows from the first."""
     if not dataset.classes:
         return pairs.labels
-    follows = np.array([bool(strength(name)) or name == dataset.classes[-1] for name in dataset.classes], dtype=float)
+    follows = np.array(
+        [bool(strength(name)) or name == dataset.classes[-1] for name in dataset.classes],
+        dtype=float,
+    )
     return np.asarray(follows[pairs.labels.astype(int)])
 
 
-def _importances(x: np.ndarray, y: np.ndarray, held_x: np.ndarray, held_y: np.ndarray, seed: int) -> np.ndarray:
+def _importances(
+    x: np.ndarray, y: np.ndarray, held_x: np.ndarray, held_y: np.ndarray, seed: int
+) -> np.ndarray:
     from sklearn.ensemble import HistGradientBoostingRegressor
     from sklearn.inspection import permutation_importance
 
@@ -120,10 +151,16 @@ def _importances(x: np.ndarray, y: np.ndarray, held_x: np.ndarray, held_y: np.nd
 
 
 def _cost(group: Any, pairs: Pairs) -> float:
-    """Each text gets another ending, so that no cache knows it. Resources are loaded before the clock starts."""
+    """Each text gets another ending, so that no cache knows it.
+
+    Resources are loaded before the clock starts.
+    """
     sample = list(pairs)[:_TIMED_PAIRS]
     compute(group, pairs.take(slice(1)))
-    fresh, started = Pairs.of([f"{a} ." for a, _ in sample], [f"{b} ." for _, b in sample]), time.perf_counter()
+    fresh, started = (
+        Pairs.of([f"{a} ." for a, _ in sample], [f"{b} ." for _, b in sample]),
+        time.perf_counter(),
+    )
     compute(group, fresh)
     return 1e6 * (time.perf_counter() - started) / len(fresh)
 
@@ -138,9 +175,15 @@ def _bars(columns: list[ColumnReport]) -> Any:
         "shift": "Shift",
         "cost_ms": "ms for 1,000 pairs",
     }
-    for axes, (key, title) in zip(figure.subplots(1, len(titles), sharey=True), titles.items(), strict=True):
+    for axes, (key, title) in zip(
+        figure.subplots(1, len(titles), sharey=True), titles.items(), strict=True
+    ):
         values = [getattr(column, key) for column in columns]
-        axes.barh([c.column for c in columns], values, color=[BLUE if value >= 0 else ORANGE for value in values])
+        axes.barh(
+            [c.column for c in columns],
+            values,
+            color=[BLUE if value >= 0 else ORANGE for value in values],
+        )
         axes.axvline(0, color="black", linewidth=0.6)
         axes.set_title(title, fontsize=10)
         axes.set_ylim(len(columns) - 0.4, -0.6)
@@ -152,7 +195,9 @@ def _bars(columns: list[ColumnReport]) -> Any:
 def _overlap_map(report: FeatureReport) -> Any:
     names = [column.column for column in report.columns]
     axes = new_axes((4 + 0.22 * len(names), 3 + 0.22 * len(names)))
-    axes.figure.colorbar(axes.imshow(report.overlaps, cmap="RdBu", vmin=-1, vmax=1), label="Correlation", shrink=0.8)
+    axes.figure.colorbar(
+        axes.imshow(report.overlaps, cmap="RdBu", vmin=-1, vmax=1), label="Correlation", shrink=0.8
+    )
     axes.set_xticks(range(len(names)), names, rotation=90)
     axes.set_yticks(range(len(names)), names)
     return axes.figure

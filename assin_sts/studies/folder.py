@@ -37,13 +37,20 @@ class Study:
         for key, value in json.loads(json.dumps(values)).items():
             if known.setdefault(key, value) != value:
                 raise AssinError(
-                    "study_differs", folder=self.folder, section=section, key=key, was=known[key], value=value
+                    "study_differs",
+                    folder=self.folder,
+                    section=section,
+                    key=key,
+                    was=known[key],
+                    value=value,
                 )
         write_json(self.folder / MANIFEST, self.manifest)
 
     def _path(self, cell: str) -> Path:
         name = quote(cell, safe="+")
-        return self.folder / "cells" / f"{name if len(name) <= _LONGEST_NAME else digest(cell)}.json"
+        return (
+            self.folder / "cells" / f"{name if len(name) <= _LONGEST_NAME else digest(cell)}.json"
+        )
 
     def __contains__(self, cell: str) -> bool:
         return self._path(cell).exists()
@@ -73,10 +80,14 @@ def open_study(folder: Path, settings: JsonObject) -> Iterator[Study]:
     with locked(_lock_path(folder)):
         existed = folder.exists()
         if not (folder / MANIFEST).is_file():
-            if existed and (not folder.is_dir() or any(p.name[:9] != ".partial-" for p in folder.iterdir())):
+            if existed and (
+                not folder.is_dir() or any(p.name[:9] != ".partial-" for p in folder.iterdir())
+            ):
                 raise AssinError("not_a_study", folder=folder)
             about = {"format": FORMAT, "format_version": FORMAT_VERSION, "written_by": __version__}
-            write_json(folder / MANIFEST, about | {"lookup_version": LOOKUP_VERSION, "settings": settings})
+            write_json(
+                folder / MANIFEST, about | {"lookup_version": LOOKUP_VERSION, "settings": settings}
+            )
         study = Study(folder)
         study.check("settings", settings)
         try:
@@ -90,10 +101,19 @@ def open_study(folder: Path, settings: JsonObject) -> Iterator[Study]:
 
 
 def unfinished_beside(folder: Path, settings: JsonObject) -> Path:
-    """Find an interrupted study with these settings beside the new `folder`. If there is none, give `folder`."""
+    """Find an interrupted study with these settings beside the new `folder`.
+
+    If there is none, give `folder`.
+    """
     for manifest in sorted(folder.parent.glob(f"*/{MANIFEST}"), reverse=True):
         with suppress(AssinError, OSError):
-            same = Study(manifest.parent).manifest.get("settings") == json.loads(json.dumps(settings))
-            if same and not manifest.with_name(REPORT).exists() and not is_locked(_lock_path(manifest.parent)):
+            same = Study(manifest.parent).manifest.get("settings") == json.loads(
+                json.dumps(settings)
+            )
+            if (
+                same
+                and not manifest.with_name(REPORT).exists()
+                and not is_locked(_lock_path(manifest.parent))
+            ):
                 return manifest.parent
     return folder

@@ -41,8 +41,15 @@ class StudyInputs:
             raise AssinError("too_few_test_pairs", dataset=dataset.name, minimum=MIN_TEST_PAIRS)
         setup = prepare(dataset, settings)
         features, parts = setup.features, (setup.train, setup.validation, setup.examples(test))
-        shared = features.layout(), features.state(), setup.standardiser, Path("studies", setup.checkpoints.name)
-        return cls(dataset, settings, parts, *shared, setup.held_out, setup.resources, features.provider)
+        shared = (
+            features.layout(),
+            features.state(),
+            setup.standardiser,
+            Path("studies", setup.checkpoints.name),
+        )
+        return cls(
+            dataset, settings, parts, *shared, setup.held_out, setup.resources, features.provider
+        )
 
     def columns_of(self, unit: str) -> list[str]:
         """A cell is made of units. A unit is a group, or one column."""
@@ -50,24 +57,38 @@ class StudyInputs:
 
     def columns(self, units: Sequence[str]) -> np.ndarray:
         chosen = {column for unit in units for column in self.columns_of(unit)}
-        return np.array([column in chosen for columns in self.layout.values() for column in columns], dtype=bool)
+        return np.array(
+            [column in chosen for columns in self.layout.values() for column in columns], dtype=bool
+        )
 
     def examples(self, units: Sequence[str]) -> list[Examples]:
-        return [replace(part, features=part.features[:, self.columns(units)]) for part in self.parts]
+        return [
+            replace(part, features=part.features[:, self.columns(units)]) for part in self.parts
+        ]
 
-    def setup(self, units: Sequence[str], seed: int, checkpoints: Path, restored: bool = True) -> TrainingSetup:
+    def setup(
+        self, units: Sequence[str], seed: int, checkpoints: Path, restored: bool = True
+    ) -> TrainingSetup:
         """Only if `restored` can its features be computed for new pairs."""
         chosen = {column for unit in units for column in self.columns_of(unit)}
-        groups = tuple(group for group in self.settings.features if chosen.intersection(self.layout[group]))
+        groups = tuple(
+            group for group in self.settings.features if chosen.intersection(self.layout[group])
+        )
         features = FeatureSet(groups, self.provider)
         if restored:
             features.restore(self.state)
         features.narrow(chosen)
         train, validation, _ = self.examples(units)
-        standardiser = {key: values[self.columns(units)] for key, values in self.standardiser.items()}
+        standardiser = {
+            key: values[self.columns(units)] for key, values in self.standardiser.items()
+        }
         settings = replace(self.settings, features=groups, seed=seed)
         shared = features, standardiser, checkpoints, self.held_out, self.resources
-        return TrainingSetup(settings, train, validation, *shared, classes=len(self.dataset.classes))
+        return TrainingSetup(
+            settings, train, validation, *shared, classes=len(self.dataset.classes)
+        )
 
     def network(self, weights: Weights) -> Network:
-        return network_class(self.settings.architecture)(weights, self.provider, bool(self.dataset.classes))
+        return network_class(self.settings.architecture)(
+            weights, self.provider, bool(self.dataset.classes)
+        )

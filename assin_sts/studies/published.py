@@ -1,7 +1,8 @@
 """The two papers' figures."""
 
 DATASETS = ("assin2", "assin1", "assin1-pt", "assin1-br", "assin1+2")
-# de Souza et al. (2020): Pearson and MSE in hundredths, basic and then with features, for each data set in turn.
+# de Souza et al. (2020): Pearson and MSE in hundredths, basic and then with features, for each data
+# set in turn.
 _RESULTS = {
     "assin": ("67 64 70 65", "62 59 62 61", "64 75 64 76", "61 49 61 50", "66 64 66 64"),
     "nlpl63": ("69 70 72 65", "62 58 66 56", "62 72 66 64", "63 47 64 46", "68 62 70 60"),
@@ -9,7 +10,9 @@ _RESULTS = {
 }
 VECTORS = tuple(_RESULTS)
 RESULTS = {
-    (dataset, vectors, with_features): [int(figure) / 100 for figure in row.split()[2 * with_features :][:2]]
+    (dataset, vectors, with_features): [
+        int(figure) / 100 for figure in row.split()[2 * with_features :][:2]
+    ]
     for vectors, rows in _RESULTS.items()
     for dataset, row in zip(DATASETS, rows, strict=True)
     for with_features in (False, True)

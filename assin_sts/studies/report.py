@@ -1,4 +1,6 @@
-"""The files that a finished study gets: its tables in three formats, its figures, and one page that works offline."""
+"""The files that a finished study gets: its tables in three formats, its figures, and one page that
+works offline.
+"""
 
 import base64
 import io
@@ -16,8 +18,15 @@ from assin_sts.tables import Table, write_table
 
 
 def signature(study: Study, about: JsonObject, runs: Sequence[JsonObject]) -> str:
-    """A line with all that is needed to repeat the study. `runs` say which releases made the cells."""
-    parts = about | study.manifest["settings"] | {k: v[:12] for k, v in study.manifest.get("resources", {}).items()}
+    """A line with all that is needed to repeat the study.
+
+    `runs` say which releases made the cells.
+    """
+    parts = (
+        about
+        | study.manifest["settings"]
+        | {k: v[:12] for k, v in study.manifest.get("resources", {}).items()}
+    )
     parts["assin-sts"] = "+".join(sorted({run["written_by"] for run in runs}) or [__version__])
     parts |= {name: version(name) for name in ("keras", "numpy", "gensim", "nltk")}
     return "|".join(f"{key}:{value}" for key, value in parts.items() if value is not None)
@@ -47,12 +56,24 @@ def write_report(
             draft.write_text(text, encoding="utf-8")
 
     write_table(figures_table, folder / "results.csv")
-    write("results.md", "\n\n".join([f"# {title}", *(table.markdown() for table in tables), f"`{signed}`\n"]))
+    write(
+        "results.md",
+        "\n\n".join([f"# {title}", *(table.markdown() for table in tables), f"`{signed}`\n"]),
+    )
     write("results.tex", "\n\n".join([*(table.latex() for table in tables), f"% {signed}\n"]))
-    template = jinja2.Template(Path(__file__).with_name(REPORT).read_text(encoding="utf-8"), autoescape=True)
-    pictures = {caption: _saved(figure, folder, caption) for caption, figure in (figures or {}).items()}
+    template = jinja2.Template(
+        Path(__file__).with_name(REPORT).read_text(encoding="utf-8"), autoescape=True
+    )
+    pictures = {
+        caption: _saved(figure, folder, caption) for caption, figure in (figures or {}).items()
+    }
     # Last, since it marks a study as finished.
-    write(REPORT, template.render(title=title, sheets=tables, pictures=pictures, errors=errors, signed=signed))
+    write(
+        REPORT,
+        template.render(
+            title=title, sheets=tables, pictures=pictures, errors=errors, signed=signed
+        ),
+    )
 
 
 def _saved(figure: Any, folder: Path, caption: str) -> str:

@@ -35,7 +35,9 @@ _SICK_CUT, _CLEARLY_DISSIMILAR = 3, 2
 
 
 class Experiment(NamedTuple):
-    """One cell of de Souza et al.'s table, or Cadamuro and Gruppo's experiment on SICK with each distance."""
+    """One cell of de Souza et al.'s table, or Cadamuro and Gruppo's experiment on SICK with each
+    distance.
+    """
 
     dataset: str
     vectors: str = ""
@@ -52,7 +54,8 @@ class Reproduction:
     datasets: Sequence[str]
     vectors: Sequence[str]
     options: dict[str, Any]  # `seed` and `epochs`
-    absent: dict[str, str] = field(default_factory=dict)  # for a data set or vectors: why its cells are empty
+    # For a data set or vectors: why its cells are empty.
+    absent: dict[str, str] = field(default_factory=dict)
 
     @property
     def identity(self) -> JsonObject:
@@ -60,7 +63,9 @@ class Reproduction:
 
     def experiments(self) -> list[Experiment]:
         grid = [(d, v) for v in self.vectors for d in self.datasets if d != SICK]
-        cells = [Experiment(d, v, with_features) for d, v in grid for with_features in (True, False)]
+        cells = [
+            Experiment(d, v, with_features) for d, v in grid for with_features in (True, False)
+        ]
         return cells + [Experiment(SICK)] * (SICK in self.datasets)
 
     def run(self, study: Study, workers: Workers) -> None:
@@ -76,12 +81,20 @@ class Reproduction:
             except AssinError as error:
                 self.absent[name] = COMMAND_LINE.say(error.message)
                 continue
-            seconds[name] = _SICK_SECONDS if name == SICK else run_seconds(dataset, _settings(self.options), full=True)
+            seconds[name] = (
+                _SICK_SECONDS
+                if name == SICK
+                else run_seconds(dataset, _settings(self.options), full=True)
+            )
             if name != SICK and f"{name}.graph" not in study:
                 study[f"{name}.graph"] = graph_sizes(_as_counted(dataset))
         for name, reason in self.absent.items():
             notice("cells_stay_empty", name=name, reason=reason)
-        costs = {e: seconds[e.dataset] for e in self.experiments() if not self.absent.keys() & {e.dataset, e.vectors}}
+        costs = {
+            e: seconds[e.dataset]
+            for e in self.experiments()
+            if not self.absent.keys() & {e.dataset, e.vectors}
+        }
         if not costs and not any(experiment.name in study for experiment in self.experiments()):
             raise AssinError("no_cell_has_data")
         announce(study, costs, workers)
@@ -91,7 +104,9 @@ class Reproduction:
         """The published vectors take gigabytes, so they are downloaded only when the user asks."""
         entry = DEFAULT_ENCODER if name == DISTILLED else name
         if name in (DISTILLED, *published_names()) and not find(entry_named(entry)):
-            self.absent[name] = f"These vectors are not at hand: run `assin-sts embeddings get {name}`."
+            self.absent[name] = (
+                f"These vectors are not at hand: run `assin-sts embeddings get {name}`."
+            )
         elif Path(name).is_file():
             study.check("resources", {Path(name).name: sha256(Path(name))})
 
@@ -104,7 +119,9 @@ def plan(datasets: Sequence[str], vectors: Sequence[str], **options: Any) -> Rep
         open_provider(name)  # checks the name, and loads nothing
     vectors = [str(Path(name).absolute()) if Path(name).is_file() else name for name in vectors]
     return Reproduction(
-        list(dict.fromkeys(datasets or every)), list(dict.fromkeys(vectors or published.VECTORS)), options
+        list(dict.fromkeys(datasets or every)),
+        list(dict.fromkeys(vectors or published.VECTORS)),
+        options,
     )
 
 
@@ -116,8 +133,12 @@ def _as_counted(dataset: Dataset) -> Dataset:
     return replace(dataset, splits=dataset.splits | {"dev": dev})
 
 
-def _settings(options: dict[str, Any], vectors: str | None = None, with_features: bool = True) -> Settings:
-    return choose_settings("bilstm", embeddings=vectors, features="paper" if with_features else "none", **options)
+def _settings(
+    options: dict[str, Any], vectors: str | None = None, with_features: bool = True
+) -> Settings:
+    return choose_settings(
+        "bilstm", embeddings=vectors, features="paper" if with_features else "none", **options
+    )
 
 
 def _run(options: dict[str, Any], experiment: Experiment) -> JsonObject:
@@ -141,7 +162,11 @@ def _run_threshold_method(options: dict[str, Any]) -> JsonObject:
     test, clear = dataset.splits["test"], graded.splits["test"].labels < _CLEARLY_DISSIMILAR
     for distance in ("minkowski", "euclidean", "manhattan"):
         # One setup, so that the texts are encoded once.
-        setup = replace(first, settings=replace(settings, distance=distance), checkpoints=first.checkpoints / distance)
+        setup = replace(
+            first,
+            settings=replace(settings, distance=distance),
+            checkpoints=first.checkpoints / distance,
+        )
         with locked(setup.checkpoints):
             model = assemble(*train_network(setup, dataset), dataset)
         called = model.columns(test)["similar"] == 1

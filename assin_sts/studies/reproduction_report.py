@@ -40,12 +40,22 @@ def _souza_table(reproduction: Reproduction, study: Study, lines: Lines) -> Resu
                     f"{theirs[0]:.2f} / {theirs[1]:.2f}" if theirs else "",
                 ]
                 for i, measure in enumerate(("pearson", "mse")):
-                    figures = [ours[i] if ours else None, theirs[i] if theirs else None, "" if ours else _ABSENT]
-                    lines.append(["results", dataset, f"{Path(vectors).name} {kind}", measure, *figures])
+                    figures = [
+                        ours[i] if ours else None,
+                        theirs[i] if theirs else None,
+                        "" if ours else _ABSENT,
+                    ]
+                    lines.append(
+                        ["results", dataset, f"{Path(vectors).name} {kind}", measure, *figures]
+                    )
     notes = [f"{name}: {reason}" for name, reason in reproduction.absent.items() if name != SICK]
     header = ["vectors", "data set", "basic", "published", "features", "published"]
     return ResultTable(
-        "de Souza et al. on ASSIN, full mode: Pearson / MSE on the test split", header, rows, notes, "reproduction"
+        "de Souza et al. on ASSIN, full mode: Pearson / MSE on the test split",
+        header,
+        rows,
+        notes,
+        "reproduction",
     )
 
 
@@ -74,11 +84,27 @@ def _threshold_table(reproduction: Reproduction, study: Study, lines: Lines) -> 
     for distance, figures in (ours or {"minkowski": {}}).items():
         for key in _SICK_MEASURES:
             theirs = published.SICK.get(key) if distance == "minkowski" else None
-            lines.append(["threshold", SICK, distance, key, figures.get(key), theirs, "" if ours else _ABSENT])
-    note = "Our encoder is MiniLM, and the paper's the Universal Sentence Encoder. Our false-match rates are on test."
+            lines.append(
+                [
+                    "threshold",
+                    SICK,
+                    distance,
+                    key,
+                    figures.get(key),
+                    theirs,
+                    "" if ours else _ABSENT,
+                ]
+            )
+    note = (
+        "Our encoder is MiniLM, and the paper's the Universal Sentence Encoder. "
+        "Our false-match rates are on test."
+    )
     notes = [note if ours else f"Our cells stay empty. {reproduction.absent[SICK]}"]
     return ResultTable(
-        "Cadamuro and Gruppo on SICK, with no features", ["distance", *_SICK_MEASURES.values()], rows, notes
+        "Cadamuro and Gruppo on SICK, with no features",
+        ["distance", *_SICK_MEASURES.values()],
+        rows,
+        notes,
     )
 
 
@@ -86,6 +112,8 @@ def report(reproduction: Reproduction, study: Study) -> list[ResultTable]:
     lines: Lines = []
     parts = [_souza_table, _graphs, *([_threshold_table] if SICK in reproduction.datasets else [])]
     tables = [table for part in parts if (table := part(reproduction, study, lines)).rows]
-    signed = signature(study, {}, [study[e.name] for e in reproduction.experiments() if e.name in study])
+    signed = signature(
+        study, {}, [study[e.name] for e in reproduction.experiments() if e.name in study]
+    )
     write_report(study.folder, "The two papers, reproduced", Table(_COLUMNS, lines), tables, signed)
     return tables

@@ -8,7 +8,12 @@ from assin_sts.text.normalisation import fold
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": "$<$", ">": "$>$", "|": r"\textbar{}", "\n": " "}
-_PLAIN_TITLES = {"p_holm": "p (Holm)", "cell": "Features", "dataset": "Data set", "cost_ms": "Cost (ms)"}
+_PLAIN_TITLES = {
+    "p_holm": "p (Holm)",
+    "cell": "Features",
+    "dataset": "Data set",
+    "cost_ms": "Cost (ms)",
+}
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,8 @@ class ResultTable:
     notes: list[str] = field(default_factory=list)
     label: str = ""  # for LaTeX's \ref
     bold: Collection[tuple[int, int]] = ()  # rows and columns of the best cells
-    caption: str = ""  # for a paper's readers, who know nothing of the commands; by default the title and the notes
+    # For a paper's readers, who know nothing of the commands; by default the title and the notes.
+    caption: str = ""
 
     def text(self) -> str:
         rows = [self.header, *self.rows]
@@ -31,22 +37,33 @@ class ResultTable:
         def escaped(cell: str) -> str:
             return re.sub(r"([\\|<*])", r"\\\1", cell)
 
-        rows = [list(map(escaped, self.header)), ["---"] * len(self.header), *self._cells(escaped, "**{}**")]
+        rows = [
+            list(map(escaped, self.header)),
+            ["---"] * len(self.header),
+            *self._cells(escaped, "**{}**"),
+        ]
         table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         return "\n\n".join([f"## {escaped(self.title)}", table, *map(escaped, self.notes)])
 
     def _cells(self, escaped: Callable[[str], str], bold: str) -> list[list[str]]:
         return [
-            [bold.format(escaped(cell)) if (i, j) in self.bold else escaped(cell) for j, cell in enumerate(row)]
+            [
+                bold.format(escaped(cell)) if (i, j) in self.bold else escaped(cell)
+                for j, cell in enumerate(row)
+            ]
             for i, row in enumerate(self.rows)
         ]
 
     def latex(self) -> str:
         """It needs no package."""
-        titles = [_PLAIN_TITLES.get(name, name[:1].upper() + name[1:].replace("_", " ")) for name in self.header]
+        titles = [
+            _PLAIN_TITLES.get(name, name[:1].upper() + name[1:].replace("_", " "))
+            for name in self.header
+        ]
         rows = [list(map(_latex, titles)), *self._cells(_latex, r"\textbf{{{}}}")]
         header, *lines = (" & ".join(row) + r" \\" for row in rows)
-        size = r"\scriptsize" if len(self.header) > 6 else r"\footnotesize"  # so that it fits an article's page
+        # So that it fits an article's page.
+        size = r"\scriptsize" if len(self.header) > 6 else r"\footnotesize"
         label = re.sub(r"[^a-z0-9]+", "-", fold(self.label or self.title)).strip("-")
         return "\n".join(
             [
@@ -61,8 +78,13 @@ class ResultTable:
 
 
 def _latex(text: str) -> str:
-    """With real minus signs. A row that starts with a bracket or a star would be read as part of the line break."""
-    escaped = re.sub(r"[\\~^<>|&%$#_{}\n]", lambda found: _LATEX.get(found[0], "\\" + found[0]), text)
+    """With real minus signs.
+
+    A row that starts with a bracket or a star would be read as part of the line break.
+    """
+    escaped = re.sub(
+        r"[\\~^<>|&%$#_{}\n]", lambda found: _LATEX.get(found[0], "\\" + found[0]), text
+    )
     escaped = re.sub(r"(?<![\w-])-(?=\.?\d)", "$-$", escaped).replace("--", "-{}-")
     return re.sub(r"^[\[*]", lambda found: f"{{{found[0]}}}", re.sub("[^\x20-\xff]", "?", escaped))
 

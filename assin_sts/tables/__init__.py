@@ -40,12 +40,16 @@ _WRITERS = {
 }
 
 
-def read_table(path: Path, options: ReadOptions | None = None, expected: Collection[str] = ()) -> Table:
+def read_table(
+    path: Path, options: ReadOptions | None = None, expected: Collection[str] = ()
+) -> Table:
     """Read a table. `expected` holds column names that help to tell the header from a title."""
     return Table.joined(read_chunks(path, options, expected))
 
 
-def read_chunks(path: Path, options: ReadOptions | None = None, expected: Collection[str] = ()) -> Iterator[Table]:
+def read_chunks(
+    path: Path, options: ReadOptions | None = None, expected: Collection[str] = ()
+) -> Iterator[Table]:
     """The table as one or more tables, each with the header and the next rows."""
     with opened(path) as source:
         start = source.start()
@@ -67,9 +71,15 @@ def read_chunks(path: Path, options: ReadOptions | None = None, expected: Collec
 
 
 def check_output(
-    path: Path, inputs: Iterable[Path | None] = (), also: Collection[str] = (), over_labels: bool = False
+    path: Path,
+    inputs: Iterable[Path | None] = (),
+    also: Collection[str] = (),
+    over_labels: bool = False,
 ) -> None:
-    """Refuse an output path before the work starts. `also` holds other extensions that are allowed."""
+    """Refuse an output path before the work starts.
+
+    `also` holds other extensions that are allowed.
+    """
     _check_name(path, inputs, also)
     check_writable(path)
     if not over_labels and (labels := labels_in(path)):
@@ -89,11 +99,17 @@ def write_table(table: Table, path: Path) -> None:
 
 
 def write_output(chunks: Iterable[Table], path: Path, users_columns: Sequence[str] = ()) -> int:
-    """As `write_chunks`, for a file that the user named. An earlier file that was edited is kept."""
+    """As `write_chunks`, for a file that the user named.
+
+    An earlier file that was edited is kept.
+    """
     chunks = iter(chunks)
     first = next(chunks)
     own_columns = [
-        name for sheet in (first, *first.more_sheets.values()) for name in sheet.header if name not in users_columns
+        name
+        for sheet in (first, *first.more_sheets.values())
+        for name in sheet.header
+        if name not in users_columns
     ]
     staging = partial(replacing, own_columns=own_columns, users_columns=users_columns)
     return write_chunks(chain([first], chunks), path, staging)
@@ -121,7 +137,11 @@ def write_chunks(chunks: Iterable[Table], path: Path, staging: Staging = staged)
         kept = free_path(path.with_suffix(".csv"), "new")
         _write(map(for_spreadsheet, tables), kept, staging)
     raise AssinError(
-        "unfit_for_workbook", path=path, rows=workbook_writer.MAX_ROWS, characters=workbook_writer.MAX_CELL, kept=kept
+        "unfit_for_workbook",
+        path=path,
+        rows=workbook_writer.MAX_ROWS,
+        characters=workbook_writer.MAX_CELL,
+        kept=kept,
     )
 
 

@@ -25,7 +25,11 @@ _SAMPLE_LINES = 100
 def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Iterator[Table]:
     text, path = TextFile(source, options.encoding), source.path
     early = list(islice(text.lines(), _SAMPLE_LINES))
-    if re.match(r"\s*<(!doctype|!--|\?xml|(html|table|head|body|meta|style|div)\b)", "".join(early), re.IGNORECASE):
+    if re.match(
+        r"\s*<(!doctype|!--|\?xml|(html|table|head|body|meta|style|div)\b)",
+        "".join(early),
+        re.IGNORECASE,
+    ):
         raise AssinError("web_page_table", path=path)
     csv.field_size_limit(max(csv.field_size_limit(), min(source.file.stat().st_size, 2**31 - 1)))
     hint = _EXCEL_HINT.fullmatch(early[0]) if early else None
@@ -34,14 +38,20 @@ def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Ite
     spaced = f'{separator} "' in "".join(early) and f'{separator}"' not in "".join(early)
     rules: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
     quoting, width = _quoting_and_width(text, rules)
-    records: Iterable[NumberedRow] = islice(_records(text.lines(), quoting=quoting, **rules), bool(hint), None)
+    records: Iterable[NumberedRow] = islice(
+        _records(text.lines(), quoting=quoting, **rules), bool(hint), None
+    )
     records = ((number, list(map(formulas.unguarded, cells))) for number, cells in records)
 
-    dialect = Dialect("," if separator == NO_SEPARATOR else separator, bom=not text.is_plain or separator == ";")
+    dialect = Dialect(
+        "," if separator == NO_SEPARATOR else separator, bom=not text.is_plain or separator == ";"
+    )
     chunks = assemble(path, records, width, expected, dialect, options.no_header)
     first = next(chunks)
     known = options.decimal or usual_decimal_mark(first)
-    dialect = replace(dialect, decimal=known or ("," if separator == ";" else "."), decimal_is_known=bool(known))
+    dialect = replace(
+        dialect, decimal=known or ("," if separator == ";" else "."), decimal_is_known=bool(known)
+    )
     return (replace(table, dialect=dialect) for table in chain([first], chunks))
 
 
@@ -50,7 +60,10 @@ def _records(lines: Iterable[str], **rules: Any) -> Iterator[NumberedRow]:
 
 
 def _quoting_and_width(text: TextFile, rules: dict[str, Any]) -> tuple[int, int]:
-    """Check the whole file before any row is used. The width reaches to the last filled cell of any row."""
+    """Check the whole file before any row is used.
+
+    The width reaches to the last filled cell of any row.
+    """
     separator = rules["delimiter"]
     line_end = next(text.lines(), "")[-2:]
     width = 0
@@ -68,11 +81,17 @@ def _quoting_and_width(text: TextFile, rules: dict[str, Any]) -> tuple[int, int]
             raise AssinError("stray_quotes", path=text.path, first=strays[0], last=last)
         return csv.QUOTE_MINIMAL, width
     except csv.Error:
-        # Tab-separated corpora and typed lists leave quotes bare. That reading is safe if every line fits.
-        widths = {len(cells) for _, cells in _records(text.lines(), quoting=csv.QUOTE_NONE, **rules) if cells}
+        # Tab-separated corpora and typed lists leave quotes bare. That reading is safe if every
+        # line fits.
+        widths = {
+            len(cells)
+            for _, cells in _records(text.lines(), quoting=csv.QUOTE_NONE, **rules)
+            if cells
+        }
         if separator != "," and len(widths) == 1:
             return csv.QUOTE_NONE, widths.pop()
-    # Excel reads `"Bar do Zé" Ltda` as one cell. That reading is safe if no cell then runs past its line.
+    # Excel reads `"Bar do Zé" Ltda` as one cell. That reading is safe if no cell then runs past its
+    # line.
     for rows, cells in _records((line.rstrip("\r\n") + "\n" for line in text.lines()), **rules):
         if any("\n" in cell for cell in cells):
             raise AssinError("unclosed_quote", path=text.path, row=rows)
@@ -81,13 +100,17 @@ def _quoting_and_width(text: TextFile, rules: dict[str, Any]) -> tuple[int, int]
 
 
 def _swallowed_rows(cells: list[str], separator: str, line_end: str) -> int:
-    """Two stray quotes make one cell of all the rows between them. Its lines look like whole rows."""
+    """Two stray quotes make one cell of all the rows between them.
+
+    Its lines look like whole rows.
+    """
     joined = separator.join(cells)
     if line_end == "\r\n" and line_end not in joined:  # a spreadsheet breaks a cell with LF alone
         return 0
     cell = next(cell for cell in cells if "\n" in cell or "\r" in cell)
     lines = re.split(r"\r\n?|\n", joined)
-    if len(cells) == 1:  # any line is a whole row, so the last quote must stand as an inch mark does
+    # Any line is a whole row, so the last quote must stand as an inch mark does.
+    if len(cells) == 1:
         return len(lines) - 1 if re.search(r"(?<![\d-])\d\d?$", cell) else 0
     whole = sum(line.count(separator) == len(cells) - 1 and line[0] != separator for line in lines)
     is_prose = cell.count(f"{separator} ") == cell.count(separator)
@@ -117,7 +140,11 @@ def _written(number: float, decimal: str) -> str:
 def write_stream(chunks: Iterable[Table], file: TextIO) -> None:
     chunks = iter(chunks)
     first = next(chunks)
-    separator, decimal, risky = first.dialect.separator, first.dialect.decimal, formulas.FIRST_CHARACTERS
+    separator, decimal, risky = (
+        first.dialect.separator,
+        first.dialect.decimal,
+        formulas.FIRST_CHARACTERS,
+    )
 
     def show(cell: Cell) -> str:
         if isinstance(cell, float):
@@ -129,10 +156,18 @@ def write_stream(chunks: Iterable[Table], file: TextIO) -> None:
         return formulas.guarded(cell)
 
     def line(row: Sequence[Cell]) -> str:
-        """Quoted as RFC 4180 says. `csv.writer` gives the same, but it would take a tenth of a large match's time."""
-        cells = [c if type(c) is str and c[:1] not in risky else str(c) if type(c) is int else show(c) for c in row]
+        """Quoted as RFC 4180 says.
+
+        `csv.writer` gives the same, but it would take a tenth of a large match's time.
+        """
+        cells = [
+            c if type(c) is str and c[:1] not in risky else str(c) if type(c) is int else show(c)
+            for c in row
+        ]
         quoted = [
-            '"' + c.replace('"', '""') + '"' if separator in c or '"' in c or "\n" in c or "\r" in c else c
+            '"' + c.replace('"', '""') + '"'
+            if separator in c or '"' in c or "\n" in c or "\r" in c
+            else c
             for c in cells
         ]
         text = separator.join(quoted)

@@ -4,7 +4,8 @@ import re
 
 _NUMBER = r"""[\d.,]*\s*%?$ | \s*R\$\s*[\d.,]+$ | [\d.,]+[eE][+-]?\d+$
     | -+$ | (?<=-)\s?\d+(?:\s\d{3})*(?:[.,]\d+)*$"""
-# A cell that has apostrophes before such a start gets one more, so that reading can tell ours from its own.
+# A cell that has apostrophes before such a start gets one more, so that reading can tell ours from
+# its own.
 _FORMULA = re.compile(rf"'*\s*(?:[=@]|[+-](?!{_NUMBER}))", re.VERBOSE)
 FIRST_CHARACTERS = frozenset("'=@+- \t\r\n")
 

@@ -1,4 +1,6 @@
-"""Turn the rows of a sheet or text file into a table: find the header under any title, or see that there is none."""
+"""Turn the rows of a sheet or text file into a table: find the header under any title, or see that
+there is none.
+"""
 
 import re
 from collections import Counter
@@ -15,16 +17,19 @@ NumberedRow = tuple[int, list[str]]  # the row's number in the file, and its cel
 HEADER_SEARCH_ROWS = 30
 _COLUMN_WORDS = frozenset(
     """
-    aluno amount autor bairro beneficiario cargo categoria cep cidade city cliente cnpj cod codigo coluna company cpf
-    credor curso customer data date denominacao desc descricao description documento email empresa endereco entidade
-    estabelecimento estado fabricante favorecido fornecedor frase historico id instituicao item label logradouro marca
-    municipio name nome nota numero obs observacao ocupacao paciente pagador payee pergunta pessoa preco price product
-    produto qtd quantidade question razao resposta sacado sentence sentenca servico situacao status telefone termo
-    text texto tipo title titulo total uf valor value vencimento completo fantasia social
+    aluno amount autor bairro beneficiario cargo categoria cep cidade city cliente cnpj cod codigo
+    coluna company cpf credor curso customer data date denominacao desc descricao description
+    documento email empresa endereco entidade estabelecimento estado fabricante favorecido
+    fornecedor frase historico id instituicao item label logradouro marca municipio name nome nota
+    numero obs observacao ocupacao paciente pagador payee pergunta pessoa preco price product
+    produto qtd quantidade question razao resposta sacado sentence sentenca servico situacao status
+    telefone termo text texto tipo title titulo total uf valor value vencimento completo fantasia
+    social
     """.split()
 )
 _VALUE = re.compile(r"[(+-]?(?:R\$)?[\d .,/:*()+-]*\d[\d .,/:*()+-]*[DC%]?|\S+@\S+\.\w+")
-_PERIOD = re.compile(r"(?:\d\d?[/-])?(?:19|20)\d\d(?:[/.-]\d\d?)?")  # a year or a month can name a column
+# A year or a month can name a column.
+_PERIOD = re.compile(r"(?:\d\d?[/-])?(?:19|20)\d\d(?:[/.-]\d\d?)?")
 
 
 def filled(cells: list[str]) -> int:
@@ -53,9 +58,14 @@ def is_column_name(cell: str, exactly: bool = False) -> bool:
 
 
 def named_header(records: list[NumberedRow], expected: Collection[str]) -> int | None:
-    """The first of the early rows that has the most of the `expected` column names, if any has one."""
+    """The first of the early rows that has the most of the `expected` column names, if any
+    has one.
+    """
     keys = {column_key(name) for name in expected} - {""}
-    hits = [len(keys & {column_key(cell) for cell in cells}) for _, cells in records[:HEADER_SEARCH_ROWS]]
+    hits = [
+        len(keys & {column_key(cell) for cell in cells})
+        for _, cells in records[:HEADER_SEARCH_ROWS]
+    ]
     return hits.index(max(hits)) if any(hits) else None
 
 
@@ -69,23 +79,38 @@ def header_row(rows: list[list[str]]) -> int:
     """A title fills one cell, or few; the header fills about as many as the rows under it."""
     counts = list(map(filled, rows))
     usual = Counter(number for number in counts if number).most_common(1)[0][0]
-    row = next(row for row, number in enumerate(counts) if number >= max(min(usual, 2), (usual + 1) // 2))
+    row = next(
+        row for row, number in enumerate(counts) if number >= max(min(usual, 2), (usual + 1) // 2)
+    )
     names = [sum(map(is_column_name, cells)) for cells in rows]
     if row and counts[row - 1] and not names[row]:
         # pandas and R leave the name of the index column empty.
-        has_index = len(rows[row - 1]) == len(rows[row]) == counts[row - 1] + 1 and not rows[row - 1][0].strip()
+        has_index = (
+            len(rows[row - 1]) == len(rows[row]) == counts[row - 1] + 1
+            and not rows[row - 1][0].strip()
+        )
         if has_index or (_is_data(rows[row]) and len(rows[row - 1]) > 1 and names[row - 1]):
             return row - 1
-    # A row of merged cells that group the columns, or of notes such as "Conta:;123", is above the header.
-    is_note = [0 < sum(cell.strip().endswith(":") for cell in cells) < filled(cells) for cells in rows]
+    # A row of merged cells that group the columns, or of notes such as "Conta:;123", is above the
+    # header.
+    is_note = [
+        0 < sum(cell.strip().endswith(":") for cell in cells) < filled(cells) for cells in rows
+    ]
     for later in range(row + 1, len(rows) - 1):
         if counts[later] < max(usual, 2) or is_note[later] or _is_data(rows[later]):
             continue
-        has_gaps = not all(cell.strip() for cell in rows[row][1 : len(rows[later])]) or len(rows[row]) < counts[later]
+        has_gaps = (
+            not all(cell.strip() for cell in rows[row][1 : len(rows[later])])
+            or len(rows[row]) < counts[later]
+        )
         is_fuller = has_gaps and counts[later] > max(counts[row:later])
-        is_named = names[later] > names[row] or (is_fuller and (names[later] >= 2 or _is_data(rows[row])))
+        is_named = names[later] > names[row] or (
+            is_fuller and (names[later] >= 2 or _is_data(rows[row]))
+        )
         starts_block = not counts[later - 1] and names[later] == counts[later]
-        if ((is_fuller or starts_block) and is_named) or all(is_note[i] or not counts[i] for i in range(row, later)):
+        if ((is_fuller or starts_block) and is_named) or all(
+            is_note[i] or not counts[i] for i in range(row, later)
+        ):
             return later
     return row
 
@@ -102,7 +127,10 @@ def _shape(cell: str) -> str:
 
 def _is_surely_header(first: list[str], below: list[list[str]]) -> bool:
     """It has a usual name of a column, or a cell whose shape the cells under it do not have."""
-    if any(is_column_name(cell, exactly=True) for cell in first) or sum(map(is_column_name, first)) > 1:
+    if (
+        any(is_column_name(cell, exactly=True) for cell in first)
+        or sum(map(is_column_name, first)) > 1
+    ):
         return True
     shapes = {column: _shape(cell) for column, cell in enumerate(first) if cell.strip()}
     are_names = not {"words", "value"} & set(shapes.values())
@@ -110,7 +138,9 @@ def _is_surely_header(first: list[str], below: list[list[str]]) -> bool:
         under = [_shape(cells[column]) for cells in below if filled(cells[column : column + 1])]
         if shape != "value" and set(under) == {"value"}:
             return True
-        if shape.startswith("lower-case") and 4 * sum("lower-case" in one for one in under) < len(under):
+        if shape.startswith("lower-case") and 4 * sum("lower-case" in one for one in under) < len(
+            under
+        ):
             return True
         if are_names and (shape not in under or set(shapes.values()) == {"letter"}):
             return True
@@ -138,8 +168,12 @@ def _find_header(
         notice("title_skipped", path=path, header_line=early[start][0])
     if no_header:
         return start, []
-    if start and filled(rows[start - 1]) > 1:  # a name in a cell that is merged down from the row above
-        first = [name or above for name, above in zip(first, chain(rows[start - 1], repeat("")), strict=False)]
+    # A name in a cell that is merged down from the row above.
+    if start and filled(rows[start - 1]) > 1:
+        first = [
+            name or above
+            for name, above in zip(first, chain(rows[start - 1], repeat("")), strict=False)
+        ]
     return start + 1, list(map(str, first))
 
 
@@ -161,27 +195,52 @@ def assemble(
     dialect: Dialect,
     no_header: bool | None = None,
 ) -> Iterator[Table]:
-    """`width` is that of the widest row. As in a spreadsheet, cells beyond the header are in columns with no name."""
+    """`width` is that of the widest row.
+
+    As in a spreadsheet, cells beyond the header are in columns with no name.
+    """
     records = _trimmed(records)
     early = list(islice(records, HEADER_SEARCH_ROWS))
     if not early:
         raise AssinError("empty_table", path=path)
     start, names = _find_header(path, early, expected, no_header)
-    if width > len(names) > 0 and any(filled(cells[width - 1 :]) for _, cells in early[:start]):  # the title is wider
+    # The title is wider.
+    if width > len(names) > 0 and any(filled(cells[width - 1 :]) for _, cells in early[:start]):
         rest = list(records)
         width, records = (
             max(len(without_empty_end(cells)) for _, cells in [(0, names), *early[start:], *rest]),
             iter(rest),
         )
-    header = [*names, *[""] * (width - len(names))] if names else [f"column_{n}" for n in range(1, width + 1)]
-    width, table, blank, repeats, is_wider = len(header), Table(header, [], path, [], dialect), 0, 0, False
+    header = (
+        [*names, *[""] * (width - len(names))]
+        if names
+        else [f"column_{n}" for n in range(1, width + 1)]
+    )
+    width, table, blank, repeats, is_wider = (
+        len(header),
+        Table(header, [], path, [], dialect),
+        0,
+        0,
+        False,
+    )
     for line, cells in chain(early[start:], records):
         if names and cells == names:  # a report repeats its header on each page
             repeats += 1
             continue
-        if len(cells) > len(names) > 0 and not is_wider and (is_wider := bool(filled(cells[len(names) :]))):
+        if (
+            len(cells) > len(names) > 0
+            and not is_wider
+            and (is_wider := bool(filled(cells[len(names) :])))
+        ):
             separator = repr(dialect.separator)
-            warn("too_many_cells", path=path, line=line, cells=len(cells), width=len(names), separator=separator)
+            warn(
+                "too_many_cells",
+                path=path,
+                line=line,
+                cells=len(cells),
+                width=len(names),
+                separator=separator,
+            )
         if len(cells) != width:
             if width > 1 and len(cells) <= 1 and not filled(cells):
                 blank += 1

@@ -9,7 +9,16 @@ from typing import Any
 
 from assin_sts.errors import AssinError
 from assin_sts.tables.source import Source
-from assin_sts.tables.table import CHUNK, FOR_EXCEL, Cell, ReadOptions, Table, as_cell, typed, value_of
+from assin_sts.tables.table import (
+    CHUNK,
+    FOR_EXCEL,
+    Cell,
+    ReadOptions,
+    Table,
+    as_cell,
+    typed,
+    value_of,
+)
 from assin_sts.tables.text_file import TextFile
 
 
@@ -21,7 +30,13 @@ def _objects(text: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
             continue
         try:
             item = decoder.decode(line)
-            yield number, {key: json.loads(line)[key] if isinstance(v, dict | list) else v for key, v in item.items()}
+            yield (
+                number,
+                {
+                    key: json.loads(line)[key] if isinstance(v, dict | list) else v
+                    for key, v in item.items()
+                },
+            )
         except (ValueError, AttributeError, RecursionError):
             raise AssinError("not_a_json_object", path=text.path, number=number) from None
 
@@ -33,7 +48,9 @@ def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Ite
         raise AssinError("empty_json_lines", path=path)
     objects = _objects(text)
     while chunk := dict(islice(objects, CHUNK)):
-        rows: list[list[Cell]] = [[as_cell(item.get(key)) for key in header] for item in chunk.values()]
+        rows: list[list[Cell]] = [
+            [as_cell(item.get(key)) for key in header] for item in chunk.values()
+        ]
         yield Table(header, rows, path, list(chunk), FOR_EXCEL)
 
 
@@ -54,4 +71,6 @@ def json_objects(table: Table) -> list[dict[str, Any]]:
 def write(chunks: Iterable[Table], path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
         for table in chunks:
-            file.writelines(json.dumps(item, ensure_ascii=False) + "\n" for item in json_objects(table))
+            file.writelines(
+                json.dumps(item, ensure_ascii=False) + "\n" for item in json_objects(table)
+            )

@@ -14,7 +14,9 @@ _DECIMAL = re.compile(r"[+-]?\d+([.,])\d+", re.ASCII)
 def _sure_marks(cells: list[str]) -> list[str]:
     """The marks that can only be decimal: that of `4,5`, and not that of `1.234`."""
     return [
-        found[1] for cell in cells if (found := _DECIMAL.fullmatch(cell)) and not _COULD_BE_THOUSANDS.fullmatch(cell)
+        found[1]
+        for cell in cells
+        if (found := _DECIMAL.fullmatch(cell)) and not _COULD_BE_THOUSANDS.fullmatch(cell)
     ]
 
 
@@ -23,7 +25,9 @@ def usual_decimal_mark(table: Table) -> str | None:
     return max(".,", key=marks.count) if marks else None
 
 
-def parse_numbers(table: Table, column: int, rows: list[int], decimal: str | None = None) -> list[float]:
+def parse_numbers(
+    table: Table, column: int, rows: list[int], decimal: str | None = None
+) -> list[float]:
     """The numbers in some rows of a column. A mark that may separate thousands is never guessed."""
     every = table.cells(column)
     cells = [every[row].strip().removeprefix("'").replace("−", "-") for row in rows]

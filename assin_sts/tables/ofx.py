@@ -20,12 +20,16 @@ _HEADER = ["date", "description", "amount", "number", "id"]
 _FREE_TEXTS = {"name", "extdname", "memo"}
 # The tags that OFX allows in a transaction. Inside a free text, any other one is part of that text.
 _IN_TRANSACTION = _FREE_TEXTS | set(
-    """stmttrn trntype dtposted dtuser dtavail trnamt fitid correctfitid correctaction srvrtid checknum
+    """
+    stmttrn trntype dtposted dtuser dtavail trnamt fitid correctfitid correctaction srvrtid checknum
     refnum sic payeeid payee addr1 bankacctto ccacctto imagedata currency origcurrency inv401source
-    loanpmtinfo""".split()
+    loanpmtinfo
+    """.split()
 )
 # CDATA; a `<` that starts no tag; and an `&` that starts no entity.
-_UNESCAPED = re.compile(r"<!\[CDATA\[(?P<cdata>.*?)\]\]>|<(?!/?[a-zA-Z][\w.]*\s*/?>|!--)|&(?!#?\w+;)", re.DOTALL)
+_UNESCAPED = re.compile(
+    r"<!\[CDATA\[(?P<cdata>.*?)\]\]>|<(?!/?[a-zA-Z][\w.]*\s*/?>|!--)|&(?!#?\w+;)", re.DOTALL
+)
 
 
 def is_ofx(source: Source) -> bool:
@@ -80,7 +84,9 @@ def read(source: Source, options: ReadOptions, expected: Collection[str]) -> Ite
     statement = _Statement()
     statement.feed(_UNESCAPED.sub(_escaped, body[1]))
     statement.close()
-    transactions = [{tag: field.strip() for tag, field in fields.items()} for fields in statement.transactions]
+    transactions = [
+        {tag: field.strip() for tag, field in fields.items()} for fields in statement.transactions
+    ]
     if not transactions:
         raise AssinError("empty_ofx", path=source.path)
     amounts = {fields.get("trnamt", "") for fields in transactions}

@@ -1,4 +1,6 @@
-"""Replace a user's output file. Only a file that this program wrote, and nobody changed, gets no copy.
+"""Replace a user's output file.
+
+Only a file that this program wrote, and nobody changed, gets no copy.
 
 The cache has a record of each output. Without that record, the file counts as the user's own.
 """
@@ -46,7 +48,9 @@ def is_unchanged(path: Path, users_columns: Sequence[str] = ()) -> bool:
 def keep_copy(path: Path, note: str = "old") -> None:
     """Copy the file to a name such as `matches.old-1.csv`, unless such a copy exists already."""
     copies = [
-        other for other in path.parent.iterdir() if other.name.startswith((f"{path.stem}.old-", f"{path.stem}.marks-"))
+        other
+        for other in path.parent.iterdir()
+        if other.name.startswith((f"{path.stem}.old-", f"{path.stem}.marks-"))
     ]
     if any(filecmp.cmp(path, other, shallow=False) for other in copies):
         return
@@ -57,7 +61,9 @@ def keep_copy(path: Path, note: str = "old") -> None:
 
 
 @contextmanager
-def replacing(path: Path, own_columns: Sequence[str] = (), users_columns: Sequence[str] = ()) -> Iterator[Path]:
+def replacing(
+    path: Path, own_columns: Sequence[str] = (), users_columns: Sequence[str] = ()
+) -> Iterator[Path]:
     """As `staged`, for a file that a user may have edited."""
     with staged(path) as draft:
         yield draft

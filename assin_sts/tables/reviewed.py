@@ -14,7 +14,10 @@ from assin_sts.text.normalisation import fold
 REVIEWED_HEADER = ("left_row", "right_row", "text_a", "text_b", "nearest_row", "reviewed")
 # The first names that each kind of output adds, and the names that may follow them.
 _ADDED = [
-    (("left_row", "right_row"), "rank score decision reviewed text_a text_b probability reason settled".split()),
+    (
+        ("left_row", "right_row"),
+        "rank score decision reviewed text_a text_b probability reason settled".split(),
+    ),
     (
         ("cluster", "probability", "reason"),
         "decision own_row nearest_row nearest_text reviewed standard source_file".split(),
@@ -24,7 +27,9 @@ _ADDED = [
 ]
 _HEADER_BYTES = 1 << 20
 VERDICTS = {
-    **dict.fromkeys(["1", "1.0", "1,0", "yes", "y", "sim", "s", "true", "verdadeiro", "match"], True),
+    **dict.fromkeys(
+        ["1", "1.0", "1,0", "yes", "y", "sim", "s", "true", "verdadeiro", "match"], True
+    ),
     **dict.fromkeys(["0", "0.0", "0,0", "no", "n", "nao", "false", "falso", "none"], False),
 }
 
@@ -38,7 +43,8 @@ OTHER_PARTNER = "other_partner"
 def is_output(table: Table) -> bool:
     """Whether `match` or `dedupe` wrote this table, in any release."""
     return last_named(table, "reviewed") is not None and (
-        is_dedupe_output(table) or all(table.find([name]) is not None for name in ("text_a", "text_b"))
+        is_dedupe_output(table)
+        or all(table.find([name]) is not None for name in ("text_a", "text_b"))
     )
 
 
@@ -60,7 +66,9 @@ def with_review_sheet(table: Table) -> Table:
     names = ("own_row", "nearest_row") if is_dedupe_output(table) else ("left_row", "right_row")
 
     def pairs(of: Table) -> list[tuple[str, ...]]:
-        places = (last_named(of, name) if is_dedupe_output(of) else of.find([name]) for name in names)
+        places = (
+            last_named(of, name) if is_dedupe_output(of) else of.find([name]) for name in names
+        )
         return list(zip(*(of.cells(place) for place in places if place is not None), strict=True))
 
     column, lines = reviewed_column(table), {pair: row for row, pair in enumerate(pairs(table))}
@@ -69,7 +77,9 @@ def with_review_sheet(table: Table) -> Table:
         if not answer:
             continue
         earlier = fold(str(rows[lines[pair]][column] or "").strip()) if pair in lines else None
-        if earlier is None or (earlier and VERDICTS.get(earlier, earlier) != VERDICTS.get(fold(answer), fold(answer))):
+        if earlier is None or (
+            earlier and VERDICTS.get(earlier, earlier) != VERDICTS.get(fold(answer), fold(answer))
+        ):
             raise AssinError("sheets_disagree", place=sheet.where(row, 0))
         rows[lines[pair]][column] = answer
     return replace(table, rows=rows)
@@ -96,7 +106,9 @@ def _answers(sheet: Table) -> list[str]:
     if OTHER_PARTNER not in sheet.header:
         return answers
     codes = [cell.strip() for cell in sheet.cells(sheet.header.index(OTHER_PARTNER))]
-    return [CODE_MARK + code if code else answer for answer, code in zip(answers, codes, strict=True)]
+    return [
+        CODE_MARK + code if code else answer for answer, code in zip(answers, codes, strict=True)
+    ]
 
 
 def read_verdict(table: Table, row: int, column: int) -> bool:
@@ -108,8 +120,15 @@ def read_verdict(table: Table, row: int, column: int) -> bool:
 
 
 def last_named(table: Table, name: str) -> int | None:
-    """The place of a column that this program added. It has a number after its name if the input had that name."""
-    places = [place for place, title in enumerate(table.header) if re.fullmatch(rf"{name}(_\d+)?", title.strip())]
+    """The place of a column that this program added.
+
+    It has a number after its name if the input had that name.
+    """
+    places = [
+        place
+        for place, title in enumerate(table.header)
+        if re.fullmatch(rf"{name}(_\d+)?", title.strip())
+    ]
     return places[-1] if places else None
 
 
@@ -124,7 +143,11 @@ def added_columns(table: Table) -> set[int]:
     names = [re.sub(r"_\d+$", "", title.strip()) for title in table.header]
     places: set[int] = set()
     for signature, others in _ADDED:
-        starts = [place for place in range(len(names)) if tuple(names[place : place + len(signature)]) == signature]
+        starts = [
+            place
+            for place in range(len(names))
+            if tuple(names[place : place + len(signature)]) == signature
+        ]
         ours = [place for place, name in enumerate(names) if name in (*signature, *others)]
         places.update(place for place in ours if starts and place >= starts[0])
     return places if len(places) < len(names) else set()
@@ -134,7 +157,9 @@ def count_labels(table: Table) -> int:
     if "left_row" in table.header and "reviewed" in table.header:
         column: int | None = table.header.index("reviewed")
     else:
-        column = last_named(table, "reviewed") if last_named(table, "nearest_row") is not None else None
+        column = (
+            last_named(table, "reviewed") if last_named(table, "nearest_row") is not None else None
+        )
     return 0 if column is None else sum(bool(cell.strip()) for cell in table.cells(column))
 
 
@@ -145,11 +170,15 @@ def labels_in(path: Path) -> int:
 
 @lru_cache(maxsize=4)
 def _labels_in(path: Path, checksum: str) -> int:
-    """A command asks before its work and after it. The checksum tells whether someone saved the file in between."""
+    """A command asks before its work and after it.
+
+    The checksum tells whether someone saved the file in between.
+    """
     from assin_sts.tables import read_chunks
 
     if path.suffix.lower() in (".csv", ".tsv"):
-        with path.open("rb") as file:  # a large file is not read to its end if its header has no such column
+        # A large file is not read to its end if its header has no such column.
+        with path.open("rb") as file:
             if b"reviewed" not in file.read(_HEADER_BYTES).replace(b"\0", b""):
                 return 0
     labels = 0

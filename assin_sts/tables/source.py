@@ -16,7 +16,11 @@ from assin_sts.errors import AssinError
 
 STANDARD_INPUT = Path("-")
 MAX_UNPACKED = 1 << 30
-_OPENERS: dict[bytes, Callable[[Path], Any]] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_OPENERS: dict[bytes, Callable[[Path], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 
 
 class Source(NamedTuple):
@@ -36,21 +40,34 @@ def opened(path: Path) -> Iterator[Source]:
     with TemporaryDirectory() as folder:
         if path == STANDARD_INPUT:
             source = _copied(path, sys.stdin.buffer, Path(folder, "input"))
-        opener = next((opener for start, opener in _OPENERS.items() if source.start().startswith(start)), None)
+        opener = next(
+            (opener for start, opener in _OPENERS.items() if source.start().startswith(start)), None
+        )
         try:
             if opener:
                 with opener(source.file) as packed:
                     source = _copied(path, packed, Path(folder, "table" + Path(path.stem).suffix))
             elif path.suffix.lower() == ".zip":
                 source = _only_member(path, Path(folder))
-        except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        except (
+            OSError,
+            EOFError,
+            RuntimeError,
+            zlib.error,
+            lzma.LZMAError,
+            zipfile.BadZipFile,
+        ) as error:
             raise AssinError("damaged_archive", path=path, error=error) from None
         yield source
 
 
 def _only_member(path: Path, folder: Path) -> Source:
     with zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
+        names = [
+            name
+            for name in archive.namelist()
+            if not name.endswith("/") and not name.startswith("__MACOSX")
+        ]
         if len(names) != 1:
             raise AssinError("several_in_archive", path=path, files=len(names))
         with archive.open(names[0]) as member:

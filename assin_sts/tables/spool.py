@@ -11,7 +11,8 @@ from assin_sts.tables.table import Table
 @contextmanager
 def spooled(chunks: Iterable[Table]) -> Iterator[tuple[Iterator[Table], int]]:
     """The same chunks again, and how many rows they have."""
-    with SpooledTemporaryFile(16 << 20) as file:  # nameless, so what is unpickled is what was written here
+    # Nameless, so what is unpickled is what was written here.
+    with SpooledTemporaryFile(16 << 20) as file:
         sizes = []
         for chunk in chunks:
             file.write(pickle.dumps(chunk))

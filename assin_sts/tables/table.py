@@ -21,7 +21,9 @@ CHUNK = 8192  # rows that a reader gives at a time
 
 
 class Typed(str):
-    """A cell's text, which remembers the number, date or other value that its file held, to be written back."""
+    """A cell's text, which remembers the number, date or other value that its file held, to be
+    written back.
+    """
 
     value: Any
     style: Any  # Excel's number format, or Parquet's type
@@ -38,22 +40,30 @@ def typed(text: str, value: Any, style: Any = None) -> Typed:
 
 
 def has_lost_digits(cell: Cell) -> bool:
-    """Whether a long number, such as an invoice key, was stored as a float, which keeps its first digits only."""
+    """Whether a long number, such as an invoice key, was stored as a float, which keeps its first
+    digits only.
+    """
     return isinstance(cell, Typed) and isinstance(cell.value, float) and "e+" in cell
 
 
 def as_cell(value: Any, style: Any = None) -> str:
     if isinstance(value, str):
         return value
-    if value is None or (isinstance(value, float) and math.isnan(value)):  # NaN is how pandas saves an empty cell
+    # NaN is how pandas saves an empty cell.
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return typed("", value, style)
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
-        return typed(str(int(value)), value, style)  # a column of whole numbers with a gap is often stored as floats
+        # A column of whole numbers with a gap is often stored as floats.
+        return typed(str(int(value)), value, style)
     if isinstance(value, dict | list | bool):
         return typed(json.dumps(value, ensure_ascii=False, default=str), value, style)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return typed(value.date().isoformat(), value, style)
-    return typed(value.decode("utf-8", "backslashreplace") if isinstance(value, bytes) else str(value), value, style)
+    return typed(
+        value.decode("utf-8", "backslashreplace") if isinstance(value, bytes) else str(value),
+        value,
+        style,
+    )
 
 
 def value_of(cell: Cell) -> Any:
@@ -79,7 +89,8 @@ class Dialect:
     separator: str = ","
     decimal: str = "."
     bom: bool = False
-    decimal_is_known: bool = False  # False if nothing in the file or the options shows the decimal mark
+    # False if nothing in the file or the options shows the decimal mark.
+    decimal_is_known: bool = False
     is_of_text_file: bool = True  # False for a format that has no separator and no decimal mark
     date_order: str | None = None  # dmy or mdy, if the user gave it
 
@@ -102,7 +113,9 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for name, choices in (("decimal", [".", ","]), ("date_order", ["dmy", "mdy"])):
             if getattr(self, name) not in (None, *choices):
-                raise AssinError("bad_choice", option=Option(name), choices=list(map(repr, choices)))
+                raise AssinError(
+                    "bad_choice", option=Option(name), choices=list(map(repr, choices))
+                )
 
 
 def column_key(name: str) -> str:
@@ -115,16 +128,21 @@ class Table:
     header: list[str]
     rows: list[list[Cell]]
     path: Path | None = None
-    lines: list[int] = field(default_factory=list)  # each row's number as the user's editor shows it
+    # Each row's number as the user's editor shows it.
+    lines: list[int] = field(default_factory=list)
     dialect: Dialect = Dialect()
-    more_sheets: Mapping[str, "Table"] = field(default_factory=dict)  # for a workbook, after this table
+    # For a workbook, after this table.
+    more_sheets: Mapping[str, "Table"] = field(default_factory=dict)
     # The columns that a person fills in, each with its choices. A workbook opens at such a sheet.
     form: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @staticmethod
     def joined(chunks: Iterable["Table"]) -> "Table":
         parts = list(chunks)
-        rows, lines = [row for part in parts for row in part.rows], [line for part in parts for line in part.lines]
+        rows, lines = (
+            [row for part in parts for row in part.rows],
+            [line for part in parts for line in part.lines],
+        )
         return replace(parts[0], rows=rows, lines=lines)
 
     def read_with(self, options: ReadOptions) -> "Table":
@@ -138,11 +156,16 @@ class Table:
 
     def split(self, size: int) -> list["Table"]:
         starts = range(0, max(len(self.rows), 1), size)
-        return [replace(self, rows=self.rows[i : i + size], lines=self.lines[i : i + size]) for i in starts]
+        return [
+            replace(self, rows=self.rows[i : i + size], lines=self.lines[i : i + size])
+            for i in starts
+        ]
 
     def take(self, rows: Sequence[int]) -> "Table":
         return replace(
-            self, rows=[self.rows[i] for i in rows], lines=[self.lines[i] for i in rows] if self.lines else []
+            self,
+            rows=[self.rows[i] for i in rows],
+            lines=[self.lines[i] for i in rows] if self.lines else [],
         )
 
     def where(self, row: int, column: int | None = None) -> Message:
@@ -162,7 +185,13 @@ class Table:
                 i for i, title in enumerate(self.header) if column_key(title) == column_key(name)
             ]
             if len(found) > 1:
-                raise AssinError("repeated_column", path=self.path, first=found[0] + 1, second=found[1] + 1, name=name)
+                raise AssinError(
+                    "repeated_column",
+                    path=self.path,
+                    first=found[0] + 1,
+                    second=found[1] + 1,
+                    name=name,
+                )
             if found:
                 return found[0]
         return None
@@ -171,7 +200,9 @@ class Table:
         column = self.find(names)
         if column is None:
             titles = ", ".join(f"'{title[:40]}'" for title in self.header[:20])
-            raise AssinError("no_column", path=self.path, name=names[0], titles=titles, option=option)
+            raise AssinError(
+                "no_column", path=self.path, name=names[0], titles=titles, option=option
+            )
         return column
 
     def distinct_header(self) -> list[str]:
@@ -181,7 +212,10 @@ class Table:
         return header
 
     def new_names(self, names: Iterable[str]) -> list[str]:
-        """For columns to add. A name that is taken gets a number, so no input column is overwritten."""
+        """For columns to add.
+
+        A name that is taken gets a number, so no input column is overwritten.
+        """
         header = list(self.header)
         for name in names:
             header.append(free_name(name, header))
@@ -189,7 +223,9 @@ class Table:
                 notice("column_renamed", path=self.path, name=name, new=header[-1])
         return header[len(self.header) :]
 
-    def with_columns(self, columns: Mapping[str, Sequence[Cell]], names: Sequence[str] = ()) -> "Table":
+    def with_columns(
+        self, columns: Mapping[str, Sequence[Cell]], names: Sequence[str] = ()
+    ) -> "Table":
         """`names` are those that `new_names` gave for an earlier chunk."""
         rows = [[*row, *added] for row, *added in zip(self.rows, *columns.values(), strict=True)]
         return replace(self, header=[*self.header, *(names or self.new_names(columns))], rows=rows)

@@ -10,7 +10,8 @@ from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import notice, warn
 from assin_sts.tables.source import Source
 
-# The last three are what Excel writes as "CSV", "CSV (Macintosh)" and "CSV (MS-DOS)" in Brazil and Portugal.
+# The last three are what Excel writes as "CSV", "CSV (Macintosh)" and "CSV (MS-DOS)" in Brazil and
+# Portugal.
 _ENCODINGS = [
     "ascii",
     "utf-8",
@@ -30,7 +31,9 @@ _SUSPECT = re.compile("[Ã√├\udc80-\udcff]")
 
 def _detected(source: Source) -> str | None:
     found = chardet.detect(
-        source.start(min(source.file.stat().st_size, _SAMPLE)), max_bytes=_SAMPLE, include_encodings=_ENCODINGS
+        source.start(min(source.file.stat().st_size, _SAMPLE)),
+        max_bytes=_SAMPLE,
+        include_encodings=_ENCODINGS,
     )["encoding"]
     return "utf-8" if found == "ascii" else found
 
@@ -53,15 +56,21 @@ class TextFile:
             self._show_a_word(found)
 
     def _show_a_word(self, encoding: str) -> None:
-        """The choice may rest on one letter, so the user sees how the first accented word was read."""
+        """The choice may rest on one letter, so the user sees how the first accented word
+        was read.
+        """
         for row, line in enumerate(self.lines(), start=1):
-            if not line.isascii() and (word := re.search(r"\w{0,20}[^\0-\x7f][^\s,;|]{0,20}", line)):
+            if not line.isascii() and (
+                word := re.search(r"\w{0,20}[^\0-\x7f][^\s,;|]{0,20}", line)
+            ):
                 notice("encoding_chosen", path=self.path, encoding=encoding, word=word[0], row=row)
                 return
 
     def lines(self) -> Iterator[str]:
         """With their ends, and without a byte-order mark."""
-        with self._source.file.open(encoding=self._encoding, errors="surrogateescape", newline="") as file:
+        with self._source.file.open(
+            encoding=self._encoding, errors="surrogateescape", newline=""
+        ) as file:
             number = 0
             try:
                 for number, line in enumerate(file, start=1):
@@ -69,7 +78,9 @@ class TextFile:
                         self._check(line, number)
                     yield line.lstrip("\ufeff") if number == 1 else line
             except UnicodeError:
-                raise AssinError("wrong_encoding", path=self.path, row=number + 1, name=self._encoding) from None
+                raise AssinError(
+                    "wrong_encoding", path=self.path, row=number + 1, name=self._encoding
+                ) from None
 
     def _check(self, line: str, number: int) -> None:
         if "\0" in line:

@@ -1,4 +1,6 @@
-"""A column's amounts, dates and identifiers, with the table's own decimal mark and its places for messages."""
+"""A column's amounts, dates and identifiers, with the table's own decimal mark and its places for
+messages.
+"""
 
 import re
 from collections.abc import Callable
@@ -15,7 +17,9 @@ from assin_sts.text.cells.amounts import column_decimal_mark, read_amount
 from assin_sts.text.cells.dates import day_and_month
 
 Value = TypeVar("Value")
-_NO_VALUE = re.compile(r"[\W_]*|n/[ad]|n[aã]o informad[oa]|nan|nat|null|none|#(n/[ad]|[a-z/0]+[!?])", re.IGNORECASE)
+_NO_VALUE = re.compile(
+    r"[\W_]*|n/[ad]|n[aã]o informad[oa]|nan|nat|null|none|#(n/[ad]|[a-z/0]+[!?])", re.IGNORECASE
+)
 _ENGLISH_NAME = re.compile(r"date|\bdue|\bday\b|birth|\bdob\b|posted|created|paid", re.IGNORECASE)
 
 
@@ -27,7 +31,8 @@ def is_missing(cell: str) -> bool:
 def is_filler(code: str) -> bool:
     """Digits that people type because a form demands them, such as 111.111.111-11 or 123456789.
 
-    A run of digits that is a valid CPF may be someone's, so the number of rows that share it decides its weight.
+    A run of digits that is a valid CPF may be someone's, so the number of rows that share it
+    decides its weight.
     """
     digits = re.sub(r"[\W_]", "", code)
     is_run = digits in "01234567890123456789" and not cpf.is_valid(digits.zfill(11))
@@ -46,7 +51,9 @@ def decimal_mark(table: Table, column: int) -> str | None:
     return column_decimal_mark(typed) or of_file
 
 
-def amount_reader(table: Table, column: int, usual: str | None = None) -> Callable[[str], Decimal | None]:
+def amount_reader(
+    table: Table, column: int, usual: str | None = None
+) -> Callable[[str], Decimal | None]:
     """`usual` is the decimal mark of earlier tables like this one."""
     decimal = decimal_mark(table, column) or usual
     return lambda cell: read_amount(cell, "." if _is_stored_number(cell) else decimal)
@@ -65,7 +72,11 @@ def date_order(table: Table, column: int, usual: str | None = None) -> str:
     doubtful = [cell for cell, (first, second) in dates.items() if first != second]
     if not doubtful or any(second > 12 for _, second in dates.values()):
         return "dmy"  # reading refuses a month that is over 12
-    every = [date for place in range(len(table.header)) for date in _unordered_dates(table, place).values()]
+    every = [
+        date
+        for place in range(len(table.header))
+        for date in _unordered_dates(table, place).values()
+    ]
     signs = [
         bool(_ENGLISH_NAME.search(table.header[column])),
         table.dialect.decimal_is_known and table.dialect.decimal == ".",
@@ -82,7 +93,9 @@ def _unordered_dates(table: Table, column: int) -> dict[str, tuple[int, int]]:
     return {cell: numbers for cell in cells if (numbers := day_and_month(cell))}
 
 
-def read_column(table: Table, column: int, read: Callable[[str], Value | None]) -> list[Value | None]:
+def read_column(
+    table: Table, column: int, read: Callable[[str], Value | None]
+) -> list[Value | None]:
     """None for a cell that is missing or cannot be read. A warning counts the second kind."""
     values: list[Value | None] = []
     known: dict[tuple[type, str], Value | None] = {}

@@ -14,9 +14,23 @@ from typing import Any, NamedTuple
 from assin_sts.errors import AssinError
 from assin_sts.messages import LANGUAGES, Message, sentences
 from assin_sts.runtime.notices import collected, muted, notice, warn
-from assin_sts.tables.header import HEADER_SEARCH_ROWS, NumberedRow, assemble, is_column_name, named_header
+from assin_sts.tables.header import (
+    HEADER_SEARCH_ROWS,
+    NumberedRow,
+    assemble,
+    is_column_name,
+    named_header,
+)
 from assin_sts.tables.source import MAX_UNPACKED, Source
-from assin_sts.tables.table import FOR_EXCEL, ReadOptions, Table, as_cell, column_key, has_lost_digits, typed
+from assin_sts.tables.table import (
+    FOR_EXCEL,
+    ReadOptions,
+    Table,
+    as_cell,
+    column_key,
+    has_lost_digits,
+    typed,
+)
 
 Sheets = dict[str, list[list[Any]]]  # each sheet's rows of values, all of one width
 _MASK = re.compile(r'(?:[0#]|\\.|"[^"]*"|[-./() ])+')  # such as 000\.000\.000\-00
@@ -72,7 +86,9 @@ def _refuse_other_parts(
         records = _records(rows[:HEADER_SEARCH_ROWS], _CellDetails({}, {}, []))
         with muted(), collected(alone=True), suppress(AssinError):
             width = len(records[0][1]) if records else 0
-            table = next(assemble(source.path, records, width, expected, FOR_EXCEL, bool(options.no_header)))
+            table = next(
+                assemble(source.path, records, width, expected, FOR_EXCEL, bool(options.no_header))
+            )
             return set(map(column_key, table.header)) - {""} if table.rows else set()
         return set()
 
@@ -90,7 +106,12 @@ def _refuse_unsaved_formulas(source: Source, rows: list[list[Any]], unsaved: lis
         row, column = unsaved[0]
         above = [cells[column] for cells in rows[:row] if column < len(cells) and cells[column]]
         name = next((cell for cell in reversed(above) if isinstance(cell, str)), None)
-        place = Message("place_in_column", path=source.path, row=row + 1, column=name or get_column_letter(column + 1))
+        place = Message(
+            "place_in_column",
+            path=source.path,
+            row=row + 1,
+            column=name or get_column_letter(column + 1),
+        )
         raise AssinError("unsaved_formulas", place=place, cells=len(unsaved))
 
 
@@ -99,16 +120,27 @@ def _size(rows: list[list[Any]]) -> int:
 
 
 def choose_sheet(sheets: Sheets, expected: Collection[str]) -> str:
-    """The first sheet that has the wanted columns. If no columns were named, cover sheets are skipped."""
+    """The first sheet that has the wanted columns.
+
+    If no columns were named, cover sheets are skipped.
+    """
     largest = max(map(_size, sheets.values()))
-    early = {name: [list(map(str, row)) for row in rows[:HEADER_SEARCH_ROWS]] for name, rows in sheets.items()}
+    early = {
+        name: [list(map(str, row)) for row in rows[:HEADER_SEARCH_ROWS]]
+        for name, rows in sheets.items()
+    }
 
     def is_cover(name: str) -> bool:
         rows = [cells for cells in early[name] if any(cells)]
-        has_header = any(all(is_column_name(cell, exactly=True) for cell in cells if cell) for cells in rows[:-1][:3])
+        has_header = any(
+            all(is_column_name(cell, exactly=True) for cell in cells if cell)
+            for cells in rows[:-1][:3]
+        )
         return _size(sheets[name]) == _size(rows) and not has_header and 2 * _size(rows) <= largest
 
-    fitting = [name for name in sheets if named_header(list(enumerate(early[name])), expected) is not None]
+    fitting = [
+        name for name in sheets if named_header(list(enumerate(early[name])), expected) is not None
+    ]
     return (fitting or [name for name in sheets if not is_cover(name)] or list(sheets))[0]
 
 
@@ -126,8 +158,14 @@ def read_sheets(source: Source, wanted: str | None = None) -> Sheets:
             wanted = next((name for name in _in_each_language(wanted) if name in present), wanted)
         if wanted is not None and wanted not in present:
             raise AssinError("no_sheet", path=source.path, wanted=wanted, sheets=present)
-        names = [wanted] if wanted else [sheet.name for sheet in tables if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        names = (
+            [wanted]
+            if wanted
+            else [sheet.name for sheet in tables if sheet.visible == SheetVisibleEnum.Visible]
+        )
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
+        }
     except (CalamineError, zipfile.BadZipFile, ValueError, OSError, EOFError, zlib.error) as error:
         raise AssinError("damaged_workbook", path=source.path, error=error) from None
     if not sheets:
@@ -138,7 +176,12 @@ def read_sheets(source: Source, wanted: str | None = None) -> Sheets:
 def _in_each_language(sheet: str) -> list[str]:
     """The names of a sheet that this program writes."""
     every = [sentences(language) for language in LANGUAGES]
-    codes = [code for words in every for code, name in words.items() if name == sheet and code.startswith("sheet_")]
+    codes = [
+        code
+        for words in every
+        for code, name in words.items()
+        if name == sheet and code.startswith("sheet_")
+    ]
     return [words[code] for code in codes for words in every]
 
 
@@ -170,14 +213,18 @@ def _cell_details(source: Source, sheet: str) -> _CellDetails:
                 details.errors[place] = cell.value
             elif cell.data_type in "nd" and cell.value is not None:
                 details.formats[place] = cell.number_format
-            if (cell.value is None and cell.data_type == "n") or (is_uncalculated and not cell.value):
+            if (cell.value is None and cell.data_type == "n") or (
+                is_uncalculated and not cell.value
+            ):
                 blank.add(place)
         if blank:
             written = _xlsx_cells(source, sheet, saved_values=False)
             formulas = [place for place, cell in written if cell.data_type == "f"]
             unsaved = [place for place in formulas if place in blank]
             has_results = len(unsaved) < len(formulas)  # then a saved 0 is a result too
-            details.unsaved.extend(place for place in unsaved if not (has_results and place in details.formats))
+            details.unsaved.extend(
+                place for place in unsaved if not (has_results and place in details.formats)
+            )
     except Exception:  # openpyxl raises many types for a style that Excel accepts
         notice("styles_unread", path=source.path)
     return details
@@ -197,7 +244,8 @@ def _xlsx_cells(source: Source, sheet: str, saved_values: bool) -> Iterator[tupl
 
 
 def _shown(value: Any, number_format: str | None) -> str:
-    if type(value) is datetime.date:  # a column can mix days and times, and is written back with one type
+    # A column can mix days and times, and is written back with one type.
+    if type(value) is datetime.date:
         value = datetime.datetime.combine(value, datetime.time())
     if isinstance(value, bool):
         return typed(str(value).upper(), value)
@@ -205,7 +253,9 @@ def _shown(value: Any, number_format: str | None) -> str:
         return as_cell(value, number_format)
     if value % 1 or abs(value) >= _EXACT_BELOW:
         return typed(f"{value:.15g}", float(value), number_format)
-    return _masked(int(value), number_format or "") or typed(str(int(value)), int(value), number_format)
+    return _masked(int(value), number_format or "") or typed(
+        str(int(value)), int(value), number_format
+    )
 
 
 def _masked(number: int, mask: str) -> str | None:

@@ -13,13 +13,16 @@ from assin_sts.tables.table import Cell, Table, Typed
 
 MAX_ROWS = 1_048_576
 MAX_CELL = 32_767
-# XML cannot hold these, so XLSX writes them as _x000B_. Text that already looks like that gets its underscore escaped.
+# XML cannot hold these, so XLSX writes them as _x000B_. Text that already looks like that gets its
+# underscore escaped.
 _ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _WIDTHS = 10, 45  # in characters
 
 
 def fits(table: Table) -> bool:
-    return not any(isinstance(cell, str) and len(cell) > MAX_CELL for row in table.rows for cell in row)
+    return not any(
+        isinstance(cell, str) and len(cell) > MAX_CELL for row in table.rows for cell in row
+    )
 
 
 def _is_real_value(value: Any) -> bool:
@@ -30,7 +33,9 @@ def _is_real_value(value: Any) -> bool:
         return abs(float(value)) < 1e15
     if isinstance(value, datetime.date) and value.year < 1900:
         return False
-    return isinstance(value, datetime.date | datetime.time | datetime.timedelta) and not getattr(value, "tzinfo", None)
+    return isinstance(value, datetime.date | datetime.time | datetime.timedelta) and not getattr(
+        value, "tzinfo", None
+    )
 
 
 def write(chunks: Iterable[Table], path: Path) -> None:
@@ -38,7 +43,11 @@ def write(chunks: Iterable[Table], path: Path) -> None:
 
     chunks = iter(chunks)
     first, book = next(chunks), openpyxl.Workbook(write_only=True)
-    _fill(book.create_sheet(), first.header, (row for table in chain([first], chunks) for row in table.rows))
+    _fill(
+        book.create_sheet(),
+        first.header,
+        (row for table in chain([first], chunks) for row in table.rows),
+    )
     for name, table in first.more_sheets.items():
         _lay_out(sheet := book.create_sheet(name), table)
         if table.form and table.rows:
@@ -53,7 +62,9 @@ def _lay_out(sheet: Any, table: Table) -> None:
 
     for number, cells in enumerate(zip(table.header, *table.rows[:500], strict=True), start=1):
         longest = max(len(str(cell or "")) for cell in cells) + 4  # room for the filter's button
-        sheet.column_dimensions[get_column_letter(number)].width = min(max(longest, _WIDTHS[0]), _WIDTHS[1])
+        sheet.column_dimensions[get_column_letter(number)].width = min(
+            max(longest, _WIDTHS[0]), _WIDTHS[1]
+        )
     if all(table.header):
         sheet.auto_filter.ref = f"A1:{get_column_letter(len(table.header))}{len(table.rows) + 1}"
 
@@ -67,15 +78,22 @@ def _make_form(sheet: Any, table: Table) -> None:
         if choices:
             letter = get_column_letter(table.header.index(name) + 1)
             cells = f"{letter}2:{letter}{len(table.rows) + 1}"
-            rule = DataValidation("list", formula1=f'"{",".join(choices)}"', sqref=cells, allow_blank=True)
+            rule = DataValidation(
+                "list", formula1=f'"{",".join(choices)}"', sqref=cells, allow_blank=True
+            )
             sheet.data_validations.append(rule)
 
 
-def _fill(sheet: Any, header: list[str], rows: Iterable[list[Cell]], form: Collection[str] = ()) -> None:
+def _fill(
+    sheet: Any, header: list[str], rows: Iterable[list[Cell]], form: Collection[str] = ()
+) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, PatternFill
 
-    wrapped, yellow = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", fgColor="FFF6D5")
+    wrapped, yellow = (
+        Alignment(wrap_text=True, vertical="top"),
+        PatternFill("solid", fgColor="FFF6D5"),
+    )
 
     def in_form(name: str, value: Cell) -> Any:
         styled = cell(value)

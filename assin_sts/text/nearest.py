@@ -2,8 +2,8 @@
 
 A search gives a row of item numbers for each query, the best first, with -1 where it found no more.
 
-`sparse_dot_topn` is the only library here that uses OpenMP. Faiss and scikit-learn each bring another copy of it, and
-two copies in one process can crash on macOS, so matching imports neither.
+`sparse_dot_topn` is the only library here that uses OpenMP. Faiss and scikit-learn each bring
+another copy of it, and two copies in one process can crash on macOS, so matching imports neither.
 """
 
 from collections.abc import Sequence
@@ -27,25 +27,34 @@ _QUERIES = 10_000  # that one thread searches for at a time
 
 
 def spelling_rows(texts: Sequence[str], counted: np.ndarray | slice = slice(None)) -> Any:
-    """Character TF-IDF, as sparse unit rows. Capitals, accents and the way that units are written have no effect.
+    """Character TF-IDF, as sparse unit rows.
+
+    Capitals, accents and the way that units are written have no effect.
 
     The `counted` texts give the frequencies.
     """
     from scipy.sparse import csr_matrix
 
-    read = Sequences.of(respell(text).split() for text in [*texts, "padding"])  # so that there is always a column
+    # So that there is always a column.
+    read = Sequences.of(respell(text).split() for text in [*texts, "padding"])
     counts = csr_matrix(read.counts() @ Sequences.of(map(_grams, read.vocabulary)).counts())
     counts.sort_indices()
     known = counts[counted]
-    idf = 1 + np.log((1 + known.shape[0]) / (1 + np.bincount(known.indices, minlength=counts.shape[1])))
+    idf = 1 + np.log(
+        (1 + known.shape[0]) / (1 + np.bincount(known.indices, minlength=counts.shape[1]))
+    )
     counts.data = (1 + np.log(counts.data)) * idf.astype(np.float32)[counts.indices]
-    counts.data /= np.repeat(np.sqrt(counts.power(2) @ np.ones(counts.shape[1], np.float32)), np.diff(counts.indptr))
+    counts.data /= np.repeat(
+        np.sqrt(counts.power(2) @ np.ones(counts.shape[1], np.float32)), np.diff(counts.indptr)
+    )
     return counts[:-1]
 
 
 def _grams(word: str) -> list[str]:
     padded = f" {word} "
-    return [padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)]
+    return [
+        padded[start : start + size] for size in (3, 4) for start in range(len(padded) - size + 1)
+    ]
 
 
 def nearest_sparse(queries: Any, items: Any, top: int, exact: bool = True) -> np.ndarray:
@@ -55,7 +64,10 @@ def nearest_sparse(queries: Any, items: Any, top: int, exact: bool = True) -> np
 
 
 def nearest_in_postings(queries: Any, postings: Any, top: int, budget: int | None) -> np.ndarray:
-    """Items that share nothing with the query are left out. With a budget, only the rarest columns are used."""
+    """Items that share nothing with the query are left out.
+
+    With a budget, only the rarest columns are used.
+    """
     from scipy.sparse import csr_matrix
     from sparse_dot_topn import sp_matmul_topn
 
@@ -64,15 +76,20 @@ def nearest_in_postings(queries: Any, postings: Any, top: int, budget: int | Non
         stop_if_cancelled()
         block = csr_matrix(queries[start : start + 10_000])
         block = block if budget is None else _rarest(block, postings.indptr, budget)
-        found = sp_matmul_topn(block, postings, top_n=top, sort=True, n_threads=cores() if len(nearest) > 500 else None)
-        nearest[start : start + 10_000][np.arange(top) < np.diff(found.indptr)[:, None]] = found.indices[: found.nnz]
+        found = sp_matmul_topn(
+            block, postings, top_n=top, sort=True, n_threads=cores() if len(nearest) > 500 else None
+        )
+        nearest[start : start + 10_000][np.arange(top) < np.diff(found.indptr)[:, None]] = (
+            found.indices[: found.nnz]
+        )
     return nearest
 
 
 def _rarest(queries: Any, starts: np.ndarray, budget: int) -> Any:
     """Keep each query's rarest columns, until the items that have them reach the budget."""
     queries = queries.copy()
-    queries.data[starts[queries.indices] == starts[queries.indices + 1]] = 0  # no item has these columns
+    # No item has these columns.
+    queries.data[starts[queries.indices] == starts[queries.indices + 1]] = 0
     queries.eliminate_zeros()
     costs = (starts[queries.indices + 1] - starts[queries.indices]).astype(np.int64)
     query_starts = np.repeat(queries.indptr[:-1], np.diff(queries.indptr)).astype(np.int64)
@@ -89,13 +106,19 @@ def nearest_by_spelling(queries: Sequence[str], items: Sequence[str], top: int) 
     if not queries:
         return []
     rows = spelling_rows([*queries, *items])
-    return [near[near >= 0].tolist() for near in nearest_sparse(rows[: len(queries)], rows[len(queries) :], top)]
+    return [
+        near[near >= 0].tolist()
+        for near in nearest_sparse(rows[: len(queries)], rows[len(queries) :], top)
+    ]
 
 
 def nearest_dense(
     queries: np.ndarray, items: np.ndarray, top: int, exact: bool = True, steady: bool = False
 ) -> np.ndarray:
-    """Search by dot product. If `steady`, unit vectors are rounded so that no sum depends on the number of queries."""
+    """Search by dot product.
+
+    If `steady`, unit vectors are rounded so that no sum depends on the number of queries.
+    """
     if not exact and len(items) >= _MIN_INDEXED:
         return _nearest_indexed(queries, items, top)
     if steady:  # whole numbers of this size add up exactly in float32
@@ -114,16 +137,22 @@ def nearest_dense(
 
 
 def _nearest_indexed(queries: np.ndarray, items: np.ndarray, top: int) -> np.ndarray:
-    """An inverted file: the items are put in clusters, and each query is compared with its nearest clusters."""
+    """An inverted file: the items are put in clusters, and each query is compared with its nearest
+    clusters.
+    """
     centres = _cluster_centres(items, int(len(items) ** 0.5))
     cluster = nearest_dense(items, centres, 1)[:, 0]
-    members = np.split(np.argsort(cluster, kind="stable"), np.bincount(cluster, minlength=len(centres)).cumsum()[:-1])
+    members = np.split(
+        np.argsort(cluster, kind="stable"),
+        np.bincount(cluster, minlength=len(centres)).cumsum()[:-1],
+    )
     vectors = [items[rows] for rows in members]
 
     def search(start: int) -> np.ndarray:
         block = queries[start : start + _QUERIES]
         probed = nearest_dense(block, centres, round(_PROBED_SHARE * len(centres)))
-        # The items of a query's nearest cluster give a floor, which few items of the other clusters pass.
+        # The items of a query's nearest cluster give a floor, which few items of the other clusters
+        # pass.
         floor, found = np.full(len(block), -np.inf, np.float32), []
         for is_nearest, chosen in ((True, probed[:, :1]), (False, probed[:, 1:])):
             for number in np.unique(chosen).tolist():
@@ -131,7 +160,9 @@ def _nearest_indexed(queries: np.ndarray, items: np.ndarray, top: int) -> np.nda
                 products = block[rows] @ vectors[number].T
                 if is_nearest and len(members[number]) >= top:
                     floor[rows] = np.partition(products, -top, axis=1)[:, -top]
-                i, j = np.divmod(np.flatnonzero(products >= floor[rows, None]), max(products.shape[1], 1))
+                i, j = np.divmod(
+                    np.flatnonzero(products >= floor[rows, None]), max(products.shape[1], 1)
+                )
                 found.append((rows[i], members[number][j], products[i, j]))
         query, item, product = map(np.concatenate, zip(*found, strict=True))
         order = np.lexsort((-product, query))

@@ -33,7 +33,9 @@ class Pairs:
     ) -> "Pairs":
         places: dict[str, int] = {}
         typed = list(chain.from_iterable(zip(text_a, text_b, strict=True)))
-        numbers = {text: places.setdefault(normalise(text), len(places)) for text in dict.fromkeys(typed)}
+        numbers = {
+            text: places.setdefault(normalise(text), len(places)) for text in dict.fromkeys(typed)
+        }
         a, b = np.fromiter(map(numbers.__getitem__, typed), np.int64, len(typed)).reshape(-1, 2).T
         values = np.full(len(a), np.nan) if labels is None else np.fromiter(labels, float)
         return cls(list(places), a, b, values, list(ids or map(str, range(1, len(a) + 1))))
@@ -64,7 +66,9 @@ class Pairs:
     def take(self, rows: np.ndarray | slice) -> "Pairs":
         """Some rows, by number, mask or slice, with only the texts that they use."""
         chosen = np.arange(len(self))[rows]
-        used, places = np.unique(np.concatenate([self.a[chosen], self.b[chosen]]), return_inverse=True)
+        used, places = np.unique(
+            np.concatenate([self.a[chosen], self.b[chosen]]), return_inverse=True
+        )
         return Pairs(
             [self.texts[i] for i in used.tolist()],
             places[: len(chosen)],
@@ -74,9 +78,14 @@ class Pairs:
         )
 
     def keys(self, ordered: bool = False) -> np.ndarray:
-        """A 64-bit hash of each pair that ignores capitals and, unless `ordered`, the order of its texts."""
+        """A 64-bit hash of each pair that ignores capitals and, unless `ordered`, the order of its
+        texts.
+        """
         plain = [text.lower().replace(ZERO_WIDTH_SPACE, "") for text in self.texts]
-        joined = ("\n".join((list if ordered else sorted)((plain[i], plain[j]))) for i, j in self.indices())
+        joined = (
+            "\n".join((list if ordered else sorted)((plain[i], plain[j])))
+            for i, j in self.indices()
+        )
         hashes = (hashlib.blake2b(pair.encode(), digest_size=8).digest() for pair in joined)
         return np.frombuffer(b"".join(hashes), dtype="<u8")
 

@@ -1,4 +1,6 @@
-"""Words without capitals or accents, read with no dictionary, so that a process starts and reads quickly."""
+"""Words without capitals or accents, read with no dictionary, so that a process starts and reads
+quickly.
+"""
 
 import re
 import zlib

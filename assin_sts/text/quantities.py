@@ -16,7 +16,9 @@ def _table(rows: dict[str, float]) -> dict[str, float]:
 
 
 def _counted(names: str, first: int, step: int = 1) -> dict[str, float]:
-    return {name: first + i * step for i, forms in enumerate(names.split()) for name in forms.split("/")}
+    return {
+        name: first + i * step for i, forms in enumerate(names.split()) for name in forms.split("/")
+    }
 
 
 # For each kind, its units from small to large. The first name of a unit is the one that is written.
@@ -50,26 +52,44 @@ _KINDS: dict[str, dict[str, float]] = {
     "dollars": {"dolares dolar us$ $": 1},
     "euros": {"euros euro €": 1},
 }
-UNITS = {name: (kind, size) for kind, units in _KINDS.items() for name, size in _table(units).items()}
+UNITS = {
+    name: (kind, size) for kind, units in _KINDS.items() for name, size in _table(units).items()
+}
 UNITS |= {"cl": ("volume", 10), "por cento": ("percent", 1)}
 MULTIPLIERS = _table(
-    {"mil": 1e3, "milhao milhoes": 1e6, "bilhao bilhoes": 1e9, "trilhao trilhoes": 1e12, "duzia duzias": 12}
+    {
+        "mil": 1e3,
+        "milhao milhoes": 1e6,
+        "bilhao bilhoes": 1e9,
+        "trilhao trilhoes": 1e12,
+        "duzia duzias": 12,
+    }
 )
 CARDINALS = {
-    **_counted("zero um/uma dois/duas tres quatro cinco seis sete oito nove dez onze doze treze", 0),
+    **_counted(
+        "zero um/uma dois/duas tres quatro cinco seis sete oito nove dez onze doze treze", 0
+    ),
     **_counted("catorze/quatorze quinze dezesseis/dezasseis dezessete/dezassete dezoito", 14),
     **_counted("dezenove/dezanove", 19),
-    **_counted("vinte trinta quarenta cinquenta sessenta setenta oitenta noventa cem/cento", 20, 10),
+    **_counted(
+        "vinte trinta quarenta cinquenta sessenta setenta oitenta noventa cem/cento", 20, 10
+    ),
     **_counted("duzentos/duzentas trezentos/trezentas quatrocentos/quatrocentas", 200, 100),
     **_counted("quinhentos/quinhentas seiscentos/seiscentas setecentos/setecentas", 500, 100),
     **_counted("oitocentos/oitocentas novecentos/novecentas", 800, 100),
 }
 # Weekdays are ordinals in Portuguese, and "na quinta" may be either.
 _ORDINALS = {
-    **_counted("primeiro/primeira/domingo segundo/segunda terceiro/terceira/terca quarto/quarta", 1),
-    **_counted("quinto/quinta sexto/sexta setimo/setima/sabado oitavo/oitava nono/nona decimo/decima", 5),
+    **_counted(
+        "primeiro/primeira/domingo segundo/segunda terceiro/terceira/terca quarto/quarta", 1
+    ),
+    **_counted(
+        "quinto/quinta sexto/sexta setimo/setima/sabado oitavo/oitava nono/nona decimo/decima", 5
+    ),
 }
-MONTHS = _counted("janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro", 1)
+MONTHS = _counted(
+    "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro", 1
+)
 
 
 def _any(names: dict[str, float] | dict[str, tuple[str, float]]) -> str:
@@ -95,15 +115,18 @@ _QUANTITY = rf"""(?:
     | (?P<clock>[0-2]?\d[h:][0-5]\d)(?:h|min)?\b
     | (?P<document>\d[\d.]{{6,14}}(?:/\d{{4}})?-\d{{1,2}}|\d{{4,5}}-\d{{3,4}})\b
     | (?P<rank>\d{{1,9}})\.?[ºª]
-    | (?P<ordinal>(?!segundo|quarto)(?:{_any(_ORDINALS)})|(?<=o\ )segundo|quarto(?=\ (?:andar|lugar|ano)))\b
+    | (?P<ordinal>(?!segundo|quarto)(?:{_any(_ORDINALS)})
+        |(?<=o\ )segundo|quarto(?=\ (?:andar|lugar|ano)))\b
     | (?:(?P<currency>r\$|us\$|\$|€)\ ?)?
-      (?:(?P<digits>(?:(?<!\S)-)?\d{{1,30}}(?:[.,]\d{{1,30}}){{0,6}})(?P<times>(?:\ {_TIMES}){{0,2}})
+      (?:(?P<digits>(?:(?<!\S)-)?\d{{1,30}}(?:[.,]\d{{1,30}}){{0,6}})
+        (?P<times>(?:\ {_TIMES}){{0,2}})
         |(?P<words>(?:mei[oa]\b|{_WORD})(?:\ (?:e\ |(?={_TIMES})|(?<=mil\ )){_WORD}){{0,8}}))
       (?:(?:\ de)?\ ?(?P<unit>{_any(UNITS)}))?(?![a-wyz0-9]|x[a-z]|[.,]\d)
     | (?P<code>(?=[a-z0-9/-]{{0,40}}\d)[a-z0-9]{{1,40}}(?:[-/][a-z0-9]{{1,40}}){{0,6}})
     )"""
 _PATTERN = re.compile(
-    rf"(?:(?<![a-z0-9])|(?<=\dx))(?={_OPENINGS}|[a-z/-]{{0,40}}+[\d$€]){_QUANTITY}", re.VERBOSE | re.ASCII
+    rf"(?:(?<![a-z0-9])|(?<=\dx))(?={_OPENINGS}|[a-z/-]{{0,40}}+[\d$€]){_QUANTITY}",
+    re.VERBOSE | re.ASCII,
 )
 # For a text with no digit or currency sign, where nothing else can be found.
 _IN_WORDS = re.compile(rf"(?<![a-z])(?={_OPENINGS}){_QUANTITY}", re.VERBOSE | re.ASCII)
@@ -111,7 +134,9 @@ _FIGURE = re.compile(r"[0-9$€]")
 
 
 class Quantity(NamedTuple):
-    """`kind` is a key of `_KINDS`, or number, ordinal, day, month, code or article (`um`, `uma`)."""
+    """`kind` is a key of `_KINDS`, or number, ordinal, day, month, code or article
+    (`um`, `uma`).
+    """
 
     kind: str
     value: float | str  # in the kind's base unit; for a code, its letters and digits
@@ -121,7 +146,9 @@ class Quantity(NamedTuple):
 
 
 def read_digits(written: str) -> float | None:
-    """Portuguese marks first: `1.500` is 1500 and `1,500` is 1.5; `1.5` and `1,500.00` are read too."""
+    """Portuguese marks first: `1.500` is 1500 and `1,500` is 1.5; `1.5` and `1,500.00` are read
+    too.
+    """
     if re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?", written):
         return float(written.replace(".", "").replace(",", "."))
     if re.fullmatch(r"-?\d+([.,]\d+)?", written):
@@ -184,12 +211,16 @@ def find_quantities(folded: str) -> tuple[Quantity, ...]:
 
 
 def unify_measures(folded: str) -> str:
-    """Write each volume, mass and length in one way: `1500ml` and `1.5 litros` both become `1,5 l`."""
+    """Write each volume, mass and length in one way: `1500ml` and `1.5 litros` both become
+    `1,5 l`.
+    """
     for quantity in reversed(find_quantities(folded)):
         if quantity.kind in ("volume", "mass", "length"):
             value = float(quantity.value)
             units = list(_KINDS[quantity.kind].items())
-            names, size = next((unit for unit in reversed(units) if unit[1] <= abs(value)), units[0])
+            names, size = next(
+                (unit for unit in reversed(units) if unit[1] <= abs(value)), units[0]
+            )
             written = f"{value / size:.12g} {names.split()[0]}".replace(".", ",")
             folded = folded[: quantity.start] + written + folded[quantity.end :]
     return folded

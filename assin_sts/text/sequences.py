@@ -1,4 +1,6 @@
-"""Many texts' tokens as arrays, so that work is done once for each distinct word, and then in bulk."""
+"""Many texts' tokens as arrays, so that work is done once for each distinct word, and then
+in bulk.
+"""
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -41,12 +43,17 @@ class Sequences:
         from scipy.sparse import csr_array
 
         shape = len(self.lengths), len(self.vocabulary)
-        matrix = csr_array((np.ones(len(self.ids), dtype), self.ids.copy(), self.starts.astype(np.int32)), shape=shape)
+        matrix = csr_array(
+            (np.ones(len(self.ids), dtype), self.ids.copy(), self.starts.astype(np.int32)),
+            shape=shape,
+        )
         matrix.sum_duplicates()
         return matrix
 
     def places(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Some texts, none of them empty, as rows of token numbers that repeat the last; and which places are real."""
+        """Some texts, none of them empty, as rows of token numbers that repeat the last; and which
+        places are real.
+        """
         lengths = self.lengths[texts, None]
         places = np.arange(lengths.max())
         return self.starts[texts, None] + np.minimum(places, lengths - 1), places < lengths
@@ -79,11 +86,15 @@ def letter_sets(words: list[str]) -> np.ndarray:
 
 def present(matrix: Any) -> Any:
     """A sparse matrix with 1 wherever this one has a value."""
-    return type(matrix)((np.ones_like(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
+    return type(matrix)(
+        (np.ones_like(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape
+    )
 
 
 def spread(hashes: Sequence[bytes]) -> tuple[Any, np.ndarray]:
-    """From each word's 32-bit hashes: a sparse matrix that counts them, and the hash of each of its columns."""
+    """From each word's 32-bit hashes: a sparse matrix that counts them, and the hash of each of its
+    columns.
+    """
     from scipy.sparse import csr_array
 
     distinct, columns = np.unique(np.frombuffer(b"".join(hashes), np.uint32), return_inverse=True)

@@ -31,9 +31,12 @@ class Towers(keras.layers.Layer):
 
     def call(self, vectors: Any, present: Any, training: bool = False) -> Any:
         vectors = self.dropout(vectors, training=training)
-        # Each text is reversed within its own length, so padding comes last both ways and reaches no state.
+        # Each text is reversed within its own length, so padding comes last both ways and reaches
+        # no state.
         backward = tf.reverse_sequence(vectors, tf.math.count_nonzero(present, axis=1), seq_axis=1)
-        states = tf.concat([self.parts["forward"](vectors), self.parts["backward"](backward)], axis=2)
+        states = tf.concat(
+            [self.parts["forward"](vectors), self.parts["backward"](backward)], axis=2
+        )
         return tf.split(tf.reduce_max(tf.where(present[..., None], states, -1.0), axis=1), 2)
 
     def export(self) -> Weights:
@@ -45,12 +48,19 @@ class _Feed:
         self.examples, pairs = examples, examples.pairs
         words, self.texts = number_tokens(map(tokenise, pairs.texts))
         self.vectors = setup.features.provider.vectors.directions(words) * np.float32(scale)
-        self.lengths = np.array([max(len(self.texts[i]), len(self.texts[j])) for i, j in pairs.indices()])
+        self.lengths = np.array(
+            [max(len(self.texts[i]), len(self.texts[j])) for i, j in pairs.indices()]
+        )
 
     def __call__(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         pairs = self.examples.pairs
         tokens, present = padded([self.texts[i] for i in (*pairs.a[rows], *pairs.b[rows])])
-        return self.vectors[tokens], present, self.examples.features[rows], self.examples.targets[rows]
+        return (
+            self.vectors[tokens],
+            present,
+            self.examples.features[rows],
+            self.examples.targets[rows],
+        )
 
 
 def train(setup: TrainingSetup) -> Trained:
@@ -59,7 +69,11 @@ def train(setup: TrainingSetup) -> Trained:
     learn, check = (_Feed(part, setup, scale) for part in (setup.train, setup.validation))
     layers = SeededLayers(setup.settings.seed)
     towers = Towers(layers, setup.settings)
-    head = DistanceHead(setup, layers) if setup.settings.mode == "threshold" else SiameseHead(setup, layers)
+    head = (
+        DistanceHead(setup, layers)
+        if setup.settings.mode == "threshold"
+        else SiameseHead(setup, layers)
+    )
     signature = [
         tf.TensorSpec([None, None, dimensions]),
         tf.TensorSpec([None, None], tf.bool),
@@ -67,8 +81,12 @@ def train(setup: TrainingSetup) -> Trained:
         tf.TensorSpec([None]),
     ]
 
-    def loss(vectors: Any, present: Any, features: Any, targets: Any, training: bool = False) -> Any:
-        return head.loss(head(*towers(vectors, present, training=training), features, training=training), targets)
+    def loss(
+        vectors: Any, present: Any, features: Any, targets: Any, training: bool = False
+    ) -> Any:
+        return head.loss(
+            head(*towers(vectors, present, training=training), features, training=training), targets
+        )
 
     loss(*map(tf.constant, learn(np.arange(2))))
     variables = [*towers.trainable_variables, *head.trainable_variables]
@@ -81,7 +99,8 @@ def train(setup: TrainingSetup) -> Trained:
     measure = tf.function(lambda *batch: loss(*batch), input_signature=signature)
 
     def validate() -> float:
-        # Each epoch ends on the running average of its weights, which is steadier than its last step.
+        # Each epoch ends on the running average of its weights, which is steadier than its last
+        # step.
         optimizer.finalize_variable_values(variables)
         return mean_loss(lambda rows: measure(*check(rows)), check.lengths)
 

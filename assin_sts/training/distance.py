@@ -1,4 +1,6 @@
-"""The network of Cadamuro and Gruppo (2023): a shared dense layer, a distance and tanh, over any two vectors."""
+"""The network of Cadamuro and Gruppo (2023): a shared dense layer, a distance and tanh, over any
+two vectors.
+"""
 
 from typing import Any
 
@@ -16,7 +18,8 @@ UNITS = 50
 FEATURE_UNITS = 100
 SHARED_DECAY = 1e-3
 POWERS = {"manhattan": 1.0, "euclidean": 2.0, "minkowski": 3.0}
-_MIN_CLASS_SHARE = 0.2  # the smaller class's share of the loss; with less, the network learns to ignore that class
+# The smaller class's share of the loss; with less, the network learns to ignore that class.
+_MIN_CLASS_SHARE = 0.2
 
 
 class DistanceHead(keras.layers.Layer):
@@ -46,8 +49,15 @@ class DistanceHead(keras.layers.Layer):
         return tf.reduce_mean(weights * tf.square(output - (1 - similar)))
 
     def penalty(self) -> Any:
-        """An L2 penalty. Without it, the shared layer overfits the training pairs, and the features learn nothing."""
-        return SHARED_DECAY * tf.reduce_sum(tf.square(self.parts["shared"].kernel)) if "features" in self.parts else 0.0
+        """An L2 penalty.
+
+        Without it, the shared layer overfits the training pairs, and the features learn nothing.
+        """
+        return (
+            SHARED_DECAY * tf.reduce_sum(tf.square(self.parts["shared"].kernel))
+            if "features" in self.parts
+            else 0.0
+        )
 
     def export(self) -> Weights:
         return layer_weights(self.parts) | {"power": np.array([self.power])}
@@ -73,15 +83,22 @@ def train_distance_head(network: Network, setup: TrainingSetup) -> Trained:
         with tf.GradientTape() as tape:
             value = loss(batch)
             penalised = value + head.penalty()
-        optimizer.apply(tape.gradient(penalised, head.trainable_variables), head.trainable_variables)
+        optimizer.apply(
+            tape.gradient(penalised, head.trainable_variables), head.trainable_variables
+        )
         return value
 
     task = Task(
         head.variables,
         optimizer,
-        lambda random: np.split(random.permutation(len(setup.train)), range(size, len(setup.train), size)),
+        lambda random: np.split(
+            random.permutation(len(setup.train)), range(size, len(setup.train), size)
+        ),
         lambda rows: step(
-            [*dropped([x[rows] for x in learn[:2]], settings.dropout, rows), *(x[rows] for x in learn[2:])]
+            [
+                *dropped([x[rows] for x in learn[:2]], settings.dropout, rows),
+                *(x[rows] for x in learn[2:]),
+            ]
         ),
         lambda: float(loss(list(map(tf.constant, check)))),
     )

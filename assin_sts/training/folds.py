@@ -22,8 +22,8 @@ def cross_validate(
 ) -> dict[str, Any]:
     """Give the figures of all the held-out predictions together, and those of each fold.
 
-    Each fold's model is trained from the start, with its own vectors, features and validation pairs. A test split that
-    the user or the publisher set aside takes no part.
+    Each fold's model is trained from the start, with its own vectors, features and validation
+    pairs. A test split that the user or the publisher set aside takes no part.
     """
     pairs = (
         dataset.everything()
@@ -35,7 +35,11 @@ def cross_validate(
     fold, columns, labels, each = folds_of(pairs, folds, settings.seed), [], [], []
     for number in range(folds):
         notice("fold_starts", number=number + 1, folds=folds)
-        splits = {"train": pairs.take(fold != number), "dev": NO_PAIRS, "test": pairs.take(fold == number)}
+        splits = {
+            "train": pairs.take(fold != number),
+            "dev": NO_PAIRS,
+            "test": pairs.take(fold == number),
+        }
         with quiet():
             model = train_model(replace(dataset, splits=splits), settings, None, teacher, target)
             report = report_for(model)

@@ -18,10 +18,14 @@ LEARNING_RATE = 1e-3
 _MIN_BATCHES = 16  # in an epoch, so that a small data set gets enough steps
 
 
-def train_head(signals: Sequence[np.ndarray], setup: TrainingSetup) -> tuple[Weights, list[dict[str, float]]]:
+def train_head(
+    signals: Sequence[np.ndarray], setup: TrainingSetup
+) -> tuple[Weights, list[dict[str, float]]]:
     """`signals` are those of the training pairs, and then of the validation pairs."""
     parts, settings = (setup.train, setup.validation), setup.settings
-    learn, check = ([x, part.features, part.targets] for x, part in zip(signals, parts, strict=True))
+    learn, check = (
+        [x, part.features, part.targets] for x, part in zip(signals, parts, strict=True)
+    )
     head = SiameseHead(setup, SeededLayers(settings.seed))
     head.branches(*(tf.constant(array[:2]) for array in learn[:2]))
     steps = min(len(parts[0]), max(_MIN_BATCHES, math.ceil(len(parts[0]) / BATCH)))
@@ -29,7 +33,10 @@ def train_head(signals: Sequence[np.ndarray], setup: TrainingSetup) -> tuple[Wei
     optimizer = keras.optimizers.Adam(LEARNING_RATE, use_ema=True, ema_momentum=1 - 1 / steps)
     optimizer.build(variables)
 
-    @tf.function(input_signature=[tf.TensorSpec([None, *array.shape[1:]]) for array in learn], autograph=False)
+    @tf.function(
+        input_signature=[tf.TensorSpec([None, *array.shape[1:]]) for array in learn],
+        autograph=False,
+    )
     def step(x: Any, features: Any, targets: Any) -> Any:
         with tf.GradientTape() as tape:
             loss = head.loss(head.branches(x, features), targets)
@@ -47,5 +54,7 @@ def train_head(signals: Sequence[np.ndarray], setup: TrainingSetup) -> tuple[Wei
         lambda rows: step(*(array[rows] for array in learn)),
         validate,
     )
-    history = fit(task, Schedule(settings.epochs, settings.patience, settings.seed, checkpoint=None))
+    history = fit(
+        task, Schedule(settings.epochs, settings.patience, settings.seed, checkpoint=None)
+    )
     return head.export(), history

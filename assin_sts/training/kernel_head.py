@@ -1,4 +1,6 @@
-"""Fit the kernel head: a blend of ridge regressions on the inputs and on radial basis functions at sampled pairs."""
+"""Fit the kernel head: a blend of ridge regressions on the inputs and on radial basis functions at
+sampled pairs.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -20,7 +22,8 @@ _PRIOR_PAIRS = 30  # the strength of the prior for equal shares, as a number of 
 class HeadInputs(NamedTuple):
     signals: np.ndarray
     features: np.ndarray
-    targets: np.ndarray  # a value for each pair or, for entailment, a row with a 1 in the place of its class
+    # A value for each pair or, for entailment, a row with a 1 in the place of its class.
+    targets: np.ndarray
 
     def take(self, places: np.ndarray | slice) -> "HeadInputs":
         return HeadInputs(*(values[places] for values in self))
@@ -35,8 +38,8 @@ def fit_kernel_head(
 ) -> Weights:
     """Fit one member for each view of the training pairs, and one linear regression on the signals.
 
-    Each member's settings, and their shares in the blend, are chosen on `validation`. A member does not read the
-    signals that are all zero in its view. The linear regression reads the last view.
+    Each member's settings, and their shares in the blend, are chosen on `validation`. A member does
+    not read the signals that are all zero in its view. The linear regression reads the last view.
     """
 
     def predict(member: Weights) -> np.ndarray:
@@ -47,10 +50,14 @@ def fit_kernel_head(
 
     members = [min(_candidates(view, seed), key=error) for view in views]
     members += [_linear_member(views[-1])] if with_linear else []
-    outputs, targets = np.column_stack([predict(member).ravel() for member in members]), validation.targets.ravel()
+    outputs, targets = (
+        np.column_stack([predict(member).ravel() for member in members]),
+        validation.targets.ravel(),
+    )
     pull = np.sqrt(_PRIOR_PAIRS * np.mean((outputs.mean(axis=1) - targets) ** 2)) + 1e-6
     shares, _ = nnls(
-        np.vstack([outputs, pull * np.eye(len(members)), np.full(len(members), 1e3)]),  # they add up to 1
+        # They add up to 1.
+        np.vstack([outputs, pull * np.eye(len(members)), np.full(len(members), 1e3)]),
         np.concatenate([targets, np.full(len(members), pull / len(members)), [1e3]]),
     )
     head = {"shares": shares}
@@ -65,7 +72,9 @@ def with_linear_share(head: Weights, rows: HeadInputs, share: float) -> Weights:
     return head | prefixed(str(len(shares) - 1), _linear_member(rows)) | {"shares": shares}
 
 
-def _solve(rows: HeadInputs, stretch: np.ndarray, chosen: np.ndarray, penalties: Sequence[float]) -> Iterator[Weights]:
+def _solve(
+    rows: HeadInputs, stretch: np.ndarray, chosen: np.ndarray, penalties: Sequence[float]
+) -> Iterator[Weights]:
     inputs = np.hstack([rows.signals, rows.features]).astype(float)
     origin = inputs.mean(axis=0)
     x = (inputs - origin) * stretch
@@ -75,11 +84,19 @@ def _solve(rows: HeadInputs, stretch: np.ndarray, chosen: np.ndarray, penalties:
     design -= mean
     gram, moments = design.T @ design, design.T @ (rows.targets - rows.targets.mean(axis=0))
     roughness = np.eye(len(gram))
-    roughness[len(stretch) :, len(stretch) :] = radial(x[chosen], centres) + 1e-4 * np.eye(len(chosen))
+    roughness[len(stretch) :, len(stretch) :] = radial(x[chosen], centres) + 1e-4 * np.eye(
+        len(chosen)
+    )
     for penalty in penalties:
         slopes = np.linalg.solve(gram + penalty * roughness, moments)
         bias = np.atleast_1d(rows.targets.mean(axis=0) - mean @ slopes)
-        yield {"origin": origin, "stretch": stretch, "centres": centres, "output/kernel": slopes, "output/bias": bias}
+        yield {
+            "origin": origin,
+            "stretch": stretch,
+            "centres": centres,
+            "output/kernel": slopes,
+            "output/bias": bias,
+        }
 
 
 def _gains(rows: HeadInputs, signals: float, features: float) -> np.ndarray:
@@ -88,10 +105,18 @@ def _gains(rows: HeadInputs, signals: float, features: float) -> np.ndarray:
 
 
 def radial_members(
-    rows: HeadInputs, width: float, signal_weight: float, penalties: Sequence[float], centres: int, seed: int
+    rows: HeadInputs,
+    width: float,
+    signal_weight: float,
+    penalties: Sequence[float],
+    centres: int,
+    seed: int,
 ) -> Iterator[Weights]:
     """One regression for each penalty."""
-    chosen, gains = np.random.default_rng(seed).permutation(len(rows.targets))[:centres], _gains(rows, signal_weight, 1)
+    chosen, gains = (
+        np.random.default_rng(seed).permutation(len(rows.targets))[:centres],
+        _gains(rows, signal_weight, 1),
+    )
     return _solve(rows, gains * np.sqrt(width / np.count_nonzero(gains)), chosen, penalties)
 
 

@@ -1,4 +1,6 @@
-"""The training loop: progress, early stopping, and a checkpoint from which the same command goes on."""
+"""The training loop: progress, early stopping, and a checkpoint from which the same command goes
+on.
+"""
 
 import json
 import math
@@ -51,12 +53,16 @@ class _Position:
         return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
 
 
-def batches_by_length(lengths: np.ndarray, size: int, random: np.random.Generator) -> list[np.ndarray]:
+def batches_by_length(
+    lengths: np.ndarray, size: int, random: np.random.Generator
+) -> list[np.ndarray]:
     """Shuffled batches whose pairs are of similar length, so that they need little padding."""
     order, batches = random.permutation(len(lengths)), []
     for start in range(0, len(order), 8 * size):
         pool = order[start : start + 8 * size]
-        batches += np.array_split(pool[np.argsort(lengths[pool], kind="stable")], math.ceil(len(pool) / size))
+        batches += np.array_split(
+            pool[np.argsort(lengths[pool], kind="stable")], math.ceil(len(pool) / size)
+        )
     return [batches[i] for i in random.permutation(len(batches))]
 
 
@@ -69,7 +75,10 @@ def mean_loss(measure: Callable[[np.ndarray], Any], lengths: np.ndarray) -> floa
 def fit(task: Task, schedule: Schedule) -> list[dict[str, float]]:
     """Train, leave the best weights in place, and give each epoch's losses."""
     position, best = _resume(task, schedule.checkpoint)
-    while len(position.history) < schedule.epochs and not 0 < schedule.patience <= position.epochs_since_best:
+    while (
+        len(position.history) < schedule.epochs
+        and not 0 < schedule.patience <= position.epochs_since_best
+    ):
         epoch, started = len(position.history) + 1, time.monotonic()
         batches = task.batches(np.random.default_rng([schedule.seed, epoch]))
         saved = started
@@ -87,12 +96,21 @@ def fit(task: Task, schedule: Schedule) -> list[dict[str, float]]:
             if schedule.checkpoint:
                 schedule.checkpoint.unlink(missing_ok=True)
             raise AssinError("loss_not_finite", epoch=epoch)
-        position = _Position([*position.history, {"epoch": epoch, "loss": loss, "validation_loss": validation}])
+        position = _Position(
+            [*position.history, {"epoch": epoch, "loss": loss, "validation_loss": validation}]
+        )
         if not position.epochs_since_best:
             best = [variable.numpy() for variable in task.kept]
         _save(task, position, best, schedule.checkpoint)
         seconds = time.monotonic() - started
-        notice("epoch_done", epoch=epoch, epochs=schedule.epochs, loss=loss, validation=validation, seconds=seconds)
+        notice(
+            "epoch_done",
+            epoch=epoch,
+            epochs=schedule.epochs,
+            loss=loss,
+            validation=validation,
+            seconds=seconds,
+        )
     if schedule.patience and position.epochs_since_best:
         notice("best_epoch_kept", epoch=len(position.history) - position.epochs_since_best)
         for variable, value in zip(task.kept, best, strict=True):
@@ -119,10 +137,17 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
 def _save(task: Task, position: _Position, best: list[np.ndarray], path: Path | None) -> None:
     if path is None:
         return
-    arrays = {f"now/{i}": variable.numpy() for i, variable in enumerate([*task.kept, *task.optimizer.variables])}
+    arrays = {
+        f"now/{i}": variable.numpy()
+        for i, variable in enumerate([*task.kept, *task.optimizer.variables])
+    }
     arrays |= {f"best/{i}": value for i, value in enumerate(best)}
     with staged(path) as draft:
-        save_file({k: np.asarray(v) for k, v in arrays.items()}, draft, {"position": json.dumps(asdict(position))})
+        save_file(
+            {k: np.asarray(v) for k, v in arrays.items()},
+            draft,
+            {"position": json.dumps(asdict(position))},
+        )
 
 
 def _resume(task: Task, path: Path | None) -> tuple[_Position, list[np.ndarray]]:
@@ -132,6 +157,10 @@ def _resume(task: Task, path: Path | None) -> tuple[_Position, list[np.ndarray]]
         position = _Position(**json.loads(saved.metadata()["position"]))
         for i, variable in enumerate([*task.kept, *task.optimizer.variables]):
             variable.assign(saved.get_tensor(f"now/{i}"))
-        best = [saved.get_tensor(f"best/{i}") for i in range(len(task.kept))] if position.history else []
+        best = (
+            [saved.get_tensor(f"best/{i}") for i in range(len(task.kept))]
+            if position.history
+            else []
+        )
     notice("resuming", epochs=len(position.history), batches=position.batch)
     return position, best

@@ -13,7 +13,13 @@ from typing import Any, cast
 import numpy as np
 
 from assin_sts import __version__
-from assin_sts.corpora.binary import as_binary, check_both_classes, chosen_cut, is_binary, margins_of
+from assin_sts.corpora.binary import (
+    as_binary,
+    check_both_classes,
+    chosen_cut,
+    is_binary,
+    margins_of,
+)
 from assin_sts.corpora.datasets import Dataset, related_corpora
 from assin_sts.corpora.splits import training_and_validation
 from assin_sts.embeddings.sources import open_provider
@@ -42,16 +48,27 @@ _LIBRARIES = ("keras", "numpy", "gensim", "nltk", "networkx", "simplemma", "word
 def _targets(dataset: Dataset, settings: Settings) -> tuple[Pairs, Pairs]:
     """The training and validation pairs, with labels from 0 to 1."""
     if settings.mode == "threshold":
-        parts = training_and_validation(dataset.name, dataset.splits, settings.seed, _CALIBRATION_SHARE)
-        train, validation = (replace(pairs, labels=pairs.labels.round()) for pairs in parts)  # majority of repeats
+        parts = training_and_validation(
+            dataset.name, dataset.splits, settings.seed, _CALIBRATION_SHARE
+        )
+        # Majority of repeats.
+        train, validation = (replace(pairs, labels=pairs.labels.round()) for pairs in parts)
         check_both_classes(dataset.name, train, validation)
         check_enough_held_out(dataset.name, validation)
         return train, validation
-    train, validation = training_and_validation(dataset.name, dataset.splits, settings.seed, 0, bool(dataset.classes))
+    train, validation = training_and_validation(
+        dataset.name, dataset.splits, settings.seed, 0, bool(dataset.classes)
+    )
     if np.ptp(train.labels) == 0:
-        raise AssinError("one_class" if dataset.classes else "one_label", dataset=dataset.name, label=train.labels[0])
+        raise AssinError(
+            "one_class" if dataset.classes else "one_label",
+            dataset=dataset.name,
+            label=train.labels[0],
+        )
     low, high = dataset.scale
-    train, validation = (replace(pairs, labels=(pairs.labels - low) / (high - low)) for pairs in (train, validation))
+    train, validation = (
+        replace(pairs, labels=(pairs.labels - low) / (high - low)) for pairs in (train, validation)
+    )
     return train, validation
 
 
@@ -59,7 +76,12 @@ def prepare(dataset: Dataset, settings: Settings) -> TrainingSetup:
     train, validation = _targets(dataset, settings)
 
     provider = open_provider(
-        settings.embeddings, settings.encoder, settings.ignore_case, train.texts, settings.seed, settings.lookup_version
+        settings.embeddings,
+        settings.encoder,
+        settings.ignore_case,
+        train.texts,
+        settings.seed,
+        settings.lookup_version,
     )
     features = FeatureSet(settings.features, provider)
     resources = features.gather(network_class(settings.architecture).needs)
@@ -94,10 +116,14 @@ def train_model(
         dataset = as_binary(dataset, settings.cut, settings.negatives, settings.seed)
     setup = prepare(dataset, settings)
     if settings.tune and settings.cut is not None and not is_binary(given):
-        margins = margins_of(Pairs.joined([setup.train.pairs, setup.validation.pairs]), given, settings.cut)
+        margins = margins_of(
+            Pairs.joined([setup.train.pairs, setup.validation.pairs]), given, settings.cut
+        )
         setup = replace(setup, margins=(margins[: len(setup.train)], margins[len(setup.train) :]))
     with locked(setup.checkpoints):
-        setup, trained = (setup, trainer(setup)) if trainer else train_network(setup, dataset, teacher)
+        setup, trained = (
+            (setup, trainer(setup)) if trainer else train_network(setup, dataset, teacher)
+        )
         model = assemble(setup, trained, dataset, target)
         model.training |= {"seconds": round(time.monotonic() - started), **(record or {})}
         if folder:
@@ -109,17 +135,29 @@ def train_model(
 def train_network(
     setup: TrainingSetup, dataset: Dataset, teacher: Model | None = None
 ) -> tuple[TrainingSetup, Trained]:
-    """Run the architecture's trainer. The setup comes back with its teacher, if the architecture takes one."""
+    """Run the architecture's trainer.
+
+    The setup comes back with its teacher, if the architecture takes one.
+    """
     network = network_class(setup.settings.architecture)
     if network.takes_teacher:
-        setup = replace(setup, teacher=_checked(teacher, setup, dataset) if teacher else _tuned_teacher(setup, dataset))
+        setup = replace(
+            setup,
+            teacher=_checked(teacher, setup, dataset)
+            if teacher
+            else _tuned_teacher(setup, dataset),
+        )
     return setup, import_module(network.trainer).train(setup)
 
 
 def _tuned_teacher(setup: TrainingSetup, dataset: Dataset) -> Model:
     notice("tuning_teacher")
     settings = choose_settings(
-        "encoder", **{name: getattr(setup.settings, name) for name in ("mode", "encoder", "seed", "lookup_version")}
+        "encoder",
+        **{
+            name: getattr(setup.settings, name)
+            for name in ("mode", "encoder", "seed", "lookup_version")
+        },
     )
     teaching = replace(prepare(dataset, settings), checkpoints=setup.checkpoints)
     return assemble(*train_network(teaching, dataset), dataset)
@@ -128,21 +166,37 @@ def _tuned_teacher(setup: TrainingSetup, dataset: Dataset) -> Model:
 def _checked(teacher: Model, setup: TrainingSetup, dataset: Dataset) -> Model:
     if teacher.mode != setup.settings.mode or teacher.classes != dataset.classes:
         raise AssinError("teacher_of_other_classes" if dataset.classes else "teacher_not_graded")
-    if related_corpora(teacher.training["dataset"], dataset.name) or teacher.has_seen(dataset.splits["test"]).any():
+    if (
+        related_corpora(teacher.training["dataset"], dataset.name)
+        or teacher.has_seen(dataset.splits["test"]).any()
+    ):
         warn("teacher_saw_test", dataset=dataset.name)
     return teacher
 
 
-def assemble(setup: TrainingSetup, trained: Trained, dataset: Dataset, target: Target | None = None) -> Model:
+def assemble(
+    setup: TrainingSetup, trained: Trained, dataset: Dataset, target: Target | None = None
+) -> Model:
     settings, train, validation = setup.settings, setup.train.pairs, setup.validation.pairs
-    network = network_class(settings.architecture)(trained.network, setup.features.provider, setup.directed)
+    network = network_class(settings.architecture)(
+        trained.network, setup.features.provider, setup.directed
+    )
     weights = prefixed("head", trained.head_weights) | prefixed("standardiser", setup.standardiser)
-    seen = [train.keys(), validation.keys(), *([setup.teacher.weights["seen/pairs"]] if setup.teacher else [])]
+    seen = [
+        train.keys(),
+        validation.keys(),
+        *([setup.teacher.weights["seen/pairs"]] if setup.teacher else []),
+    ]
     weights["seen/pairs"] = np.unique(np.concatenate(seen))
-    model = MODES[settings.mode](network, setup.features, trained.head, weights, dataset.scale, {}, dataset.classes)
+    model = MODES[settings.mode](
+        network, setup.features, trained.head, weights, dataset.scale, {}, dataset.classes
+    )
 
     signals, features = model.inputs(validation.take(background_rows(validation.labels)))
-    weights |= {"background/signals": signals.astype(np.float32), "background/features": features.astype(np.float32)}
+    weights |= {
+        "background/signals": signals.astype(np.float32),
+        "background/features": features.astype(np.float32),
+    }
 
     if dataset.classes:
         outputs = model.raw_output(network.comparison(validation), setup.validation.features)
@@ -150,16 +204,23 @@ def assemble(setup: TrainingSetup, trained: Trained, dataset: Dataset, target: T
     if settings.mode == "threshold":
         model = with_threshold(cast(ThresholdModel, model), setup).aimed_at(target or Target())
     report = report_for(model).validation_figures(model, validation)
-    model.training = _record(dataset, settings, train) | {"history": trained.history, "validation": report}
+    model.training = _record(dataset, settings, train) | {
+        "history": trained.history,
+        "validation": report,
+    }
     if setup.teacher:
-        model.training["teacher"] = {key: setup.teacher.training[key] for key in ("dataset", "settings")}
+        model.training["teacher"] = {
+            key: setup.teacher.training[key] for key in ("dataset", "settings")
+        }
     return model
 
 
 def _record(dataset: Dataset, settings: Settings, train: Pairs) -> dict[str, Any]:
     # Paths are cut to their names, so that a shared model does not reveal its maker's folders.
     private = {
-        name: Path(value).name for name in ("embeddings", "encoder") if Path(value := getattr(settings, name)).exists()
+        name: Path(value).name
+        for name in ("embeddings", "encoder")
+        if Path(value := getattr(settings, name)).exists()
     }
     return {
         "dataset": dataset.name,

@@ -14,7 +14,10 @@ from assin_sts.models.architectures import ARCHITECTURES, network_class
 from assin_sts.models.architectures.network import Network
 from assin_sts.models.folder import MODES
 
-_THRESHOLD_CHOICES = {"distance": ("manhattan", "euclidean", "minkowski"), "negatives": ("random", "near")}
+_THRESHOLD_CHOICES = {
+    "distance": ("manhattan", "euclidean", "minkowski"),
+    "negatives": ("random", "near"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,25 +45,40 @@ class Settings:
 
 
 def choose_settings(
-    architecture: str | None = None, mode: str = "regression", task: str = "similarity", **options: Any
+    architecture: str | None = None,
+    mode: str = "regression",
+    task: str = "similarity",
+    **options: Any,
 ) -> Settings:
-    """`options` are fields of `Settings`, with `features` as the user wrote it. None takes the default."""
+    """`options` are fields of `Settings`, with `features` as the user wrote it.
+
+    None takes the default.
+    """
     asked = {name: value for name, value in options.items() if value is not None}
     mode = _mode_of(task, mode)
-    architecture = architecture or ("encoder" if mode == "threshold" and "embeddings" not in asked else "bilstm")
+    architecture = architecture or (
+        "encoder" if mode == "threshold" and "embeddings" not in asked else "bilstm"
+    )
     if architecture not in ARCHITECTURES:
         raise unknown_name("unknown_architecture", architecture, ARCHITECTURES)
     network = network_class(architecture)
     _check_mode(network, mode, asked)
     _check_training(network, asked)
 
-    chosen: dict[str, Any] = {**network.defaults[mode]._asdict(), "encoder": DEFAULT_ENCODER, **asked}
+    chosen: dict[str, Any] = {
+        **network.defaults[mode]._asdict(),
+        "encoder": DEFAULT_ENCODER,
+        **asked,
+    }
     groups = parse_groups(chosen["features"], directional=mode == "entailment")
     _check_learning(network, mode, chosen, asked)
-    if mode != "entailment" and (directed := [group for group in groups if traits_of(group).directional]):
+    if mode != "entailment" and (
+        directed := [group for group in groups if traits_of(group).directional]
+    ):
         raise AssinError("group_has_direction", name=directed[0])
     if asked.get("ignore_case") and "features" not in asked:
-        groups = tuple(group for group in groups if group != "names")  # that group finds names by their capitals
+        # That group finds names by their capitals.
+        groups = tuple(group for group in groups if group != "names")
     needs = {*network.needs, *(need for group in groups for need in traits_of(group)._needs)}
     if "embeddings" in asked and "vectors" not in needs:
         raise AssinError("vectors_unused")
@@ -75,7 +93,10 @@ def architectures_where(condition: Callable[[type[Network]], bool]) -> list[str]
 
 
 def _mode_of(task: str, mode: str) -> str:
-    """A similarity model is in regression mode or in threshold mode. An entailment model has a mode of that name."""
+    """A similarity model is in regression mode or in threshold mode.
+
+    An entailment model has a mode of that name.
+    """
     if task not in TASKS:
         raise unknown_name("unknown_choice", task, TASKS)
     if task == "entailment" and mode == "threshold":
@@ -83,7 +104,9 @@ def _mode_of(task: str, mode: str) -> str:
     return task if task == "entailment" else mode
 
 
-def _check_learning(network: type[Network], mode: str, chosen: dict[str, Any], asked: dict[str, Any]) -> None:
+def _check_learning(
+    network: type[Network], mode: str, chosen: dict[str, Any], asked: dict[str, Any]
+) -> None:
     limits = {
         "learning_rate": 0 < chosen["learning_rate"] <= 1,
         "batch_size": chosen["batch_size"] in range(2, 100_001),
@@ -93,7 +116,12 @@ def _check_learning(network: type[Network], mode: str, chosen: dict[str, Any], a
     for name, is_within in limits.items():
         if not is_within:
             raise AssinError("learning_option_range", option=Option(name), value=chosen[name])
-        if name in asked and "encoder" in network.needs and mode != "threshold" and not chosen["tune"]:
+        if (
+            name in asked
+            and "encoder" in network.needs
+            and mode != "threshold"
+            and not chosen["tune"]
+        ):
             raise AssinError("learning_option_unused", option=Option(name))
 
 
@@ -115,4 +143,6 @@ def _check_training(network: type[Network], asked: dict[str, Any]) -> None:
         raise AssinError("epochs_or_seed")
     if "tune" in asked and asked["tune"] not in network.tune_choices:
         others = architectures_where(lambda other: asked["tune"] in other.tune_choices)
-        raise AssinError("always_frozen" if asked["tune"] else "always_tuned", name=network.name, others=others)
+        raise AssinError(
+            "always_frozen" if asked["tune"] else "always_tuned", name=network.name, others=others
+        )

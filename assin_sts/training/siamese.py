@@ -1,4 +1,6 @@
-"""The head of de Souza et al. in Keras: one dense layer reads the towers, and another reads the features."""
+"""The head of de Souza et al. in Keras: one dense layer reads the towers, and another reads the
+features.
+"""
 
 from typing import Any
 
@@ -16,7 +18,10 @@ class SiameseHead(keras.layers.Layer):
 
     def __init__(self, setup: TrainingSetup, layers: SeededLayers) -> None:
         super().__init__()
-        self.parts = {"merge": layers.dense(MERGE_UNITS, "relu"), "output": output_layer(setup.output_start)}
+        self.parts = {
+            "merge": layers.dense(MERGE_UNITS, "relu"),
+            "output": output_layer(setup.output_start),
+        }
         if setup.train.features.shape[1]:
             self.parts["features"] = layers.dense(FEATURE_UNITS, "relu")
         self.dropout = layers.dropout(setup.settings.dropout)

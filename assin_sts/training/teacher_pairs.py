@@ -10,10 +10,13 @@ from assin_sts.text.normalisation import is_content
 from assin_sts.text.pairs import Pairs
 
 _NEAREST = 6
-_VARIED_WORDS = 150_000  # the teacher must encode every varied text, so their total length is bounded
+# The teacher must encode every varied text, so their total length is bounded.
+_VARIED_WORDS = 150_000
 
 
-def _neighbour_pairs(texts: list[str], teacher: Model, random: np.random.Generator) -> list[tuple[str, str]]:
+def _neighbour_pairs(
+    texts: list[str], teacher: Model, random: np.random.Generator
+) -> list[tuple[str, str]]:
     """Each text with its nearest ones, which are the hard cases, and with a random one."""
     vectors, found = teacher.network.vectors(texts), []
     for start in range(0, len(texts), 1024):
@@ -24,12 +27,16 @@ def _neighbour_pairs(texts: list[str], teacher: Model, random: np.random.Generat
 
 
 def _vary(text: str, donor: str, random: np.random.Generator) -> str:
-    """Swap a word for one of another text, drop a few words, or end the way that another text ends."""
+    """Swap a word for one of another text, drop a few words, or end the way that another
+    text ends.
+    """
     tokens, others = text.split(), donor.split()
     place, way = int(random.integers(len(tokens))), random.random()
     content = [i for i, token in enumerate(tokens) if is_content(token.lower())]
     if way < 0.5 and content:
-        new = [token for token in others if is_content(token.lower()) and token not in tokens] or others
+        new = [
+            token for token in others if is_content(token.lower()) and token not in tokens
+        ] or others
         tokens[random.choice(content)] = new[random.integers(len(new))]
     elif way < 0.75:
         del tokens[place : place + random.integers(1, 2 + len(tokens) // 3)]
@@ -41,11 +48,16 @@ def _vary(text: str, donor: str, random: np.random.Generator) -> str:
 def teacher_pairs(
     train: Pairs, held_out: np.ndarray, teacher: Model, seed: int, varied_words: int = _VARIED_WORDS
 ) -> Pairs:
-    """Pairs with a label from 0 to 1, or a class. None is a training pair, or has a key in `held_out`."""
+    """Pairs with a label from 0 to 1, or a class.
+
+    None is a training pair, or has a key in `held_out`.
+    """
     random, texts = np.random.default_rng(seed), train.texts
     found = _neighbour_pairs(texts, teacher, random)
     mean_length = np.mean([len(text.split()) for text in texts])
-    for row in random.integers(len(train), size=min(4 * len(train), int(varied_words / mean_length))):
+    for row in random.integers(
+        len(train), size=min(4 * len(train), int(varied_words / mean_length))
+    ):
         first, second = (texts[i] for i in random.permutation([train.a[row], train.b[row]]))
         varied = _vary(first, texts[random.integers(len(texts))], random)
         found += [(first, varied), (second, varied)]
@@ -54,6 +66,9 @@ def teacher_pairs(
     first_seen = np.sort(np.unique(keys, return_index=True)[1])
     pairs = pairs.take(first_seen[~np.isin(keys[first_seen], np.append(train.keys(), held_out))])
     if teacher.classes:
-        return replace(pairs, labels=np.array(list(map(teacher.classes.index, teacher.columns(pairs)["entailment"]))))
+        return replace(
+            pairs,
+            labels=np.array(list(map(teacher.classes.index, teacher.columns(pairs)["entailment"]))),
+        )
     low, high = teacher.scale
     return replace(pairs, labels=(teacher.score(pairs) - low) / (high - low))

@@ -30,7 +30,9 @@ def with_threshold(model: ThresholdModel, setup: TrainingSetup) -> ThresholdMode
         model.weights[f"{part}/similar"] = examples.targets > 0.5
     distances, similar = model.recorded("training")
     # Identical texts get 0 by rule, which says nothing of the network.
-    _check_separation(*(array[~model.network.identical(setup.train.pairs)] for array in (distances, similar)))
+    _check_separation(
+        *(array[~model.network.identical(setup.train.pairs)] for array in (distances, similar))
+    )
     threshold, counts_cross = crossing(distances, similar)
     if not counts_cross:
         notice("densities_crossed")

@@ -20,22 +20,31 @@ _ACTIVATIONS = {"Identity": tf.identity, "Tanh": tf.tanh, "ReLU": tf.nn.relu}
 class Transformer:
     def __init__(self, bert: Bert, seed: int, rank: int = 16, directed: bool = False) -> None:
         self.bert, self.directed = bert, directed
-        self.frozen = [{name: tuple(map(tf.constant, part)) for name, part in layer.items()} for layer in bert.layers]
+        self.frozen = [
+            {name: tuple(map(tf.constant, part)) for name, part in layer.items()}
+            for layer in bert.layers
+        ]
         random, values = np.random.default_rng(seed), {"gates": np.zeros((3, bert.width))}
         for number, layer in enumerate(bert.layers):
             for name in DENSE:
                 inputs, outputs = layer[name][0].shape
                 values[f"{number}/{name}/down"] = random.normal(0, inputs**-0.5, (inputs, rank))
                 values[f"{number}/{name}/up"] = np.zeros((rank, outputs))
-        self.variables = {name: keras.Variable(value.astype(np.float32)) for name, value in values.items()}
+        self.variables = {
+            name: keras.Variable(value.astype(np.float32)) for name, value in values.items()
+        }
         layout = [tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None], tf.bool)]
         self.signature = [tf.TensorSpec([None, bert.width]), *layout, *layout]
 
     def export(self) -> Weights:
-        return {name: variable.numpy().astype(np.float16) for name, variable in self.variables.items()}
+        return {
+            name: variable.numpy().astype(np.float16) for name, variable in self.variables.items()
+        }
 
     def feed(self, texts: list[Tokens], together: bool = False) -> tuple[np.ndarray, ...]:
-        """The packed tokens, their places when padded by window, and their places when padded by text."""
+        """The packed tokens, their places when padded by window, and their places when padded by
+        text.
+        """
         if together:
             windows, places = join(self.bert, texts[: len(texts) // 2], texts[len(texts) // 2 :])
         else:
@@ -49,11 +58,13 @@ class Transformer:
         a, b = tf.split(self._pooled(states, present), 2)
         columns = [tf.reduce_sum(a * b, axis=1)]
         for tap, state in enumerate(states):
-            gates = tf.sigmoid(tf.reduce_sum(state * self.variables["gates"][tap], axis=2)) * tf.cast(
-                present, tf.float32
-            )
+            gates = tf.sigmoid(
+                tf.reduce_sum(state * self.variables["gates"][tap], axis=2)
+            ) * tf.cast(present, tf.float32)
             best = best_cosines(tf.math.l2_normalize(state, axis=2), present)
-            columns += both_sides(tf.reduce_sum(gates * best, axis=1) / tf.reduce_sum(gates, axis=1), self.directed)
+            columns += both_sides(
+                tf.reduce_sum(gates * best, axis=1) / tf.reduce_sum(gates, axis=1), self.directed
+            )
         return tf.stack(columns, axis=1)
 
     def _pooled(self, states: list[Any], present: Any) -> Any:
@@ -90,14 +101,26 @@ class Transformer:
         blocked = tf.where(windows.present, 0.0, -1e4)[:, None, None, :]
         states = {}
         for number, layer in enumerate(self.frozen):
-            split = tf.reshape(windows.pad(self._dense(number, "attend", x)), [*windows.shape, 3, heads, size])
+            split = tf.reshape(
+                windows.pad(self._dense(number, "attend", x)), [*windows.shape, 3, heads, size]
+            )
             queries, keys, values = tf.unstack(tf.transpose(split, [2, 0, 3, 1, 4]))
-            attended = tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) * size**-0.5 + blocked) @ values
-            attended = windows.pack(tf.reshape(tf.transpose(attended, [0, 2, 1, 3]), [-1, self.bert.width]))
+            attended = (
+                tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) * size**-0.5 + blocked)
+                @ values
+            )
+            attended = windows.pack(
+                tf.reshape(tf.transpose(attended, [0, 2, 1, 3]), [-1, self.bert.width])
+            )
             x = self._norm(x + self._dense(number, "mix", attended), *layer["mix_norm"])
             widened = tf.nn.gelu(self._dense(number, "widen", x))
-            x = states[number] = self._norm(x + self._dense(number, "narrow", widened), *layer["narrow_norm"])
-        return [tf.reshape(texts.pad(states[tap]), [*texts.shape, self.bert.width]) for tap in self.bert.taps]
+            x = states[number] = self._norm(
+                x + self._dense(number, "narrow", widened), *layer["narrow_norm"]
+            )
+        return [
+            tf.reshape(texts.pad(states[tap]), [*texts.shape, self.bert.width])
+            for tap in self.bert.taps
+        ]
 
     def _dense(self, number: int, name: str, x: Any) -> Any:
         frozen, bias = self.frozen[number][name]
@@ -113,7 +136,13 @@ class Transformer:
 
             return tf.nn.bias_add(x @ weight, bias), gradient
 
-        return apply(x, *(tf.convert_to_tensor(self.variables[f"{number}/{name}/{half}"]) for half in ("down", "up")))
+        return apply(
+            x,
+            *(
+                tf.convert_to_tensor(self.variables[f"{number}/{name}/{half}"])
+                for half in ("down", "up")
+            ),
+        )
 
     def _norm(self, x: Any, scale: Any, bias: Any) -> Any:
         def mean(values: Any) -> Any:
@@ -145,7 +174,9 @@ class _Layout:
         self.present, self.shape = present, tf.unstack(tf.shape(tokens))
         self._tokens = tf.reshape(tokens, [-1])
         places = tf.where(tf.reshape(present, [-1]))[:, 0]
-        self._places = tf.gather(places, tf.math.invert_permutation(tf.gather(self._tokens, places)))
+        self._places = tf.gather(
+            places, tf.math.invert_permutation(tf.gather(self._tokens, places))
+        )
         self._real = tf.cast(tf.reshape(present, [-1, 1]), tf.float32)
 
     def pad(self, packed: Any) -> Any:
@@ -158,6 +189,8 @@ class _Layout:
     def pack(self, padded_rows: Any) -> Any:
         @tf.custom_gradient
         def apply(x: Any) -> Any:
-            return tf.gather(x, self._places), lambda above: tf.gather(above, self._tokens) * self._real
+            return tf.gather(
+                x, self._places
+            ), lambda above: tf.gather(above, self._tokens) * self._real
 
         return apply(padded_rows)

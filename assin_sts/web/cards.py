@@ -1,4 +1,6 @@
-"""One row as the page shows it: as a line of the list, or as a card with its candidates and its group."""
+"""One row as the page shows it: as a line of the list, or as a card with its candidates and its
+group.
+"""
 
 from typing import Any
 
@@ -31,10 +33,17 @@ def _score_and_probability(review: Review, entry: int) -> dict[str, Any]:
 
 def line(review: Review, row: int) -> dict[str, Any]:
     outcome, entries = review.outcome, _entries(review, row)
-    about = {"row": row, "text": outcome.rows[0].texts[row], "decision": DECISIONS[review.decisions[row]]}
+    about = {
+        "row": row,
+        "text": outcome.rows[0].texts[row],
+        "decision": DECISIONS[review.decisions[row]],
+    }
     about |= {} if outcome.cluster is None else {"group": int(outcome.cluster[row])}
     return about | (
-        {"other": outcome.rows[1].texts[outcome.links.right[entries[0]]], **_score_and_probability(review, entries[0])}
+        {
+            "other": outcome.rows[1].texts[outcome.links.right[entries[0]]],
+            **_score_and_probability(review, entries[0]),
+        }
         if len(entries)
         else {}
     )
@@ -80,7 +89,9 @@ def card(review: Review, row: int, language: str) -> dict[str, Any]:
         "hasNoPartner": bool((labelled & (verdicts.right == NO_PARTNER)).any()),
         "candidates": candidates,
         "cents": int(outcome.settlement.ledger.paid[row]) if outcome.settlement else None,
-        "group": None if outcome.cluster is None else _group(review, outcome.cluster, row, language),
+        "group": None
+        if outcome.cluster is None
+        else _group(review, outcome.cluster, row, language),
     }
 
 
@@ -91,12 +102,19 @@ def _owed(outcome: Outcome, payment: int, bill: int) -> int | None:
     ledger = outcome.settlement.ledger
     if (payment, bill) not in ledger.settled:
         return int(ledger.balance[bill])
-    return int(ledger.balance[bill] + ledger.settled[payment, bill] - min(ledger.difference[bill], 0))
+    return int(
+        ledger.balance[bill] + ledger.settled[payment, bill] - min(ledger.difference[bill], 0)
+    )
 
 
-def _side_by_side(review: Review, own: list[str], entry: int, language: str) -> dict[str, list[Pieces]]:
+def _side_by_side(
+    review: Review, own: list[str], entry: int, language: str
+) -> dict[str, list[Pieces]]:
     schema, links = review.outcome.schema, review.outcome.links
-    cells = own, review.tables[-1].texts(review.outcome.tables[1].rows[links.right[entry]], language)
+    cells = (
+        own,
+        review.tables[-1].texts(review.outcome.tables[1].rows[links.right[entry]], language),
+    )
     pieces: list[list[Pieces]] = [[[(cell, False)] for cell in side] for side in cells]
     for field in schema.texts:
         texts = [" ".join(cells[side][column] for column in field.columns(side)) for side in (0, 1)]
@@ -115,5 +133,13 @@ def _side_by_side(review: Review, own: list[str], entry: int, language: str) -> 
 def _group(review: Review, cluster: np.ndarray, row: int, language: str) -> dict[str, Any]:
     shown, members = review.tables[0], np.flatnonzero(cluster == cluster[row]).tolist()
     merged = merged_rows(shown.table.take(members), shown.columns, [1] * len(members))[0]
-    rows = [{"row": one, "cells": shown.texts(shown.table.rows[one], language)} for one in members[:_MEMBERS]]
-    return {"id": int(cluster[row]), "size": len(members), "members": rows, "merged": shown.texts(merged, language)}
+    rows = [
+        {"row": one, "cells": shown.texts(shown.table.rows[one], language)}
+        for one in members[:_MEMBERS]
+    ]
+    return {
+        "id": int(cluster[row]),
+        "size": len(members),
+        "members": rows,
+        "merged": shown.texts(merged, language),
+    }

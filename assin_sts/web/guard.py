@@ -1,4 +1,6 @@
-"""What a request must meet before any route sees it: its token, its size, and where it comes from."""
+"""What a request must meet before any route sees it: its token, its size, and where it
+comes from.
+"""
 
 import ipaddress
 import secrets
@@ -15,9 +17,12 @@ from assin_sts.web.limits import MAX_TOKENS, has_too_many_tokens
 from assin_sts.web.schemas import MAX_PAIRS
 
 MAX_REQUEST = 64 << 20
-_TOO_LARGE = f"The request is over the limit of {MAX_REQUEST >> 20} MB. Split it, or use the command line."
+_TOO_LARGE = (
+    f"The request is over the limit of {MAX_REQUEST >> 20} MB. Split it, or use the command line."
+)
 _TOO_MANY = (
-    f"The request has too many items. Send {MAX_PAIRS:,} pairs or 3 million cells at most, or use the command line."
+    f"The request has too many items. Send {MAX_PAIRS:,} pairs or 3 million cells "
+    "at most, or use the command line."
 )
 _NEEDS_TOKEN = (
     "This service needs its token. Open the address that it printed when it started, "
@@ -49,7 +54,9 @@ class Guard:
         self._token = token
 
     def _is_token(self, given: str) -> bool:
-        return bool(self._token) and secrets.compare_digest(given.encode(), str(self._token).encode())
+        return bool(self._token) and secrets.compare_digest(
+            given.encode(), str(self._token).encode()
+        )
 
     def _has_token(self, request: HTTPConnection) -> bool:
         given = [
@@ -64,11 +71,19 @@ class Guard:
             return 401, _NEEDS_TOKEN
         headers = request.headers
         host, length = headers.get("host", ""), headers.get("content-length", "")
-        # Any page that the user visits can send requests to this machine, or point its own name at it.
+        # Any page that the user visits can send requests to this machine, or point its own name at
+        # it.
         if self._local and not is_loopback(_hostname(host)):
-            return 403, "This service answers as localhost alone. To reach it by another name, start it with --host."
+            return (
+                403,
+                "This service answers as localhost alone. To reach it by "
+                "another name, start it with --host.",
+            )
         if headers.get("origin", f"//{host}").partition("//")[2] != host:
-            return 403, "A page on another site may not call this service. Use the service's own page."
+            return (
+                403,
+                "A page on another site may not call this service. Use the service's own page.",
+            )
         return (413, _TOO_LARGE) if length.isdecimal() and int(length) > MAX_REQUEST else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -89,7 +104,9 @@ class Guard:
         async def with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
                 cookie = f"{_cookie_name(request)}={quote(str(self._token), safe='')}"
-                MutableHeaders(scope=message).append("Set-Cookie", f"{cookie}; HttpOnly; SameSite=Lax")
+                MutableHeaders(scope=message).append(
+                    "Set-Cookie", f"{cookie}; HttpOnly; SameSite=Lax"
+                )
             await send(message)
 
         if scope["type"] != "http":
@@ -99,5 +116,7 @@ class Guard:
             challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
             await JSONResponse({"detail": detail}, status, challenge)(scope, receive, send)
         else:
-            opens_page = scope["path"] == "/" and self._is_token(request.query_params.get("token", ""))
+            opens_page = scope["path"] == "/" and self._is_token(
+                request.query_params.get("token", "")
+            )
             await self._app(scope, counted, with_cookie if opens_page else send)

@@ -24,8 +24,14 @@ def verdicts_of(action: PageAction, outcome: Outcome) -> list[Verdict]:
     is_one_table, verdicts = outcome.cluster is not None, outcome.verdicts
     said = _about_group(action, outcome.cluster) if outcome.cluster is not None else {}
     if action.action in ("same", "different"):
-        said = {(row, other): action.action == "same" for other in others if other != row or not is_one_table}
-    ids = edited_clusters(action, outcome.cluster, new_id=-1) if outcome.cluster is not None else None
+        said = {
+            (row, other): action.action == "same"
+            for other in others
+            if other != row or not is_one_table
+        }
+    ids = (
+        edited_clusters(action, outcome.cluster, new_id=-1) if outcome.cluster is not None else None
+    )
     shown = outcome.links.pairs.take(outcome.links.left == row)
     if action.action == "settle":  # exactly these bills, and none of the others that were proposed
         said = {(row, bill): False for bill in shown.right[shown["decision"] != NONE].tolist()}
@@ -36,20 +42,33 @@ def verdicts_of(action: PageAction, outcome: Outcome) -> list[Verdict]:
     if action.action == "no_partner" and not is_one_table:
         said = {(row, NO_PARTNER): False}
     pairs = list(zip(verdicts.left.tolist(), verdicts.right.tolist(), strict=True))
-    is_replaced = np.array([pair in said or (is_one_table and pair[::-1] in said) for pair in pairs], dtype=bool)
+    is_replaced = np.array(
+        [pair in said or (is_one_table and pair[::-1] in said) for pair in pairs], dtype=bool
+    )
     is_own = verdicts.left == row
     if action.action in ("clear", "no_partner"):
         is_replaced |= is_own & (np.isin(verdicts.right, others) | (not others))
     elif ids is not None:  # the labels that the new groups contradict
         a, b = np.append(ids, 0)[np.array(verdicts[:2]).clip(max=len(ids))]
-        is_named = np.isin(a, ids[[row, *others]]) | np.isin(b, ids[[row, *others]]) | (np.minimum(a, b) < 0)
+        is_named = (
+            np.isin(a, ids[[row, *others]])
+            | np.isin(b, ids[[row, *others]])
+            | (np.minimum(a, b) < 0)
+        )
         is_replaced |= is_named & (a * b != 0) & (verdicts.same != (a == b))
     elif action.action in ("same", "settle"):  # a payment may settle several bills
-        is_replaced |= is_own & ((verdicts.right == NO_PARTNER) | (verdicts.same & (outcome.settlement is None)))
-    # A label that another row with this text gave to it stays with that row, unless the action is to clear it.
+        is_replaced |= is_own & (
+            (verdicts.right == NO_PARTNER) | (verdicts.same & (outcome.settlement is None))
+        )
+    # A label that another row with this text gave to it stays with that row, unless the action is
+    # to clear it.
     sources = [verdicts.sources[n] for n in np.flatnonzero(is_replaced & ~verdicts.is_example)]
     own = LabelledRow.of(left, row)
-    taken = {id(one): one for one in sources if is_one_table or action.action == "clear" or one.left == own}
+    taken = {
+        id(one): one
+        for one in sources
+        if is_one_table or action.action == "clear" or one.left == own
+    }
     new = [
         (LabelledRow.of(left, i), None if j == NO_PARTNER else LabelledRow.of(right, j), same)
         for (i, j), same in said.items()
@@ -84,11 +103,14 @@ def _about_group(action: PageAction, cluster: np.ndarray) -> Said:
     """Rows that are taken out together stay together."""
     members = np.flatnonzero(cluster == cluster[action.row]).tolist()
     chosen = sorted(set(action.others) & set(members))
-    size = {"take_out": len(chosen) * (len(members) - len(chosen)), "dissolve": len(members) * (len(members) - 1) // 2}
+    size = {
+        "take_out": len(chosen) * (len(members) - len(chosen)),
+        "dissolve": len(members) * (len(members) - 1) // 2,
+    }
     if size.get(action.action, 0) > MOST_LABELS:
         raise AssinError("page_group_too_large", limit=MOST_LABELS)
     if action.action == "take_out":
-        return dict.fromkeys(product(chosen, sorted(set(members) - set(chosen))), False) | dict.fromkeys(
-            pairwise(chosen), True
-        )
+        return dict.fromkeys(
+            product(chosen, sorted(set(members) - set(chosen))), False
+        ) | dict.fromkeys(pairwise(chosen), True)
     return dict.fromkeys(combinations(members, 2), False) if action.action == "dissolve" else {}

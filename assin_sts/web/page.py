@@ -31,7 +31,18 @@ from assin_sts.workflows.outputs import dedupe_output, match_output
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
-Group = Literal["ask", "review", "match", "none", "labelled", "contradicted", "disbelieved", "audit", "changed", "all"]
+Group = Literal[
+    "ask",
+    "review",
+    "match",
+    "none",
+    "labelled",
+    "contradicted",
+    "disbelieved",
+    "audit",
+    "changed",
+    "all",
+]
 Format = Literal["xlsx", "csv", "parquet", "jsonl", "html"]
 
 
@@ -58,7 +69,10 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     async def answer(
-        request: Request, job: str | None, work: Callable[[Any, Wording], Any], watch: Watch | None = None
+        request: Request,
+        job: str | None,
+        work: Callable[[Any, Wording], Any],
+        watch: Watch | None = None,
     ) -> Response:
         """Run `work` with the job's workspace, and word any error for the page."""
 
@@ -66,12 +80,17 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
             wording = page_wording(_language(request), {})
             try:
                 workspace = workspaces.get(job) if job else None
-                wording = page_wording(_language(request), workspace.uploads.names() if workspace else {})
+                wording = page_wording(
+                    _language(request), workspace.uploads.names() if workspace else {}
+                )
                 result, status = work(workspace, wording), 200
             except AssinError as error:
                 result, status = {"detail": wording.say(error.message)}, 422
             except OSError as error:
-                result, status = {"detail": wording.say(Message("file_error", cause=error.strerror))}, 500
+                result, status = (
+                    {"detail": wording.say(Message("file_error", cause=error.strerror))},
+                    500,
+                )
             # The answer is ASCII, because a cell can hold a lone surrogate.
             return (
                 result
@@ -87,13 +106,19 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
         if name not in {path.name for path in _STATIC.iterdir()}:
             raise HTTPException(404)
         return FileResponse(
-            _STATIC / name, headers=_POLICY, media_type="text/javascript" if name[-3:] == ".js" else None
+            _STATIC / name,
+            headers=_POLICY,
+            media_type="text/javascript" if name[-3:] == ".js" else None,
         )
 
     @router.post("/page/explain")
     async def explain(request: Request, pair: Pair) -> Response:
         options = score_workflow.ScoreOptions(scorer)
-        return await answer(request, None, lambda *_: asdict(score_workflow.explain(pair.text_a, pair.text_b, options)))
+        return await answer(
+            request,
+            None,
+            lambda *_: asdict(score_workflow.explain(pair.text_a, pair.text_b, options)),
+        )
 
     @router.get("/page/jobs")
     async def jobs(request: Request) -> Response:
@@ -110,7 +135,11 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     @router.get("/page/jobs/{job}")
     async def state(request: Request, job: str) -> Response:
         def work(workspace: Workspace, _: Wording) -> dict[str, Any]:
-            about = {"kind": workspace.kind, "usesMatcher": workspace.uses_matcher, "ran": workspace.job.setting("ran")}
+            about = {
+                "kind": workspace.kind,
+                "usesMatcher": workspace.uses_matcher,
+                "ran": workspace.job.setting("ran"),
+            }
             return about | {
                 "options": workspace.options(),
                 "name": job_name(workspace.job),
@@ -121,11 +150,17 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
 
     @router.put("/page/jobs/{job}/name")
     async def rename(request: Request, job: str, body: PageName) -> Response:
-        return await answer(request, job, lambda workspace, _: workspace.job.keep_settings(name=body.name.strip()))
+        return await answer(
+            request, job, lambda workspace, _: workspace.job.keep_settings(name=body.name.strip())
+        )
 
     @router.put("/page/jobs/{job}/tables/{side}")
     async def upload(
-        request: Request, job: str, side: Literal["left", "right", "examples"], file: UploadFile, add: bool = False
+        request: Request,
+        job: str,
+        side: Literal["left", "right", "examples"],
+        file: UploadFile,
+        add: bool = False,
     ) -> Response:
         def work(workspace: Workspace, _: Wording) -> None:
             workspace.uploads.save(side, file.filename or "", file.file, workspace.options(), add)
@@ -139,7 +174,9 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     @router.post("/page/jobs/{job}/preview")
     async def show_tables(request: Request, job: str, options: PageOptions) -> Response:
         def work(workspace: Workspace, wording: Wording) -> dict[str, Any]:
-            shown = preview(workspace.uploads, workspace.sides, workspace.uses_matcher, options.given(), wording)
+            shown = preview(
+                workspace.uploads, workspace.sides, workspace.uses_matcher, options.given(), wording
+            )
             return shown | {"examples": workspace.sources()}
 
         return await answer(request, job, work)
@@ -151,7 +188,9 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
         """With no options, give the last result."""
 
         def work(workspace: Workspace, wording: Wording) -> dict[str, Any]:
-            return (workspace.run_with(options.given()) if options else workspace.current()).summary(wording)
+            return (
+                workspace.run_with(options.given()) if options else workspace.current()
+            ).summary(wording)
 
         # A run that was cancelled may still be ending, so each has a watch of its own.
         key = job + request.query_params.get("tab", "")
@@ -166,14 +205,22 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
     async def progress(job: str, tab: str = "") -> dict[str, Any]:
         return asdict(watches.get(job + tab) or Watch())
 
-    async def about_result(request: Request, job: str, version: str, work: Callable[[Review, str], Any]) -> Response:
-        return await answer(request, job, lambda workspace, wording: work(workspace.current(version), wording.language))
+    async def about_result(
+        request: Request, job: str, version: str, work: Callable[[Review, str], Any]
+    ) -> Response:
+        return await answer(
+            request,
+            job,
+            lambda workspace, wording: work(workspace.current(version), wording.language),
+        )
 
     @router.get("/page/jobs/{job}/rows")
     async def rows(
         request: Request, job: str, version: str, group: Group, search: str = "", order: str = ""
     ) -> Response:
-        return await about_result(request, job, version, lambda review, _: review.rows(group, search, order))
+        return await about_result(
+            request, job, version, lambda review, _: review.rows(group, search, order)
+        )
 
     @router.post("/page/jobs/{job}/lines")
     async def lines(request: Request, job: str, version: str, rows: list[int]) -> Response:
@@ -183,12 +230,17 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
 
     @router.get("/page/jobs/{job}/rows/{row}")
     async def card(request: Request, job: str, version: str, row: int) -> Response:
-        return await about_result(request, job, version, lambda review, language: cards.card(review, row, language))
+        return await about_result(
+            request, job, version, lambda review, language: cards.card(review, row, language)
+        )
 
     @router.get("/page/jobs/{job}/find")
     async def find(request: Request, job: str, version: str, search: str) -> Response:
         return await about_result(
-            request, job, version, lambda review, language: cards.found_rows(review, search, language)
+            request,
+            job,
+            version,
+            lambda review, language: cards.found_rows(review, search, language),
         )
 
     @router.post("/page/jobs/{job}/labels")
@@ -200,9 +252,14 @@ def page_routes(scorer: ModelHandle, workspaces: Workspaces) -> APIRouter:
         return await answer(request, job, work)
 
     @router.get("/page/jobs/{job}/download")
-    async def download(request: Request, job: str, version: str, format: Format, merged: bool = False) -> Response:
+    async def download(
+        request: Request, job: str, version: str, format: Format, merged: bool = False
+    ) -> Response:
         return await about_result(
-            request, job, version, lambda review, language: _download(review, format, merged, language)
+            request,
+            job,
+            version,
+            lambda review, language: _download(review, format, merged, language),
         )
 
     return router

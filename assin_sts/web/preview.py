@@ -1,4 +1,6 @@
-"""What the page shows after a drop: sheets, headers, first rows, and the columns that would be compared."""
+"""What the page shows after a drop: sheets, headers, first rows, and the columns that would be
+compared.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +24,8 @@ from assin_sts.workflows.match import MatchOptions
 from assin_sts.workflows.stacking import stacked
 
 _SHOWN_ROWS = 4
-_SAMPLE = 300, 20_000  # rows of each table from which the columns of amounts, dates and identifiers are chosen
+# Rows of each table from which the columns of amounts, dates and identifiers are chosen.
+_SAMPLE = 300, 20_000
 _RULES = ("compare", "require_equal", "left_columns", "right_columns", "columns")
 
 
@@ -37,20 +40,31 @@ def described(fields: Sequence[Field]) -> list[dict[str, Any]]:
 
 def kinds(wording: Wording, uses_matcher: bool) -> list[dict[str, str]]:
     return [
-        {"kind": kind, "label": wording.say(Message(one.label)), "tolerance": one.tolerances.partition(",")[0]}
+        {
+            "kind": kind,
+            "label": wording.say(Message(one.label)),
+            "tolerance": one.tolerances.partition(",")[0],
+        }
         for kind, one in reversed(KINDS.items())
         if uses_matcher or kind == "text"
     ]
 
 
 def preview(
-    uploads: Uploads, sides: Sequence[str], uses_matcher: bool, options: dict[str, Any], wording: Wording
+    uploads: Uploads,
+    sides: Sequence[str],
+    uses_matcher: bool,
+    options: dict[str, Any],
+    wording: Wording,
 ) -> dict[str, Any]:
     """Also gives the options back, without those that this month's files no longer fit."""
     shown: dict[str, Any] = {}
     tables, files = [], uploads.files()
     for side in (side for side in sides if side in files):
-        about = shown[side] = {"name": " + ".join(files[slot]["name"] for slot in uploads.slots(side)), "sheets": []}
+        about = shown[side] = {
+            "name": " + ".join(files[slot]["name"] for slot in uploads.slots(side)),
+            "sheets": [],
+        }
         try:
             with collected(alone=True) as notices:
                 about |= _sheets(uploads, side, options)
@@ -82,7 +96,9 @@ def preview(
     if dropped and options.get("compare"):  # a renamed column is paired again
         used = [{column for field in compared for column in field.columns(side)} for side in (0, 1)]
         compared += [
-            f for f in _compared(tables, {}, uses_matcher) if used[0].isdisjoint(f.left) and used[1].isdisjoint(f.right)
+            f
+            for f in _compared(tables, {}, uses_matcher)
+            if used[0].isdisjoint(f.left) and used[1].isdisjoint(f.right)
         ]
     return answer | {"compared": described(compared), "stale_columns": bool(dropped)}
 
@@ -90,14 +106,18 @@ def preview(
 def _sheets(uploads: Uploads, side: str, options: dict[str, Any]) -> dict[str, Any]:
     with opened(uploads.path(side)) as source:
         sheets = read_sheets(source) if is_workbook(source) else {}
-    if (name := "sheet" if side == "left" else "right_sheet") in options and options[name] not in sheets:
+    if (name := "sheet" if side == "left" else "right_sheet") in options and options[
+        name
+    ] not in sheets:
         notice("page_sheet_missing", name=options.pop(name))
     return {"sheets": list(sheets), "sheet": options.get(name)} if sheets else {}
 
 
 def _given(tables: Sequence[Table], options: dict[str, Any]) -> Any:
     return column_options(
-        tables[0], tables[-1], (MatchOptions() if len(tables) == 2 else DedupeOptions()).with_kept(options)
+        tables[0],
+        tables[-1],
+        (MatchOptions() if len(tables) == 2 else DedupeOptions()).with_kept(options),
     )
 
 

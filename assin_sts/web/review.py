@@ -22,12 +22,38 @@ from assin_sts.web.shown import ShownTable
 from assin_sts.workflows.dedupe import DedupeResult
 from assin_sts.workflows.match import MatchResult
 
-GROUPS = ("ask", "review", "match", "none", "labelled", "contradicted", "disbelieved", "audit", "changed", "all")
+GROUPS = (
+    "ask",
+    "review",
+    "match",
+    "none",
+    "labelled",
+    "contradicted",
+    "disbelieved",
+    "audit",
+    "changed",
+    "all",
+)
 _BINS = 20
 # The page shows these facts in its own way, or they change with each label.
 _NOT_SHOWN = {
-    *("match_tally", "dedupe_tally", "dedupe_review", "comparing", "columns_chosen", "job_options_used", "job_sources"),
-    *("estimated_precision", "labels_contradict", "labels_in_a_chain", "labels_disbelieved", "settled_totals", "totals_leave_out"),
+    *(
+        "match_tally",
+        "dedupe_tally",
+        "dedupe_review",
+        "comparing",
+        "columns_chosen",
+        "job_options_used",
+        "job_sources",
+    ),
+    *(
+        "estimated_precision",
+        "labels_contradict",
+        "labels_in_a_chain",
+        "labels_disbelieved",
+        "settled_totals",
+        "totals_leave_out",
+    ),
 }
 _FEWEST_AUDITED = 10  # answers, before their interval is shown
 
@@ -75,17 +101,26 @@ class Review:
         labelled = distinct(outcome.verdicts.left[~outcome.verdicts.is_example])
         return {
             "ask": outcome.links.left[review_queue(outcome.links, outcome.schema.is_one_table)],
-            **{name: np.flatnonzero(self.decisions == decision) for decision, name in enumerate(DECISIONS)},
+            **{
+                name: np.flatnonzero(self.decisions == decision)
+                for decision, name in enumerate(DECISIONS)
+            },
             "labelled": labelled[labelled < size],
             "contradicted": outcome.contradicted(),
             "disbelieved": np.array(disbelieved(outcome.links), dtype=int),
-            "audit": np.array(list(dict.fromkeys(self.audited.left.tolist())) if self.audited else [], dtype=int),
+            "audit": np.array(
+                list(dict.fromkeys(self.audited.left.tolist())) if self.audited else [], dtype=int
+            ),
             "all": np.arange(size),
         }
 
     def rows(self, group: str, search: str = "", order: str = "") -> list[int]:
-        """With no `order`, the questions come in the order that teaches most, and other rows in the file's."""
-        rows = np.array(self.changed or [], dtype=int) if group == "changed" else self._groups[group]
+        """With no `order`, the questions come in the order that teaches most, and other rows in the
+        file's.
+        """
+        rows = (
+            np.array(self.changed or [], dtype=int) if group == "changed" else self._groups[group]
+        )
         if search.strip():
             found = np.array(self.tables[0].containing(search), dtype=int)
             rows = found[np.isin(found, rows)]
@@ -103,17 +138,25 @@ class Review:
         def answers(review: Review) -> np.ndarray:
             links, cluster = review.outcome.links, review.outcome.cluster
             partners = np.bincount(
-                links.left, np.sqrt(links.right + 2) * (links.decision == MATCH), len(review.decisions)
+                links.left,
+                np.sqrt(links.right + 2) * (links.decision == MATCH),
+                len(review.decisions),
             )
             return np.array([review.decisions, partners if cluster is None else cluster])
 
-        return np.flatnonzero(~np.isclose(answers(self), answers(earlier), rtol=0, atol=1e-9).all(axis=0)).tolist()
+        return np.flatnonzero(
+            ~np.isclose(answers(self), answers(earlier), rtol=0, atol=1e-9).all(axis=0)
+        ).tolist()
 
     def summary(self, wording: Wording) -> dict[str, Any]:
         outcome = self.outcome
         with collected(alone=True) as figures:
             if outcome.cluster is not None:
-                notice("dedupe_tally", rows=len(outcome.cluster), clusters=len(distinct(outcome.cluster)))
+                notice(
+                    "dedupe_tally",
+                    rows=len(outcome.cluster),
+                    clusters=len(distinct(outcome.cluster)),
+                )
             replace(outcome, quality=self._audit() or outcome.quality).report()
         return {
             "token": self.token,
@@ -123,18 +166,29 @@ class Review:
             "plot": self._plot(),
             "headers": [table.header for table in outcome.tables],
             "compared": described(outcome.schema.compared),
-            "notices": [found.worded(wording) for found in self.notices if found.message.code not in _NOT_SHOWN],
+            "notices": [
+                found.worded(wording)
+                for found in self.notices
+                if found.message.code not in _NOT_SHOWN
+            ],
         }
 
     def _audit(self) -> Quality | None:
-        """From the sample's first matches, up to one with no answer. Later ones are no random choice."""
+        """From the sample's first matches, up to one with no answer.
+
+        Later ones are no random choice.
+        """
         assert self.audited is not None
         verdicts, left = self.outcome.verdicts, self.audited.left
         label = verdicts.of_pairs(left, self.audited.right)[0]
         if self.outcome.cluster is None:
             label[(label == UNLABELLED) & np.isin(left, verdicts.left[verdicts.same])] = 0
         answered = int(np.append(label, UNLABELLED).argmin())
-        return audited(label[:answered]) if answered >= min(_FEWEST_AUDITED, max(len(label), 1)) else None
+        return (
+            audited(label[:answered])
+            if answered >= min(_FEWEST_AUDITED, max(len(label), 1))
+            else None
+        )
 
     def _plot(self) -> dict[str, Any]:
         """How many rows have their first candidate at each probability."""

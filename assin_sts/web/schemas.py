@@ -111,7 +111,9 @@ class PageAction(Request):
     """What a person said about a row. `others` are right rows, or other rows of its group."""
 
     token: str
-    action: Literal["same", "settle", "different", "clear", "no_partner", "take_out", "dissolve", "undo"]
+    action: Literal[
+        "same", "settle", "different", "clear", "no_partner", "take_out", "dissolve", "undo"
+    ]
     row: int = 0
     others: list[int] = Field([], max_length=1000)
     changes: tuple[int, int] = (0, 0)  # to undo, as an earlier answer gave them

@@ -31,14 +31,23 @@ def run(options: ServiceOptions, host: str, port: int, token: str | None = None)
         )
     app = create_app(options, is_loopback(host), token)
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise AssinError("cannot_listen", host=host, port=port, cause=error.strerror) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     query = f"/?{urlencode({'token': token})}" if token else ""
-    notice("serving", host=f"[{host}]" if ":" in host else host, port=listener.getsockname()[1], query=query)
+    notice(
+        "serving",
+        host=f"[{host}]" if ":" in host else host,
+        port=listener.getsockname()[1],
+        query=query,
+    )
     server = uvicorn.Server(
-        uvicorn.Config(app, log_level="warning", timeout_keep_alive=75, timeout_graceful_shutdown=30)
+        uvicorn.Config(
+            app, log_level="warning", timeout_keep_alive=75, timeout_graceful_shutdown=30
+        )
     )
     app.state.is_stopping = lambda: server.should_exit
     with listener, suppress(KeyboardInterrupt):

@@ -24,7 +24,18 @@ from assin_sts.tables.table import as_cell
 from assin_sts.web.guard import Guard
 from assin_sts.web.limits import check_answer_size
 from assin_sts.web.page import page_routes
-from assin_sts.web.schemas import MAX_TOP, Batch, Entailment, Health, Matches, Pair, Score, Scores, Tables, Verdict
+from assin_sts.web.schemas import (
+    MAX_TOP,
+    Batch,
+    Entailment,
+    Health,
+    Matches,
+    Pair,
+    Score,
+    Scores,
+    Tables,
+    Verdict,
+)
 from assin_sts.web.work import while_wanted
 from assin_sts.web.workspaces import Workspaces
 from assin_sts.workflows import match as match_workflow
@@ -45,9 +56,14 @@ def _refuse(_: Request, error: Exception) -> JSONResponse:
     message = _WORDING.say(error.message) if isinstance(error, AssinError) else ""
     if isinstance(error, RequestValidationError):
         found = max(
-            error.errors(), key=lambda one: (one["type"] not in ("missing", "extra_forbidden"), len(one["loc"]))
+            error.errors(),
+            key=lambda one: (one["type"] not in ("missing", "extra_forbidden"), len(one["loc"])),
         )
-        place = [str(part) for part in found["loc"] if part not in ("Pair", "Batch") and "[" not in str(part)]
+        place = [
+            str(part)
+            for part in found["loc"]
+            if part not in ("Pair", "Batch") and "[" not in str(part)
+        ]
         message = f"{'.'.join(place)}: {found['msg']}. Send JSON, as /openapi.json describes."
     return JSONResponse({"detail": message.encode("utf-8", "backslashreplace").decode()}, 422)
 
@@ -73,7 +89,9 @@ def create_app(options: ServiceOptions, local: bool = True, token: str | None = 
 
     @app.get("/health")
     async def health() -> Health:
-        return Health(status="ok", version=__version__, mode=handle.model.mode, scale=handle.model.scale)
+        return Health(
+            status="ok", version=__version__, mode=handle.model.mode, scale=handle.model.scale
+        )
 
     @app.post("/score", response_model=Score | Verdict | Entailment | Scores)
     async def score(request: Request, body: Pair | Batch) -> Any:
@@ -83,10 +101,15 @@ def create_app(options: ServiceOptions, local: bool = True, token: str | None = 
         pairs = [body] if isinstance(body, Pair) else body.pairs
         firsts, seconds = [pair.text_a for pair in pairs], [pair.text_b for pair in pairs]
         scored = await while_wanted(
-            request, lambda: score_workflow.score_texts(firsts, seconds, score_workflow.ScoreOptions(handle))
+            request,
+            lambda: score_workflow.score_texts(
+                firsts, seconds, score_workflow.ScoreOptions(handle)
+            ),
         )
         columns = as_columns(scored.columns)
-        results = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        results = [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
         return results[0] if isinstance(body, Pair) else {"results": results}
 
     @app.post("/explain")
@@ -109,19 +132,31 @@ def _longest_rows(matcher: Matcher) -> list[dict[str, Any]]:
 
 
 def _match(body: Tables, service: ServiceOptions) -> Response:
-    given, left = body.model_dump(exclude={"left", "right"}, exclude_unset=True), _table("left", body.left)
-    given["reading"] = ReadOptions(decimal=given.pop("decimal", None), date_order=given.pop("date_order", None))
+    given, left = (
+        body.model_dump(exclude={"left", "right"}, exclude_unset=True),
+        _table("left", body.left),
+    )
+    given["reading"] = ReadOptions(
+        decimal=given.pop("decimal", None), date_order=given.pop("date_order", None)
+    )
     if body.right:
         check_answer_size(body.left, body.right, body.top, service.max_answer)
         result = match_workflow.match(
-            left, _table("right", body.right), match_workflow.MatchOptions(service.matching_model, **given)
+            left,
+            _table("right", body.right),
+            match_workflow.MatchOptions(service.matching_model, **given),
         )
     elif service.fitted:
         top = given.get("top") or service.fitted.options.top or body.top
-        check_answer_size(body.left, _longest_rows(service.fitted.matcher)[:top], top, service.max_answer)
+        check_answer_size(
+            body.left, _longest_rows(service.fitted.matcher)[:top], top, service.max_answer
+        )
         result = match_workflow.match(left, service.fitted, match_workflow.MatchOptions(**given))
     else:
         raise AssinError("right_table_missing")
-    answer = {"rows": json_objects(result.table), "notices": [found.worded(_WORDING) for found in result.notices]}
+    answer = {
+        "rows": json_objects(result.table),
+        "notices": [found.worded(_WORDING) for found in result.notices],
+    }
     # The answer is ASCII, because a cell can hold a lone surrogate, which must come back unchanged.
     return Response(json.dumps(answer), media_type="application/json")

@@ -23,12 +23,17 @@ _NEEDS_A_CHOICE = ("several_sheets", "header_may_be_data")  # the page has optio
 
 
 def reading(side: str, options: dict[str, Any]) -> ReadOptions:
-    own = {name: options.get(name if side == "left" else f"right_{name}") for name in ("sheet", *OF_ONE_TABLE)}
+    own = {
+        name: options.get(name if side == "left" else f"right_{name}")
+        for name in ("sheet", *OF_ONE_TABLE)
+    }
     return ReadOptions(decimal=options.get("decimal"), date_order=options.get("date_order"), **own)
 
 
 class Uploads:
-    """A slot is `left`, `right` or `examples`, or one such as `left-2` for rows that were added to a table."""
+    """A slot is `left`, `right` or `examples`, or one such as `left-2` for rows that were added to
+    a table.
+    """
 
     def __init__(self, job: JobFolder) -> None:
         self._job = job
@@ -39,7 +44,8 @@ class Uploads:
 
     def slots(self, side: str) -> list[str]:
         return sorted(
-            (slot for slot in self.files() if slot.partition("-")[0] == side), key=lambda slot: (len(slot), slot)
+            (slot for slot in self.files() if slot.partition("-")[0] == side),
+            key=lambda slot: (len(slot), slot),
         )
 
     def path(self, slot: str) -> Path:
@@ -50,23 +56,38 @@ class Uploads:
     def names(self) -> dict[str, str]:
         return {str(self.path(slot)): about["name"] for slot, about in self.files().items()}
 
-    def save(self, side: str, name: str, content: IO[bytes], options: dict[str, Any], adds_rows: bool) -> None:
-        """The file gets a name of ours. Only its extensions are kept, because they can decide the format."""
+    def save(
+        self, side: str, name: str, content: IO[bytes], options: dict[str, Any], adds_rows: bool
+    ) -> None:
+        """The file gets a name of ours.
+
+        Only its extensions are kept, because they can decide the format.
+        """
         name, earlier = Path(name.replace("\\", "/")).name or "table", self.slots(side)
         slot = side
         if earlier and (adds_rows or side == EXAMPLES):
             slot = next(one for number in count(2) if (one := f"{side}-{number}") not in earlier)
-        file = slot + "".join(suffix[:10] for suffix in Path(name).suffixes[-2:] if suffix[1:].isalnum())
+        file = slot + "".join(
+            suffix[:10] for suffix in Path(name).suffixes[-2:] if suffix[1:].isalnum()
+        )
         with staged(path := self._job.folder / "tables" / file, private=True) as draft:
             with draft.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
             if earlier or side == EXAMPLES:  # a first file may need options before it can be read
                 self._check(draft, name, side, options, adds_rows=slot != side and side != EXAMPLES)
-        kept = {one: about for one, about in self.files().items() if slot != side or one not in earlier}
+        kept = {
+            one: about for one, about in self.files().items() if slot != side or one not in earlier
+        }
         self._keep(kept | {slot: {"name": name, "file": file, "checksum": sha256(path)}})
 
-    def _check(self, draft: Path, name: str, side: str, options: dict[str, Any], adds_rows: bool) -> None:
-        own = ReadOptions() if adds_rows or side == EXAMPLES else replace(reading(side, options), sheet=None)
+    def _check(
+        self, draft: Path, name: str, side: str, options: dict[str, Any], adds_rows: bool
+    ) -> None:
+        own = (
+            ReadOptions()
+            if adds_rows or side == EXAMPLES
+            else replace(reading(side, options), sheet=None)
+        )
         try:
             with collected(alone=True):
                 new = _within_limit(read_table(draft, own))
@@ -78,7 +99,8 @@ class Uploads:
             if error.message.code in _NEEDS_A_CHOICE and not adds_rows and side != EXAMPLES:
                 return
             cause = Message(
-                error.message.code, **{k: _renamed(v, draft, name) for k, v in error.message.values.items()}
+                error.message.code,
+                **{k: _renamed(v, draft, name) for k, v in error.message.values.items()},
             )
             raise (
                 AssinError("page_keeps_table", cause=cause)
@@ -104,14 +126,18 @@ class Uploads:
         """The options are about the first file. Each table has the user's name for it."""
         tables = []
         for slot in self.slots(side) or [side]:
-            table = _within_limit(read_table(self.path(slot), reading(side, options) if slot == side else None))
+            table = _within_limit(
+                read_table(self.path(slot), reading(side, options) if slot == side else None)
+            )
             tables.append(replace(table, path=Path(self.files()[slot]["name"])))
         return tables
 
 
 def _renamed(value: Any, draft: Path, name: str) -> Any:
     if isinstance(value, Message):
-        return Message(value.code, **{key: _renamed(one, draft, name) for key, one in value.values.items()})
+        return Message(
+            value.code, **{key: _renamed(one, draft, name) for key, one in value.values.items()}
+        )
     return name if value == draft else value
 
 

@@ -1,4 +1,6 @@
-"""How the page's reader is addressed: in the page's language, with the page's names for options and files."""
+"""How the page's reader is addressed: in the page's language, with the page's names for options and
+files.
+"""
 
 from collections.abc import Mapping
 
@@ -31,6 +33,8 @@ def page_wording(language: str, file_names: Mapping[str, str]) -> Wording:
     words = sentences(language)
 
     def option(option: Option) -> str:
-        return words[_OPTIONS.get(option.name, "option_other")].format(name=option.name.replace("_", " "))
+        return words[_OPTIONS.get(option.name, "option_other")].format(
+            name=option.name.replace("_", " ")
+        )
 
     return Wording(option, language, lambda path: file_names.get(str(path), path.name))

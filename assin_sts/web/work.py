@@ -14,7 +14,9 @@ Result = TypeVar("Result")
 _POLL = 0.1  # seconds
 
 
-async def while_wanted(request: Request, work: Callable[[], Result], watch: Watch | None = None) -> Result:
+async def while_wanted(
+    request: Request, work: Callable[[], Result], watch: Watch | None = None
+) -> Result:
     """The work stops at its next step if the client leaves, or if the service is told to stop."""
     watch = watch or Watch()
 

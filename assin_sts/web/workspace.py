@@ -32,11 +32,16 @@ def job_name(job: JobFolder) -> str:
 
 class Workspace:
     def __init__(self, folder: Path, kind: str, model: ModelHandle | None) -> None:
-        self.job, self.kind, self._model = JobFolder(folder, kind), kind, model if kind == "match" else None
+        self.job, self.kind, self._model = (
+            JobFolder(folder, kind),
+            kind,
+            model if kind == "match" else None,
+        )
         self.sides, self.uploads = SIDES if kind == "match" else SIDES[:1], Uploads(self.job)
         self._review: Review | None = None
         self._one_run = RLock()
-        self._moved: dict[tuple[int, int], dict[int, int]] = {}  # by an edit's changes: rows and their earlier ids
+        # By an edit's changes: rows and their earlier ids.
+        self._moved: dict[tuple[int, int], dict[int, int]] = {}
 
     @property
     def uses_matcher(self) -> bool:
@@ -49,19 +54,33 @@ class Workspace:
         return shared | self.job.setting("right_reading", both)
 
     def _keep_options(self, options: dict[str, Any]) -> None:
-        self.job.keep_options({name: value for name, value in options.items() if name not in _OF_THE_RIGHT})
-        self.job.keep_settings(right_reading={name: options[name] for name in _OF_THE_RIGHT if name in options})
+        self.job.keep_options(
+            {name: value for name, value in options.items() if name not in _OF_THE_RIGHT}
+        )
+        self.job.keep_settings(
+            right_reading={name: options[name] for name in _OF_THE_RIGHT if name in options}
+        )
 
     def token(self) -> str:
-        """It changes when a row's number may stand for another row, so that a stale tab cannot label the wrong one."""
+        """It changes when a row's number may stand for another row, so that a stale tab cannot
+        label the wrong one.
+        """
         options, files = (
             self.options(),
-            {slot: about for slot, about in self.uploads.files().items() if not slot.startswith(EXAMPLES)},
+            {
+                slot: about
+                for slot, about in self.uploads.files().items()
+                if not slot.startswith(EXAMPLES)
+            },
         )
         return digest(
             files,
             [
-                {name: value for name, value in vars(reading(side, options)).items() if name not in _OF_VALUES}
+                {
+                    name: value
+                    for name, value in vars(reading(side, options)).items()
+                    if name not in _OF_VALUES
+                }
                 for side in self.sides
             ],
         )
@@ -76,7 +95,9 @@ class Workspace:
             except BaseException:
                 self._keep_options(earlier)
                 raise
-            review.changed = review.differences_from(before) if before and before.token == review.token else None
+            review.changed = (
+                review.differences_from(before) if before and before.token == review.token else None
+            )
             return review
 
     def _run(self, learned_until: int) -> Review:
@@ -87,18 +108,25 @@ class Workspace:
         with collected() as notices:
             tables = [self.uploads.tables(side, options) for side in self.sides]
             sides = stacked(tables[0]), stacked(tables[1]) if self.kind == "match" else None
-            given["examples"] = [self.uploads.named(slot, read_answers(self.uploads.path(slot), *sides)) for slot in dropped]
+            given["examples"] = [
+                self.uploads.named(slot, read_answers(self.uploads.path(slot), *sides))
+                for slot in dropped
+            ]
             if self.kind == "match":
                 result = match(sides[0], sides[1] or sides[0], MatchOptions(self._model, **given))
             else:
                 result = dedupe(tables[0], DedupeOptions(**given))
         self.uploads.remove(dropped)  # the job now has their answers
         self.job.keep_settings(ran=True, learned_until=learned_until)
-        self._review = Review(result, token, learned_until if self.kind == "match" else changes, notices)
+        self._review = Review(
+            result, token, learned_until if self.kind == "match" else changes, notices
+        )
         return self.current()
 
     def current(self, token: str | None = None) -> Review:
-        """After a restart, the job is fitted again to the labels that it had learned from, so nothing changes."""
+        """After a restart, the job is fitted again to the labels that it had learned from, so
+        nothing changes.
+        """
         with self._one_run:
             if token and token != self.token():
                 raise AssinError("page_is_stale")
@@ -106,22 +134,31 @@ class Workspace:
                 return self._run(self.job.setting("learned_until", self.job.changes()))
             if self._review.changes != (changes := self.job.changes()):
                 with collected(alone=True):
-                    self._review = self._review.with_result(self._review.result.with_labels(self.job.labels()), changes)
+                    self._review = self._review.with_result(
+                        self._review.result.with_labels(self.job.labels()), changes
+                    )
             return self._review
 
     def act(self, action: PageAction) -> tuple[Review, tuple[int, int]]:
-        """The labels are on disk before the answer is sent. Also gives the changes that undo the action."""
+        """The labels are on disk before the answer is sent.
+
+        Also gives the changes that undo the action.
+        """
         with self._one_run:
             review = self.current(action.token)
             undoes = action.action == "undo"
-            changes = self.job.record(self.job.undoing(*action.changes) if undoes else verdicts_of(action, review.outcome))
+            changes = self.job.record(
+                self.job.undoing(*action.changes) if undoes else verdicts_of(action, review.outcome)
+            )
             if isinstance(review.result, DedupeResult):
                 before = np.array(review.result.cluster)
                 ids = self._undone(action, before) if undoes else self._edited(action, before)
                 with collected(alone=True):
                     result = review.result.with_labels(self.job.labels(), ids)
                 self._review = review.with_result(result, changes[1])
-                self._moved[changes] = {int(row): before[row] for row in np.flatnonzero(before != result.cluster)}
+                self._moved[changes] = {
+                    int(row): before[row] for row in np.flatnonzero(before != result.cluster)
+                }
             return self.current(), changes
 
     def _edited(self, action: PageAction, cluster: np.ndarray) -> np.ndarray | None:
@@ -142,6 +179,12 @@ class Workspace:
         return [{"name": name, "answers": count} for name, count in counts.items()]
 
     def forget_examples(self, name: str) -> None:
-        self.uploads.remove([slot for slot in self.uploads.slots(EXAMPLES) if self.uploads.files()[slot]["name"] == name])
+        self.uploads.remove(
+            [
+                slot
+                for slot in self.uploads.slots(EXAMPLES)
+                if self.uploads.files()[slot]["name"] == name
+            ]
+        )
         if name in self.job.sources():
             self.job.forget(name)

@@ -20,13 +20,21 @@ _IN_MEMORY = 4  # jobs whose last result is kept; any other is run again when it
 
 class Workspaces:
     def __init__(self, model: ModelHandle | None, shared: Path | None, local: bool) -> None:
-        """Unless the service is `local`, a job is listed to no one, and only its random id opens it."""
+        """Unless the service is `local`, a job is listed to no one, and only its random id opens
+        it.
+        """
         self._model, self._shared, self._local = model, shared and JobFolder(shared).folder, local
         self._open: dict[str, Workspace] = {}
         self._lock = Lock()
 
     def _folder(self, name: str) -> Path:
-        folder = self._shared if name == SHARED else jobs_home() / name if re.fullmatch("[0-9a-f]{32}", name) else None
+        folder = (
+            self._shared
+            if name == SHARED
+            else jobs_home() / name
+            if re.fullmatch("[0-9a-f]{32}", name)
+            else None
+        )
         if not folder or not (folder / DATABASE).is_file():
             raise AssinError("page_job_missing")
         return folder
@@ -46,7 +54,9 @@ class Workspaces:
         """The job that `--job` names is the new one only while nothing has used it."""
         is_shared = self._shared and not JobFolder(self._shared).setting("kind")
         name = SHARED if is_shared else secrets.token_hex(16)
-        JobFolder(self._shared if is_shared and self._shared else jobs_home() / name).keep_settings(kind=kind)
+        JobFolder(self._shared if is_shared and self._shared else jobs_home() / name).keep_settings(
+            kind=kind
+        )
         self._open.pop(name, None)
         return name
 
@@ -57,8 +67,15 @@ class Workspaces:
             self._open.pop(name, None)
 
     def listing(self) -> list[dict[str, Any]]:
-        """The latest first. The job that `--job` names leads, and has no kind until it gets a table."""
-        own = sorted(jobs_home().glob(f"*/{DATABASE}"), key=lambda path: -path.stat().st_mtime) if self._local else []
+        """The latest first.
+
+        The job that `--job` names leads, and has no kind until it gets a table.
+        """
+        own = (
+            sorted(jobs_home().glob(f"*/{DATABASE}"), key=lambda path: -path.stat().st_mtime)
+            if self._local
+            else []
+        )
         jobs = []
         for name in [SHARED] * bool(self._shared) + [path.parent.name for path in own]:
             with suppress(AssinError):  # one damaged job must not hide the others

@@ -1,1 +1,4 @@
-"""The jobs that the command line, Python and the service share. Each takes typed options and returns a result."""
+"""The jobs that the command line, Python and the service share.
+
+Each takes typed options and returns a result.
+"""

@@ -46,11 +46,26 @@ class AblateResult:
 def ablate(source: str | Table, options: AblateOptions) -> AblateResult:
     with collected() as notices:
         dataset = load_dataset(source, options.files, options.seed, task=options.task)
-        asked = {name: getattr(options, name) for name in ("architecture", "embeddings", "encoder", "seed", "epochs")}
-        cells = options.features, options.cells, options.seeds, options.full, options.leave_one_out, options.by_column
+        asked = {
+            name: getattr(options, name)
+            for name in ("architecture", "embeddings", "encoder", "seed", "epochs")
+        }
+        cells = (
+            options.features,
+            options.cells,
+            options.seeds,
+            options.full,
+            options.leave_one_out,
+            options.by_column,
+        )
         ablation = plan(dataset, *cells, **asked)
-        folder = options.out or unfinished_beside(new_run_path("ablate", Path(dataset.name).stem), ablation.identity)
-        with open_workers(options.scheduler) as workers, open_study(folder, ablation.identity) as study:
+        folder = options.out or unfinished_beside(
+            new_run_path("ablate", Path(dataset.name).stem), ablation.identity
+        )
+        with (
+            open_workers(options.scheduler) as workers,
+            open_study(folder, ablation.identity) as study,
+        ):
             ablation.run(study, workers)
             figures, tables = report(ablation, study)
         notice("study_written", folder=folder)

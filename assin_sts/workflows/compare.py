@@ -1,4 +1,6 @@
-"""Measure several systems on one or more data sets, and test every difference between two of them."""
+"""Measure several systems on one or more data sets, and test every difference between two
+of them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -41,7 +43,9 @@ class CompareOptions:
 
 @dataclass(frozen=True)
 class CompareResult:
-    """With several data sets, each record starts with its `dataset`, and the last ones are those of the mean."""
+    """With several data sets, each record starts with its `dataset`, and the last ones are those of
+    the mean.
+    """
 
     title: str
     measure: Measure
@@ -73,10 +77,15 @@ def open_system(path: Path, features: Features = ()) -> System:
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
-    return [f"{name} ({names[:i].count(name) + 1})" if name in names[:i] else name for i, name in enumerate(names)]
+    return [
+        f"{name} ({names[:i].count(name) + 1})" if name in names[:i] else name
+        for i, name in enumerate(names)
+    ]
 
 
-def compare(sources: Sequence[str | Table], systems: Mapping[str, System], options: CompareOptions) -> CompareResult:
+def compare(
+    sources: Sequence[str | Table], systems: Mapping[str, System], options: CompareOptions
+) -> CompareResult:
     task = _task(systems, options.task)
     with collected() as notices:
         if options.out:
@@ -86,13 +95,27 @@ def compare(sources: Sequence[str | Table], systems: Mapping[str, System], optio
         measured = [_measured(systems, split, options) for split in splits]
         tested = [_tested(names, chosen, *one) for one in measured]
         kind, (dataset, split, pairs) = " entailment" * (task == "entailment"), splits[0]
-        title, (records, comparisons) = f"{dataset.name}{kind}, {split} split, {len(pairs):,} pairs", tested[0]
+        title, (records, comparisons) = (
+            f"{dataset.name}{kind}, {split} split, {len(pairs):,} pairs",
+            tested[0],
+        )
         if len(splits) > 1:
-            tested.append(_tested(names, chosen, Resampled.mean_of([one for one, _ in measured]), [{}] * len(names)))
+            tested.append(
+                _tested(
+                    names,
+                    chosen,
+                    Resampled.mean_of([one for one, _ in measured]),
+                    [{}] * len(names),
+                )
+            )
             labels = distinct_names([*(one.dataset.name for one in splits), "mean"])
             title = f"{len(splits)}{kind} data sets, and their mean"
             records, comparisons = (
-                [{"dataset": label, **record} for label, part in zip(labels, parts, strict=True) for record in part]
+                [
+                    {"dataset": label, **record}
+                    for label, part in zip(labels, parts, strict=True)
+                    for record in part
+                ]
                 for parts in zip(*tested, strict=True)
             )
         result = CompareResult(title, chosen, records, comparisons, notices)
@@ -116,19 +139,28 @@ def _task(systems: Mapping[str, System], asked: str | None) -> str:
     return task
 
 
-def _splits(sources: Sequence[str | Table], systems: list[System], task: str, options: CompareOptions) -> list[_Split]:
-    """All are read before any is scored. Among several data sets, the options for a file go to the user's files."""
+def _splits(
+    sources: Sequence[str | Table], systems: list[System], task: str, options: CompareOptions
+) -> list[_Split]:
+    """All are read before any is scored.
+
+    Among several data sets, the options for a file go to the user's files.
+    """
     seed = next((one.training["settings"]["seed"] for one in systems if isinstance(one, Model)), 0)
     splits = []
     for source in sources:
         is_named = isinstance(source, str) and source in DATASETS and len(sources) > 1
         dataset = load_dataset(source, None if is_named else options.files, seed, task=task)
-        name = options.split or measure.usual_split([one for one in systems if not isinstance(one, Baseline)], dataset)
+        name = options.split or measure.usual_split(
+            [one for one in systems if not isinstance(one, Baseline)], dataset
+        )
         splits.append(_Split(dataset, name, measure.split_of(dataset, name)))
     return splits
 
 
-def _measured(systems: Mapping[str, System], split: _Split, options: CompareOptions) -> tuple[Resampled, list[Record]]:
+def _measured(
+    systems: Mapping[str, System], split: _Split, options: CompareOptions
+) -> tuple[Resampled, list[Record]]:
     dataset, _, pairs = split
     # Files come first, because a fault in one of them is found at once.
     order = sorted(systems, key=lambda name: not isinstance(systems[name], Predictions))
@@ -142,19 +174,28 @@ def _measured(systems: Mapping[str, System], split: _Split, options: CompareOpti
     return Resampled(predicted, pairs.labels, measure_for(dataset.classes)), figures
 
 
-def _predicted(system: System, dataset: Dataset, pairs: Pairs, options: CompareOptions) -> np.ndarray:
+def _predicted(
+    system: System, dataset: Dataset, pairs: Pairs, options: CompareOptions
+) -> np.ndarray:
     if isinstance(system, Predictions):
         return system.of(pairs, dataset.classes)
     if isinstance(system, Baseline):
         return system.scores(pairs, dataset)
     measure.warn_of_leaks(system, dataset, pairs)
     if not isinstance(system, EntailmentModel):
-        return RegressionReport().predict(system, pairs, dataset, options.files.scale is not None)["score"]
+        return RegressionReport().predict(system, pairs, dataset, options.files.scale is not None)[
+            "score"
+        ]
     if unknown := [name for name in system.classes if place_in(dataset.classes, name) is None]:
         raise AssinError(
-            "unknown_class", source=system.training["dataset"], label=unknown[0], classes=list(dataset.classes)
+            "unknown_class",
+            source=system.training["dataset"],
+            label=unknown[0],
+            classes=list(dataset.classes),
         )
-    return np.array(list(map(dataset.classes.index, system.columns(pairs, dataset.classes)["entailment"])))
+    return np.array(
+        list(map(dataset.classes.index, system.columns(pairs, dataset.classes)["entailment"]))
+    )
 
 
 def _tested(
@@ -162,12 +203,24 @@ def _tested(
 ) -> tuple[list[Record], list[Record]]:
     key = chosen.key
     systems = [
-        {"system": name, **own, key: found.value, f"{key}_low": found.low, f"{key}_high": found.high}
+        {
+            "system": name,
+            **own,
+            key: found.value,
+            f"{key}_low": found.low,
+            f"{key}_high": found.high,
+        }
         for name, own, found in zip(names, figures, resampled.estimates(), strict=True)
     ]
     couples = [(later, earlier) for earlier, later in combinations(range(len(names)), 2)]
     comparisons = [
-        {"system": names[a], "reference": names[b], "gain": found.gain, "gain_low": found.low, "gain_high": found.high}
+        {
+            "system": names[a],
+            "reference": names[b],
+            "gain": found.gain,
+            "gain_low": found.low,
+            "gain_high": found.high,
+        }
         | {"p": found.p, "p_holm": found.p_holm, "significant": found.p_holm < LEVEL}
         for (a, b), found in zip(couples, resampled.gains(couples), strict=True)
     ]

@@ -13,7 +13,14 @@ from assin_sts.messages import Option
 from assin_sts.runtime.notices import notice
 from assin_sts.tables import Table
 from assin_sts.tables.reviewed import added_columns
-from assin_sts.workflows.columns import Names, column_names, column_pairs, comparison_rule, listed, words_of
+from assin_sts.workflows.columns import (
+    Names,
+    column_names,
+    column_pairs,
+    comparison_rule,
+    listed,
+    words_of,
+)
 from assin_sts.workflows.kept import TableOptions
 
 
@@ -46,16 +53,24 @@ def column_options(left: Table, right: Table, options: TableOptions) -> ColumnOp
 
 def chosen_columns(schema: Schema) -> list[dict[str, Any]]:
     """What is compared, by the columns' names, with the main text first."""
-    fields = [*schema.texts[schema.main : schema.main + 1], *(one.field for one in schema.comparisons.values())]
+    fields = [
+        *schema.texts[schema.main : schema.main + 1],
+        *(one.field for one in schema.comparisons.values()),
+    ]
     return [
-        {"columns": [[schema.headers[side][n] for n in one.columns(side)] for side in (0, 1)], "kind": one.kind}
+        {
+            "columns": [[schema.headers[side][n] for n in one.columns(side)] for side in (0, 1)],
+            "kind": one.kind,
+        }
         for one in fields
     ]
 
 
 def keep_chosen(job: JobFolder, options: TableOptions, schema: Schema) -> None:
     """Later runs then compare the same columns, whatever their rows show."""
-    if not (options.model or options.compare or any(getattr(options, name) for name in options.NAMED)):
+    if not (
+        options.model or options.compare or any(getattr(options, name) for name in options.NAMED)
+    ):
         job.keep_settings(chosen_columns=chosen_columns(schema))
 
 
@@ -65,7 +80,9 @@ def _chosen_before(options: TableOptions, left: Table, right: Table) -> list[Fie
         sides = []
         for table, names in zip((left, right), one["columns"], strict=True):
             named = replace(table, header=table.distinct_header())
-            sides.append(tuple(place for name in names if (place := named.find([name])) is not None))
+            sides.append(
+                tuple(place for name in names if (place := named.find([name])) is not None)
+            )
             if len(sides[-1]) < len(names):
                 notice("job_columns_changed", path=table.path)
                 return []
@@ -84,9 +101,16 @@ def text_columns(table: Table, named: list[int], option: Option) -> list[int]:
     if named:
         return named
     everything = sorted(set(range(len(table.header))) - added_columns(table))
-    chosen = [place for place in everything if is_text_column(table.header[place], table.cells(place))] or everything
+    chosen = [
+        place for place in everything if is_text_column(table.header[place], table.cells(place))
+    ] or everything
     if len(everything) > 1:
-        notice("columns_chosen", path=table.path, columns=[table.header[place] for place in chosen], option=option)
+        notice(
+            "columns_chosen",
+            path=table.path,
+            columns=[table.header[place] for place in chosen],
+            option=option,
+        )
     return chosen
 
 
@@ -100,5 +124,7 @@ def _rule(written: str, left: Table, right: Table) -> Field:
 
 def _kind_of(a: Column, b: Column) -> str:
     kinds = [kind for kind in KINDS if kind in (a.kind, b.kind)]
-    of_values = sorted((kind for kind in kinds if kind not in TEXT_KINDS), key=lambda kind: kind == "id")
+    of_values = sorted(
+        (kind for kind in kinds if kind not in TEXT_KINDS), key=lambda kind: kind == "id"
+    )
     return of_values[0] if of_values else text_kind([a, b]) if kinds else "id"

@@ -64,7 +64,9 @@ class _Run:
     def resolve(self, labels: Sequence[Label]) -> Outcome:
         options, size = self.options, len(self.duplicates.table.rows)
         history = (
-            self.known.history(options.to_keep()) if self.known else History(np.zeros(size, int), np.zeros(size, bool))
+            self.known.history(options.to_keep())
+            if self.known
+            else History(np.zeros(size, int), np.zeros(size, bool))
         )
         return self.duplicates.resolve(labels, options.policy(self.truth), history, self.truth)
 
@@ -111,7 +113,9 @@ class DedupeResult:
 
 
 def dedupe(
-    sources: Sequence[Path | Table], options: DedupeOptions, deliver: Callable[[DedupeResult], object] | None = None
+    sources: Sequence[Path | Table],
+    options: DedupeOptions,
+    deliver: Callable[[DedupeResult], object] | None = None,
 ) -> DedupeResult:
     """A job keeps the clusters only once `deliver` has given them to the user."""
     with collected() as notices:
@@ -119,7 +123,9 @@ def dedupe(
         with job.alone() if job else nullcontext():
             options = options.completed_by(job)
             tables = [
-                open_table(one, options.reading, [options.columns, options.require_equal, options.compare])
+                open_table(
+                    one, options.reading, [options.columns, options.require_equal, options.compare]
+                )
                 for one in sources
             ]
             table, files = stacked(tables), source_files(tables) if len(tables) > 1 else []
@@ -142,8 +148,13 @@ def _resolved(
     table: Table, options: DedupeOptions, truth: Truth | None, job: JobFolder | None
 ) -> tuple[_Run, Outcome]:
     options.policy(truth)  # refuses a bad cut-off before the work
-    labels, settings = options.labels(job, table, table), Settings(exact=bool(options.exact), networks=options.networks)
-    duplicates = Duplicates.fit(table, column_options(table, table, options), settings, labels, options.scorer())
+    labels, settings = (
+        options.labels(job, table, table),
+        Settings(exact=bool(options.exact), networks=options.networks),
+    )
+    duplicates = Duplicates.fit(
+        table, column_options(table, table, options), settings, labels, options.scorer()
+    )
     known = KnownRows(job, table, duplicates.index.schema) if job else None
     run = _Run(duplicates, options, truth, known)
     return run, run.resolve(job.labels() if job and options.learned_until is not None else labels)

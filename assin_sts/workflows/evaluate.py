@@ -43,7 +43,8 @@ class EvaluateOptions:
 class EvaluateResult:
     dataset: str
     split: str
-    figures: dict[str, float | None]  # the ends of a figure's interval have `_low` and `_high` after its name
+    # The ends of a figure's interval have `_low` and `_high` after its name.
+    figures: dict[str, float | None]
     signature: str
     notices: list[Notice]
 
@@ -62,7 +63,9 @@ def evaluate(dataset: str | Table | Dataset, options: EvaluateOptions) -> Evalua
         else:
             if not isinstance(dataset, Dataset):
                 dataset = load_for(model.mode, dataset, files, model.training["settings"]["seed"])
-            found = measure.evaluate(model, dataset, options.split, files.scale is not None, options.cut)
+            found = measure.evaluate(
+                model, dataset, options.split, files.scale is not None, options.cut
+            )
         figures, labels = dict(found.report), found.pairs.labels
         if options.plot:
             title = f"{dataset.name}, {found.split}"
@@ -71,7 +74,10 @@ def evaluate(dataset: str | Table | Dataset, options: EvaluateOptions) -> Evalua
             measure.write_predictions(found, dataset, options.out)
             notice("predictions_written", path=options.out)
         if options.baselines:
-            for name, baseline in (("tfidf", BASELINES["tfidf"]), ("untuned_encoder", BASELINES["minilm"])):
+            for name, baseline in (
+                ("tfidf", BASELINES["tfidf"]),
+                ("untuned_encoder", BASELINES["minilm"]),
+            ):
                 scores = baseline.scores(found.pairs, dataset)
                 figures |= pearson_report(f"{name}_pearson", scores, labels)
     return EvaluateResult(dataset.name, found.split, figures, found.signature, notices)

@@ -58,11 +58,14 @@ class TableOptions:
     examples: Sequence[Path | Table] = ()
     forget: Sequence[str] = ()  # the names of files of answers that the job is to drop
     truth: Path | Table | None = None
-    chosen: Sequence[dict[str, Any]] = ()  # the columns that an earlier run chose, for a run that names none
+    # The columns that an earlier run chose, for a run that names none.
+    chosen: Sequence[dict[str, Any]] = ()
     job: Path | None = None
-    learned_until: int | None = None  # a count of the job's changes; later labels decide their pairs and teach nothing
+    # A count of the job's changes; later labels decide their pairs and teach nothing.
+    learned_until: int | None = None
     networks: str = ""  # a folder that the matcher's recipe wrote, in place of the shipped networks
-    replaces: Path | None = None  # an earlier output that this run's will overwrite; a job takes in its new labels
+    # An earlier output that this run's will overwrite; a job takes in its new labels.
+    replaces: Path | None = None
 
     def __post_init__(self) -> None:
         if self.forget and not self.job:
@@ -82,7 +85,11 @@ class TableOptions:
 
     def report_long_texts(self, outcome: Outcome) -> None:
         if self.model:
-            texts = [text for rows in outcome.rows[: 2 - outcome.schema.is_one_table] for text in rows.texts]
+            texts = [
+                text
+                for rows in outcome.rows[: 2 - outcome.schema.is_one_table]
+                for text in rows.texts
+            ]
             if count := int(self.model.model.long_texts(texts).sum()):
                 notice("long_texts", texts=count)
 
@@ -95,7 +102,10 @@ class TableOptions:
         return Policy(
             cutoffs=scale.cutoffs(self.match_at, self.review_at),
             scale=scale,
-            caution=load_shipped(self.networks).linear("calibrated caution" if is_calibrated else "caution", is_one_table=self.KIND == "dedupe"),
+            caution=load_shipped(self.networks).linear(
+                "calibrated caution" if is_calibrated else "caution",
+                is_one_table=self.KIND == "dedupe",
+            ),
             min_precision=self.min_precision,
             judge=truth.judge if truth and truth.is_fair else None,
         )
@@ -106,7 +116,9 @@ class TableOptions:
     def to_keep(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.KEPT} | asdict(self.reading)
         given = {name: value for name, value in values.items() if value is not None}
-        return {name: v if isinstance(v, str | int | float) else listed(v) for name, v in given.items()}
+        return {
+            name: v if isinstance(v, str | int | float) else listed(v) for name, v in given.items()
+        }
 
     def lacking(self, kept: dict[str, Any]) -> dict[str, Any]:
         """Those of the kept options that the user has not replaced."""
@@ -115,8 +127,14 @@ class TableOptions:
         return {name: value for name, value in kept.items() if name not in replaced}
 
     def with_kept(self, kept: dict[str, Any]) -> Self:
-        reading = replace(self.reading, **{name: kept[name] for name in asdict(self.reading) if name in kept})
-        return replace(self, reading=reading, **{name: value for name, value in kept.items() if name in self.KEPT})
+        reading = replace(
+            self.reading, **{name: kept[name] for name in asdict(self.reading) if name in kept}
+        )
+        return replace(
+            self,
+            reading=reading,
+            **{name: value for name, value in kept.items() if name in self.KEPT},
+        )
 
     def completed_by(self, job: JobFolder | None) -> Self:
         """With the job's options wherever the user gave none."""
@@ -127,7 +145,10 @@ class TableOptions:
         return replace(self.with_kept(kept), chosen=job.setting("chosen_columns", ()))
 
     def labels(self, job: JobFolder | None, left: Table, right: Table) -> list[Label]:
-        """The examples, and then the reviews. A job takes in those of the files at once, and gives all that it has."""
+        """The examples, and then the reviews.
+
+        A job takes in those of the files at once, and gives all that it has.
+        """
         other = None if left is right else right
         reviews = [label for source in self.reviews for label in read_labels(source, left, right)]
         files: list[tuple[str, list[Label]]] = []
@@ -136,10 +157,22 @@ class TableOptions:
             if is_output(table):
                 reviews = [*read_labels(table, left, right), *reviews]
             else:
-                files.append((table.path.name if table.path else "", AnswerFile(table, left, other).examples()))
+                files.append(
+                    (
+                        table.path.name if table.path else "",
+                        AnswerFile(table, left, other).examples(),
+                    )
+                )
         if not job:
-            latest = {label.left.key: number for number, (_, own) in enumerate(files) for label in own}
-            examples = [one for number, (_, own) in enumerate(files) for one in own if latest[one.left.key] == number]
+            latest = {
+                label.left.key: number for number, (_, own) in enumerate(files) for label in own
+            }
+            examples = [
+                one
+                for number, (_, own) in enumerate(files)
+                for one in own
+                if latest[one.left.key] == number
+            ]
             return [*examples, *reviews]
         if self.replaces:
             job.add_reviews(read_labels(self.replaces, left, right), only_new=True)
@@ -148,7 +181,9 @@ class TableOptions:
             job.forget(name)
         for name, own in files:
             job.add_examples(own, name)
-        if sources := [Message("source_of_answers", name=name, answers=n) for name, n in job.sources().items()]:
+        if sources := [
+            Message("source_of_answers", name=name, answers=n) for name, n in job.sources().items()
+        ]:
             notice("job_sources", path=job.folder, sources=sources)
         return job.labels(self.learned_until)
 
@@ -158,5 +193,10 @@ class TableOptions:
         other = None if left is right else right
         table = read_answers(self.truth, left, other)
         if is_output(table):
-            return Truth.of_labels(read_labels(table, left, right), left, right, is_audit=last_named(table, AUDIT) is not None)
+            return Truth.of_labels(
+                read_labels(table, left, right),
+                left,
+                right,
+                is_audit=last_named(table, AUDIT) is not None,
+            )
         return Truth.read(AnswerFile(table, left, other), left, other)

@@ -29,14 +29,28 @@ from assin_sts.workflows.kept import TableOptions
 
 TOP = 3
 # A fitted matcher keeps these, and the others may change from one call to the next.
-FITTED_OPTIONS = ("compare", "left_columns", "right_columns", "require_equal", "ignore_words", "exact")
+FITTED_OPTIONS = (
+    "compare",
+    "left_columns",
+    "right_columns",
+    "require_equal",
+    "ignore_words",
+    "exact",
+)
 
 
 @dataclass(frozen=True)
 class MatchOptions(TableOptions):
     KIND: ClassVar[str] = "match"
     NAMED: ClassVar[tuple[str, str]] = "left_columns", "right_columns"
-    KEPT: ClassVar[tuple[str, ...]] = (*TableOptions.KEPT, *NAMED, "top", "one_to_one", "settle", "right_sheet")
+    KEPT: ClassVar[tuple[str, ...]] = (
+        *TableOptions.KEPT,
+        *NAMED,
+        "top",
+        "one_to_one",
+        "settle",
+        "right_sheet",
+    )
 
     left_columns: Names | None = None
     right_columns: Names | None = None
@@ -70,17 +84,24 @@ class MatchOptions(TableOptions):
 class Fitted:
     matcher: Matcher
     options: MatchOptions
-    cutoffs: Cutoffs  # those of the fit, so that a minimum precision does not tie later rows together
+    # Those of the fit, so that a minimum precision does not tie later rows together.
+    cutoffs: Cutoffs
 
-    def refitted(self, options: MatchOptions, labels: Sequence[Label], right: Table | None = None) -> "Fitted":
+    def refitted(
+        self, options: MatchOptions, labels: Sequence[Label], right: Table | None = None
+    ) -> "Fitted":
         """With more labels, or with an updated right table. It keeps its columns and its labels."""
         matcher = self.matcher
         options = replace(options, chosen=chosen_columns(matcher.index.schema))
-        return fit(matcher.sample, right or matcher.right, options, [*matcher.labels.labels, *labels])
+        return fit(
+            matcher.sample, right or matcher.right, options, [*matcher.labels.labels, *labels]
+        )
 
     def updated(self, right: Path | Table, reading: MatchOptions) -> "Fitted":
         sheet = reading.right_sheet or reading.reading.sheet
-        table = open_table(right, replace(reading.reading, sheet=sheet), [self.matcher.right.header], side=1)
+        table = open_table(
+            right, replace(reading.reading, sheet=sheet), [self.matcher.right.header], side=1
+        )
         with muted(), collected(alone=True):
             return self.refitted(self.options, [], table)
 
@@ -98,7 +119,9 @@ class _Run:
 
     @cached_property
     def books(self) -> Books:
-        return Books.read(self.scored.table, self.matcher.right, self.scored.rows, self.matcher.index)
+        return Books.read(
+            self.scored.table, self.matcher.right, self.scored.rows, self.matcher.index
+        )
 
     def resolve(self, labels: Labels) -> Outcome:
         index, (table, rows, pairs) = self.matcher.index, self.scored
@@ -140,10 +163,14 @@ class MatchResult:
     def with_labels(self, labels: Sequence[Label]) -> "MatchResult":
         """The labels decide their pairs. Nothing is fitted again."""
         matcher = self.run.matcher
-        return replace(self, outcome=self.run.resolve(Labels.place(labels, matcher.right, matcher.index)))
+        return replace(
+            self, outcome=self.run.resolve(Labels.place(labels, matcher.right, matcher.index))
+        )
 
 
-def open_tables(left: Path | Table, right: Path | Table, options: MatchOptions) -> tuple[Table, Table]:
+def open_tables(
+    left: Path | Table, right: Path | Table, options: MatchOptions
+) -> tuple[Table, Table]:
     rules = [options.require_equal, options.compare]
     right_reading = replace(options.reading, sheet=options.right_sheet or options.reading.sheet)
     first = open_table(left, options.reading, [options.left_columns, *rules])
@@ -162,7 +189,10 @@ def match(
         job = options.open_job()
         if isinstance(right, Fitted):
             given = _for_fitted(options, right, options.completed_by(job))
-            tables = open_table(left, given.reading, [right.matcher.index.schema.headers[0]]), right.matcher.right
+            tables = (
+                open_table(left, given.reading, [right.matcher.index.schema.headers[0]]),
+                right.matcher.right,
+            )
         else:
             tables = open_tables(left, right, given := options.completed_by(job))
         if check_right:
@@ -177,7 +207,9 @@ def match(
                 scored = matcher.score(tables[0], given.settings, workers)
             else:
                 columns = column_options(*tables, given)
-                matcher, scored = Matcher.fit(*tables, columns, given.settings, labels, given.scorer(workers), workers)
+                matcher, scored = Matcher.fit(
+                    *tables, columns, given.settings, labels, given.scorer(workers), workers
+                )
         policy = given.policy(truth, matcher.model.is_calibrated)
         if fitted and given.min_precision and options.min_precision is None:
             policy = _with_fitted_cutoff(policy, fitted.cutoffs.match)
@@ -194,14 +226,18 @@ def match(
 
 
 def fit(left: Table, right: Table, options: MatchOptions, labels: Sequence[Label]) -> Fitted:
-    matcher, scored = Matcher.fit(left, right, column_options(left, right, options), options.settings, labels)
+    matcher, scored = Matcher.fit(
+        left, right, column_options(left, right, options), options.settings, labels
+    )
     policy = options.policy(truth=None, is_calibrated=matcher.model.is_calibrated)
     outcome = _Run(left, matcher, scored, options, policy).resolve(matcher.labels)
     return Fitted(matcher, options, outcome.links.cutoffs)
 
 
 def _with_fitted_cutoff(policy: Policy, lowest: float) -> Policy:
-    return policy._replace(cutoffs=Cutoffs(lowest, min(policy.cutoffs.review, lowest)), min_precision=None)
+    return policy._replace(
+        cutoffs=Cutoffs(lowest, min(policy.cutoffs.review, lowest)), min_precision=None
+    )
 
 
 def _for_fitted(given: MatchOptions, fitted: Fitted, with_job: MatchOptions) -> MatchOptions:
@@ -218,5 +254,9 @@ def _report(outcome: Outcome, is_new_right: bool) -> None:
         outcome.rows[side].report_idle(outcome.tables[side], outcome.schema)
     if outcome.schema.equal and not len(outcome.pairs.left):
         warn("no_equal_keys")
-    notice("match_tally", path=outcome.tables[0].path, **outcome.links.tally(len(outcome.rows[0]))._asdict())
+    notice(
+        "match_tally",
+        path=outcome.tables[0].path,
+        **outcome.links.tally(len(outcome.rows[0]))._asdict(),
+    )
     outcome.report()

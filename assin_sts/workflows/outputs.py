@@ -29,22 +29,37 @@ def input_files(tables: Sequence[Path], options: TableOptions) -> list[Path]:
 
 
 def before_writing(out: Path | None, inputs: Sequence[Path], options: Options) -> Options:
-    """Check the destination. A file with labels may be replaced only if this run reads those labels."""
+    """Check the destination.
+
+    A file with labels may be replaced only if this run reads those labels.
+    """
     if not out:
         return options
-    is_read = out.exists() and any(isinstance(f, Path) and f.exists() and out.samefile(f) for f in options.reviews)
+    is_read = out.exists() and any(
+        isinstance(f, Path) and f.exists() and out.samefile(f) for f in options.reviews
+    )
     check_output(out, input_files(inputs, options), over_labels=is_read or bool(options.job))
-    return replace(options, replaces=out) if options.job and not is_read and labels_in(out) else options
+    return (
+        replace(options, replaces=out)
+        if options.job and not is_read and labels_in(out)
+        else options
+    )
 
 
 def before_reporting(path: Path | None, inputs: Sequence[Path], options: TableOptions) -> None:
-    if path and path.exists() and any(one.exists() and path.samefile(one) for one in input_files(inputs, options)):
+    if (
+        path
+        and path.exists()
+        and any(one.exists() and path.samefile(one) for one in input_files(inputs, options))
+    ):
         raise AssinError("output_is_input", path=path)
     if path:
         report.check_destination(path)
 
 
-def before_auditing(path: Path | None, others: Sequence[Path | None], options: TableOptions) -> None:
+def before_auditing(
+    path: Path | None, others: Sequence[Path | None], options: TableOptions
+) -> None:
     """`others` are the run's inputs and its other outputs."""
     if path and any(one and one.resolve() == path.resolve() for one in others):
         raise AssinError("output_is_input", path=path)
@@ -76,7 +91,9 @@ def with_users_work(
     return [whole], users_columns
 
 
-def _loses_labels(out: Path, new: Table, tables: tuple[Table, Table], options: TableOptions) -> bool:
+def _loses_labels(
+    out: Path, new: Table, tables: tuple[Table, Table], options: TableOptions
+) -> bool:
     """Whether the file has labels that neither the new table nor a job has."""
     with muted(), collected(alone=True):
         old = read_labels(out, *tables)
@@ -96,11 +113,18 @@ def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Iterabl
     """The result in chunks, as a file with this extension holds it."""
     if suffix.lower() == ".xlsx":
         candidates = Table.joined(candidate_chunks(outcome, language))
-        return [replace(candidates, more_sheets=result_sheets(outcome, language) | review_sheet(outcome, language))]
+        return [
+            replace(
+                candidates,
+                more_sheets=result_sheets(outcome, language) | review_sheet(outcome, language),
+            )
+        ]
     if _is_text(suffix):
         dialect = output_dialect(outcome.tables)
         left, right = (
-            table if dialect.is_of_text_file and table.dialect == dialect else in_dialect(table, dialect)
+            table
+            if dialect.is_of_text_file and table.dialect == dialect
+            else in_dialect(table, dialect)
             for table in outcome.tables
         )
         outcome = replace(outcome, tables=(left, right))
@@ -115,7 +139,11 @@ def dedupe_output(result: DedupeResult, suffix: str, merged: bool, language: str
     if merged:
         return result.merged()
     table = result.source.with_columns(result.columns(language))
-    return replace(table, more_sheets=review_sheet(result.outcome, language)) if suffix.lower() == ".xlsx" else table
+    return (
+        replace(table, more_sheets=review_sheet(result.outcome, language))
+        if suffix.lower() == ".xlsx"
+        else table
+    )
 
 
 def write_audit(outcome: Outcome, path: Path) -> None:

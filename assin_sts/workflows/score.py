@@ -46,7 +46,9 @@ class ScoreResult:
 def one_pair(text_a: str, text_b: str) -> Pairs:
     """A single pair is refused if a text is empty. In a list, such a pair only gets no score."""
     pairs = Pairs.of([text_a], [text_b])
-    for which, text in zip((Message("first_text"), Message("second_text")), next(iter(pairs)), strict=True):
+    for which, text in zip(
+        (Message("first_text"), Message("second_text")), next(iter(pairs)), strict=True
+    ):
         if not text:
             raise AssinError("empty_text_of_pair", which=which)
         if len(text) > MAX_CHARACTERS:
@@ -65,8 +67,12 @@ def score_texts(firsts: list[str], seconds: list[str], options: ScoreOptions) ->
     return ScoreResult(columns, tally, notices)
 
 
-def score_file(path: Path, options: ScoreOptions, write: Callable[[Iterator[Table]], object]) -> ScoreResult:
-    """Hand `write` the file's rows with their scores, chunk by chunk, so that no file is too large for memory."""
+def score_file(
+    path: Path, options: ScoreOptions, write: Callable[[Iterator[Table]], object]
+) -> ScoreResult:
+    """Hand `write` the file's rows with their scores, chunk by chunk, so that no file is too large
+    for memory.
+    """
     tallies: list[ScoreTally] = []
     with collected() as notices:
         write(_scored_chunks(path, options, tallies))
@@ -92,7 +98,9 @@ def _scored_chunks(path: Path, options: ScoreOptions, tallies: list[ScoreTally])
         spooled(map(checked, pair_chunks(path, options.layout))) as (chunks, rows),
         progress(None, "Scoring", total=rows, unit=" pairs") as bar,
     ):
-        parts = (part for chunk in chunks for part in chunk.split(options.model.model.network.chunk))
+        parts = (
+            part for chunk in chunks for part in chunk.split(options.model.model.network.chunk)
+        )
         for columns, tally in workers.in_order(_score, options.model, map(task, parts)):
             table = waiting.popleft()
             names = names or table.new_names(columns)
@@ -108,7 +116,9 @@ def _score(
     pairs = Pairs.of(sides[0], sides[1])
     columns = {"score": handle.model.score(pairs)} if one_number else handle.model.columns(pairs)
     long = handle.model.long_texts(pairs.texts)
-    return columns, ScoreTally(len(pairs), int((~pairs.whole()).sum()), int(long[pairs.a].sum() + long[pairs.b].sum()))
+    return columns, ScoreTally(
+        len(pairs), int((~pairs.whole()).sum()), int(long[pairs.a].sum() + long[pairs.b].sum())
+    )
 
 
 def _total(tallies: list[ScoreTally]) -> ScoreTally:

@@ -1,4 +1,6 @@
-"""Give each query its nearest texts: retrieve by vectors and by spelling, and then rerank with the scorer."""
+"""Give each query its nearest texts: retrieve by vectors and by spelling, and then rerank with the
+scorer.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -30,13 +32,20 @@ _FEWEST_KEPT = 20  # a shorter list is encoded again, which costs less than a fi
 
 def texts_of(table: Table, columns: Names | None = None) -> list[str]:
     """Each row's text columns, joined."""
-    places = text_columns(table, named_columns(table, columns, Option("columns")), Option("columns"))
+    places = text_columns(
+        table, named_columns(table, columns, Option("columns")), Option("columns")
+    )
     rows = zip(*map(table.cells, places), strict=True)
     return [normalise(text) for text in within_limit(table, [" ".join(cells) for cells in rows])]
 
 
-def search(queries: Sequence[str], texts: Sequence[str], handle: ModelHandle, top: int, source: Path | None) -> Table:
-    """A query's answer does not depend on the other queries. `source` names the file that the texts come from."""
+def search(
+    queries: Sequence[str], texts: Sequence[str], handle: ModelHandle, top: int, source: Path | None
+) -> Table:
+    """A query's answer does not depend on the other queries.
+
+    `source` names the file that the texts come from.
+    """
     if top < 1:
         raise AssinError("top_too_low", top=top)
     rows_of: dict[str, list[int]] = {}
@@ -50,7 +59,9 @@ def search(queries: Sequence[str], texts: Sequence[str], handle: ModelHandle, to
     found: dict[str, list[list[Cell]]] = {}
     with (scorer := BulkScorer(handle)).keeping_texts():
         for query, item, score, relevance in _ranked(scorer, asked, items, top, source):
-            found.setdefault(query, []).extend([row, item, score, relevance] for row in rows_of[item][:top])
+            found.setdefault(query, []).extend(
+                [row, item, score, relevance] for row in rows_of[item][:top]
+            )
     rows: list[list[Cell]] = [
         [number, query, rank, *answer]
         for number, query in enumerate(queries, start=1)
@@ -60,19 +71,29 @@ def search(queries: Sequence[str], texts: Sequence[str], handle: ModelHandle, to
 
 
 def with_other_columns(found: Table, table: Table) -> Table:
-    """A table of several columns also gives the cells of each row that was found, such as a question's answer."""
+    """A table of several columns also gives the cells of each row that was found, such as a
+    question's answer.
+    """
     if len(table.header) == 1:
         return found
     rows = [table.rows[int(str(row[HEADER.index("text_row")])) - 1] for row in found.rows]
-    return found.with_columns({name: [row[n] for row in rows] for n, name in enumerate(table.distinct_header())})
+    return found.with_columns(
+        {name: [row[n] for row in rows] for n, name in enumerate(table.distinct_header())}
+    )
 
 
 def _ranked(
     scorer: BulkScorer, queries: list[str], items: list[str], top: int, source: Path | None
 ) -> list[tuple[str, str, float, float]]:
-    """The score says how alike two texts are in general. The relevance adds what tells these texts apart."""
+    """The score says how alike two texts are in general. The relevance adds what tells these texts
+    apart.
+    """
     low, high = scorer.handle.model.scale
-    vectors, own, depth = _kept_vectors(scorer, items, source), scorer.vectors(queries), max(top, _DEPTH)
+    vectors, own, depth = (
+        _kept_vectors(scorer, items, source),
+        scorer.vectors(queries),
+        max(top, _DEPTH),
+    )
     spellings = spelling_rows([*items, *queries], counted=slice(len(items)))
     by_spelling = nearest_sparse(spellings[len(items) :], spellings[: len(items)], depth)
     near = np.hstack([nearest_dense(own, vectors, depth, steady=True), by_spelling])
@@ -85,17 +106,23 @@ def _ranked(
     total = (scores - low) / (high - low) + coverages + nearness
     relevance = (total / (1 + coverages.any() + sum(scorer.rank_weights))).round(4)
     order = np.lexsort((-relevance, i))
-    return [(queries[i[n]], items[j[n]], float(scores[n]), float(relevance[n])) for n in order[rank_in_group(i) < top]]
+    return [
+        (queries[i[n]], items[j[n]], float(scores[n]), float(relevance[n]))
+        for n in order[rank_in_group(i) < top]
+    ]
 
 
 def _kept_vectors(scorer: BulkScorer, texts: list[str], source: Path | None) -> np.ndarray:
-    """The cache has each file's vectors by their texts, so a file that has changed costs its new texts alone."""
+    """The cache has each file's vectors by their texts, so a file that has changed costs its new
+    texts alone.
+    """
     if len(texts) < _FEWEST_KEPT and not source:
         return scorer.vectors(texts)
     name = digest(scorer.handle.checksum, str(source.resolve()) if source else texts)
     path, keys = home() / "search" / f"{name}.npz", hashes(texts)
     kept: dict[str, np.ndarray] = {"keys": keys[:0]}
-    with suppress(Exception), np.load(path) as stored:  # missing or damaged; the errors have no narrower base
+    # Missing or damaged; the errors have no narrower base.
+    with suppress(Exception), np.load(path) as stored:
         kept = dict(stored)
     places = look_up(kept["keys"], keys)
     if not len(new := np.flatnonzero(places < 0)):

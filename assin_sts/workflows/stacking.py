@@ -19,8 +19,12 @@ def stacked(tables: Sequence[Table]) -> Table:
     header: dict[str, str] = {}
     for table, own in zip(tables, keys, strict=True):
         if header and header.keys().isdisjoint(own):
-            raise AssinError("files_share_no_column", path=table.path, columns=list(header.values()))
-        header |= {key: name for key, name in zip(own, table.header, strict=True) if key not in header}
+            raise AssinError(
+                "files_share_no_column", path=table.path, columns=list(header.values())
+            )
+        header |= {
+            key: name for key, name in zip(own, table.header, strict=True) if key not in header
+        }
     rows, lines = [], list[int]()
     for table, own in zip(tables, keys, strict=True):
         if missing := [name for key, name in header.items() if key not in own]:
@@ -30,7 +34,12 @@ def stacked(tables: Sequence[Table]) -> Table:
         lines += [LineOfFile.of(table.path, line) for line in table.lines]
     name = Path(" + ".join(table.path.name for table in tables if table.path))
     return replace(
-        tables[0], header=list(header.values()), rows=rows, lines=lines, path=name, dialect=output_dialect(tables)
+        tables[0],
+        header=list(header.values()),
+        rows=rows,
+        lines=lines,
+        path=name,
+        dialect=output_dialect(tables),
     )
 
 

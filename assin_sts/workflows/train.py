@@ -53,7 +53,9 @@ class TrainResult:
 
 def train(source: str | Table, options: TrainOptions) -> TrainResult:
     with collected() as notices:
-        folder, model, dataset = (_continued if options.start_from else _from_the_start)(source, options)
+        folder, model, dataset = (_continued if options.start_from else _from_the_start)(
+            source, options
+        )
         if dataset.name not in DATASETS and model.mode == "regression":
             _set_beside_shipped(model, dataset)
     return TrainResult(folder, model, dataset, notices)
@@ -67,25 +69,48 @@ def _from_the_start(source: str | Table, options: TrainOptions) -> tuple[Path, M
     if options.target and settings.mode != "threshold":
         raise AssinError("target_needs_threshold_mode")
     dataset = load_for(settings.mode, source, options.files, settings.seed)
-    check_destination(folder := options.out or new_run_path(Path(dataset.name).stem, settings.architecture))
+    check_destination(
+        folder := options.out or new_run_path(Path(dataset.name).stem, settings.architecture)
+    )
     is_small = dataset.name not in DATASETS and len(dataset.splits["train"]) < _SMALL
     if is_small and settings.mode == "regression" and not options.asked.get("architecture"):
         notice("small_file", pairs=len(dataset.splits["train"]))
-    teacher = ModelHandle(options.teacher, features=settings.features).model if options.teacher else None
+    teacher = (
+        ModelHandle(options.teacher, features=settings.features).model if options.teacher else None
+    )
     record = {}
     if options.folds is not None:
-        record["cross_validation"] = cross_validate(dataset, settings, options.folds, teacher, options.target)
-    return folder, train_model(dataset, settings, folder, teacher, options.target, record=record), dataset
+        record["cross_validation"] = cross_validate(
+            dataset, settings, options.folds, teacher, options.target
+        )
+    return (
+        folder,
+        train_model(dataset, settings, folder, teacher, options.target, record=record),
+        dataset,
+    )
 
 
 def _continued(source: str | Table, options: TrainOptions) -> tuple[Path, Model, Dataset]:
-    usual = {"mode": "regression", "task": "similarity", "ignore_case": False, "graph_includes_test": False}
-    given = options.asked | vars(options.target) | {"teacher": options.teacher, "folds": options.folds}
+    usual = {
+        "mode": "regression",
+        "task": "similarity",
+        "ignore_case": False,
+        "graph_includes_test": False,
+    }
+    given = (
+        options.asked | vars(options.target) | {"teacher": options.teacher, "folds": options.folds}
+    )
     for name, value in given.items():
         if name not in ("seed", "features") and value != usual.get(name):
-            raise AssinError("start_has_its_settings", option=Option("arch" if name == "architecture" else name))
+            raise AssinError(
+                "start_has_its_settings", option=Option("arch" if name == "architecture" else name)
+            )
     # The new folder runs in full precision, so its correction is fitted in full precision.
-    start = load_model(model_folder(options.start_from), given_groups := split_features(options.features), int8=False)
+    start = load_model(
+        model_folder(options.start_from),
+        given_groups := split_features(options.features),
+        int8=False,
+    )
     if set(given_groups) - set(start.features.layout()):
         raise AssinError("start_has_its_settings", option=Option("features"))
     dataset = load_dataset(source, options.files, seed := options.asked.get("seed", 0))

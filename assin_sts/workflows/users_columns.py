@@ -48,7 +48,11 @@ def _carry_sheet(path: Path, sheet: str | None, new: Table, own: Collection[str]
         return Carried(new, [], is_whole=True)
     header = old.distinct_header()
     known = set(map(column_key, [*new.distinct_header(), *own]))
-    users = [place for place, name in enumerate(header) if column_key(name) not in known and not is_added_name(name)]
+    users = [
+        place
+        for place, name in enumerate(header)
+        if column_key(name) not in known and not is_added_name(name)
+    ]
     if not users or not set(numbers) <= {*header} & {*new.header}:
         return Carried(new, [], is_whole=True)
     columns: dict[str, list[Cell]] = {header[place]: [""] * len(new.rows) for place in users}

@@ -38,7 +38,8 @@ DENSE = {
 }
 NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
 _Stored = list[tuple[Any, Any]]  # weights and biases, as the file has them
-Layer = dict[str, tuple[np.ndarray, np.ndarray]]  # by name: an (inputs, outputs) matrix or a scale, and a bias
+# By name: an (inputs, outputs) matrix or a scale, and a bias.
+Layer = dict[str, tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Tokens:
     """A text's tokens. One that is longer than the model's limit is read in several windows."""
 
     windows: list[list[int]]
-    spans: list[tuple[int, int]]  # each token's characters; (0, 0) for the model's own marks and its prompt
+    # Each token's characters; (0, 0) for the model's own marks and its prompt.
+    spans: list[tuple[int, int]]
 
 
 class Bert:
@@ -59,10 +61,16 @@ class Bert:
 
     def _read(self, config: dict[str, Any]) -> None:
         kind = model_type(self.files.name, config)
-        weights = {common_name(name): tensor for name, tensor in stored_tensors(weight_files(self.files)).items()}
+        weights = {
+            common_name(name): tensor
+            for name, tensor in stored_tensors(weight_files(self.files)).items()
+        }
 
         def part(prefix: str, *names: str) -> _Stored:
-            return [(weights[f"{prefix}{name}.weight"], weights[f"{prefix}{name}.bias"]) for name in names]
+            return [
+                (weights[f"{prefix}{name}.weight"], weights[f"{prefix}{name}.bias"])
+                for name in names
+            ]
 
         self.heads: int = config.get("num_attention_heads") or config["n_heads"]
         self.epsilon: float = config.get("layer_norm_eps", 1e-12)
@@ -73,7 +81,9 @@ class Bert:
         ]
         self.words = RowsOnDemand(weights["embeddings.word_embeddings.weight"])
         segment = as_floats(weights.get("embeddings.token_type_embeddings.weight", [0]))[0]
-        self.places = as_floats(weights["embeddings.position_embeddings.weight"])[FAMILY[kind] :] + segment
+        self.places = (
+            as_floats(weights["embeddings.position_embeddings.weight"])[FAMILY[kind] :] + segment
+        )
         self.norm = _joined(part("embeddings.", "LayerNorm"))
         self.width: int = self.words.width
         self.positions = len(self.places)
@@ -100,17 +110,25 @@ class Bert:
 
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
         tokens, prompt = [], self.pooling.prompt
-        for ids, offsets in self._tokeniser.encode([prompt + text for text in texts] if prompt else texts):
+        for ids, offsets in self._tokeniser.encode(
+            [prompt + text for text in texts] if prompt else texts
+        ):
             spans, size = offsets[1:-1], self.limit - 2
             if prompt:
-                spans = [(max(start - len(prompt), 0), max(end - len(prompt), 0)) for start, end in spans]
+                spans = [
+                    (max(start - len(prompt), 0), max(end - len(prompt), 0)) for start, end in spans
+                ]
             starts = range(0, max(len(spans), 1), size)
             windows = [[ids[0], *ids[1:-1][i : i + size], ids[-1]] for i in starts]
-            tokens.append(Tokens(windows, [s for i in starts for s in [(0, 0), *spans[i : i + size], (0, 0)]]))
+            tokens.append(
+                Tokens(windows, [s for i in starts for s in [(0, 0), *spans[i : i + size], (0, 0)]])
+            )
         return tokens
 
     def embed(self, windows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
-        """The first layer's input for the windows' tokens, end to end, and their places once padded."""
+        """The first layer's input for the windows' tokens, end to end, and their places once
+        padded.
+        """
         lengths = np.array([len(window) for window in windows])
         mask = np.arange(lengths.max()) < lengths[:, None]
         x = self.words.take(np.concatenate(windows)) + self.places[np.nonzero(mask)[1]]
@@ -120,17 +138,25 @@ class Bert:
 
 
 def taps_of(depth: int) -> list[int]:
-    """The layers whose token vectors are compared: a third of the way up, two thirds, and the last."""
+    """The layers whose token vectors are compared: a third of the way up, two thirds, and
+    the last.
+    """
     return [max(0, depth * third // 3 - 1) for third in (1, 2, 3)]
 
 
 def _joined(stored: _Stored) -> tuple[np.ndarray, np.ndarray]:
-    weight, bias = (np.concatenate(list(map(as_floats, parts))) for parts in zip(*stored, strict=True))
+    weight, bias = (
+        np.concatenate(list(map(as_floats, parts))) for parts in zip(*stored, strict=True)
+    )
     return np.ascontiguousarray(weight.T), bias
 
 
 def weight_files(files: EncoderFiles) -> list[Path]:
-    return [path for name, path in files.paths.items() if re.fullmatch(r"[^/]+\.(safetensors|bin)", name)]
+    return [
+        path
+        for name, path in files.paths.items()
+        if re.fullmatch(r"[^/]+\.(safetensors|bin)", name)
+    ]
 
 
 def common_name(name: str) -> str:

@@ -17,7 +17,10 @@ _STEPS = ".steps"  # after the name of an int8 matrix: the value of one level, f
 
 @dataclass(frozen=True)
 class _Stored:
-    """A tensor in a safetensors file. An open file is mapped, and what was read counts as memory until it closes."""
+    """A tensor in a safetensors file.
+
+    An open file is mapped, and what was read counts as memory until it closes.
+    """
 
     path: Path
     name: str
@@ -73,13 +76,16 @@ def as_floats(tensor: Any) -> np.ndarray:
 
 
 class RowsOnDemand:
-    """A large matrix of which few rows are read: four fifths of a multilingual model are the vectors of words."""
+    """A large matrix of which few rows are read: four fifths of a multilingual model are the
+    vectors of words.
+    """
 
     def __init__(self, tensor: Any) -> None:
         self._tensor, self._lock = tensor, Lock()
         height, self.width = tensor.shape
         self._place, self._used = np.full(height, -1), 0
-        self._rows = np.empty((height, self.width), np.float32)  # it takes memory only where it is written
+        # It takes memory only where it is written.
+        self._rows = np.empty((height, self.width), np.float32)
 
     def take(self, numbers: np.ndarray) -> np.ndarray:
         if isinstance(self._tensor, np.ndarray):
@@ -89,6 +95,8 @@ class RowsOnDemand:
             for start in range(0, len(new), _ROWS_AT_ONCE):
                 some = new[start : start + _ROWS_AT_ONCE]
                 places = self._used + np.arange(len(some))
-                self._rows[places] = np.vstack(self._tensor.slices([slice(row, row + 1) for row in some]))
+                self._rows[places] = np.vstack(
+                    self._tensor.slices([slice(row, row + 1) for row in some])
+                )
                 self._place[some], self._used = places, self._used + len(some)
         return np.asarray(self._rows[self._place[numbers]])

@@ -13,8 +13,12 @@ from assin_sts.text.pairs import Pairs
 _CHUNK = 256
 
 
-def join(bert: Bert, firsts: Sequence[Tokens], seconds: Sequence[Tokens]) -> tuple[list[list[int]], list[np.ndarray]]:
-    """Each pair's windows joined side by side, and where each text's tokens are once all are end to end."""
+def join(
+    bert: Bert, firsts: Sequence[Tokens], seconds: Sequence[Tokens]
+) -> tuple[list[list[int]], list[np.ndarray]]:
+    """Each pair's windows joined side by side, and where each text's tokens are once all are end to
+    end.
+    """
     windows: list[list[int]] = []
     places: tuple[list[np.ndarray], list[np.ndarray]] = [], []
     start = 0
@@ -43,6 +47,7 @@ class CrossEncoder(SentenceEncoder):
                 states = np.concatenate(self._runtime.states(windows), axis=1)
                 texts = [self._pooled(states[:, own]) for own in places]
                 total[start : start + _CHUNK] += [
-                    compare(a, b, directed) for a, b in zip(texts, texts[len(chunk) :], strict=False)
+                    compare(a, b, directed)
+                    for a, b in zip(texts, texts[len(chunk) :], strict=False)
                 ]
         return total / (2 - directed)

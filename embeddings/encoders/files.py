@@ -37,18 +37,34 @@ class EncoderFiles:
     def describe(self) -> dict[str, Any]:
         """What a model folder records, and `recorded_encoder` reads."""
         files = {name: checksum(path) for name, path in self.paths.items()}
-        return {"name": self.name, "repository": self.repository, "revision": self.revision, "files": files}
+        return {
+            "name": self.name,
+            "repository": self.repository,
+            "revision": self.revision,
+            "files": files,
+        }
 
 
 def _in_catalogue() -> dict[Origin, Entry]:
-    return {o: entry for entry in catalogue().values() if entry.kind == "encoder" and (o := origin_of(entry.source))}
+    return {
+        o: entry
+        for entry in catalogue().values()
+        if entry.kind == "encoder" and (o := origin_of(entry.source))
+    }
 
 
 def _from_hub(origin: Origin, files: dict[str, str | None], version: int) -> EncoderFiles:
     """`files` has each file's checksum, if that is known."""
     folder = f"{origin.repository.replace('/', '--')}-{origin.revision[:12]}"
     wanted = [File(name, sha256=sha256) for name, sha256 in files.items()]
-    own = Entry(origin.repository, "encoder", origin.source, folder, wanted, offline=Message("encoder_from_folder"))
+    own = Entry(
+        origin.repository,
+        "encoder",
+        origin.source,
+        folder,
+        wanted,
+        offline=Message("encoder_from_folder"),
+    )
     entry = _in_catalogue().get(origin, own)
     paths = {file.name: path for file, path in zip(entry.files, obtain(entry), strict=True)}
     return EncoderFiles(entry.name, paths, version, *origin)
@@ -56,12 +72,16 @@ def _from_hub(origin: Origin, files: dict[str, str | None], version: int) -> Enc
 
 def recorded_encoder(record: dict[str, Any], stored: Path, version: int) -> EncoderFiles:
     if record["repository"] is None:
-        return EncoderFiles(record["name"], {name: stored / name for name in record["files"]}, version)
+        return EncoderFiles(
+            record["name"], {name: stored / name for name in record["files"]}, version
+        )
     return _from_hub(Origin(record["repository"], record["revision"]), record["files"], version)
 
 
 def find_encoder(name: str, version: int = LOOKUP_VERSION) -> EncoderFiles:
-    """`name` is a catalogue entry, a folder, `small`, or `owner/model` on the hub, with an optional `@revision`."""
+    """`name` is a catalogue entry, a folder, `small`, or `owner/model` on the hub, with an optional
+    `@revision`.
+    """
     for origin, entry in _in_catalogue().items():
         if name in (entry.name, origin.repository, origin.repository.split("/")[1]):
             return _from_hub(origin, {}, version)
@@ -78,16 +98,24 @@ def find_encoder(name: str, version: int = LOOKUP_VERSION) -> EncoderFiles:
 
 
 def _pinned(name: str, origin: Origin, version: int) -> tuple[str, list[str]]:
-    """The hub's first whole answer is kept, so that later runs use the same revision and need no network."""
-    first, later = (home() / "downloads" / "hub" / f"{key}.json" for key in (digest(name), digest(name, 2)))
+    """The hub's first whole answer is kept, so that later runs use the same revision and need no
+    network.
+    """
+    first, later = (
+        home() / "downloads" / "hub" / f"{key}.json" for key in (digest(name), digest(name, 2))
+    )
     note = first if version == 1 else later  # every later version needs the same files
     if not note.exists():
         earlier = json.loads(first.read_text(encoding="utf-8")) if first.exists() else None
         try:
-            write_json(note, _ask_hub(origin._replace(revision=earlier[0]) if earlier else origin, version))
+            write_json(
+                note, _ask_hub(origin._replace(revision=earlier[0]) if earlier else origin, version)
+            )
         except DownloadError as error:
             if not earlier:
-                raise AssinError("hub_failed", repository=origin.repository, cause=str(error)) from None
+                raise AssinError(
+                    "hub_failed", repository=origin.repository, cause=str(error)
+                ) from None
             warn("encoder_parts_unknown", repository=origin.repository, cause=str(error))
             note = first
     revision, files = json.loads(note.read_text(encoding="utf-8"))
@@ -106,4 +134,6 @@ def _ask_hub(origin: Origin, version: int) -> tuple[str, list[str]]:
 
     if pinned in _in_catalogue():
         return commit, []
-    return commit, choose_files(origin.repository, lambda file: bool(commit_with(origin, file)), fetch, version)
+    return commit, choose_files(
+        origin.repository, lambda file: bool(commit_with(origin, file)), fetch, version
+    )

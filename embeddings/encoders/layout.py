@@ -25,7 +25,11 @@ def read_settings(name: str, path: Path) -> Any:
 def model_type(name: str, config: dict[str, Any]) -> str:
     kind = config.get("model_type", "bert")
     is_plain = config.get("hidden_act", config.get("activation")) == "gelu"
-    if kind not in FAMILY or not is_plain or config.get("position_embedding_type", "absolute") != "absolute":
+    if (
+        kind not in FAMILY
+        or not is_plain
+        or config.get("position_embedding_type", "absolute") != "absolute"
+    ):
         raise AssinError("encoder_type", name=name, kind=kind, types=list(FAMILY))
     return str(kind)
 
@@ -35,8 +39,12 @@ def steps_of(modules: Any) -> list[tuple[str, str]]:
     return [(module["type"].rpartition(".")[2], module["path"]) for module in modules]
 
 
-def choose_files(name: str, exists: Callable[[str], bool], fetch: Callable[[str], Path], version: int) -> list[str]:
-    """Only small files are fetched, so a model of another type is refused before its weights are downloaded."""
+def choose_files(
+    name: str, exists: Callable[[str], bool], fetch: Callable[[str], Path], version: int
+) -> list[str]:
+    """Only small files are fetched, so a model of another type is refused before its weights are
+    downloaded.
+    """
 
     def first_of(*options: str) -> str:
         for file in options:
@@ -51,8 +59,17 @@ def choose_files(name: str, exists: Callable[[str], bool], fetch: Callable[[str]
         model_type(name, settings(first_of("config.json")))
         weights = first_of(*WEIGHTS, *(f"{file}.index.json" for file in WEIGHTS))
         shards = [] if weights in WEIGHTS else sorted(set(settings(weights)["weight_map"].values()))
-        chosen = ["config.json", weights, *map(first_of, shards), first_of("tokenizer.json", "vocab.txt")]
-        optional = ["tokenizer_config.json", "sentence_bert_config.json", f"{USUAL_POOLING}/config.json"]
+        chosen = [
+            "config.json",
+            weights,
+            *map(first_of, shards),
+            first_of("tokenizer.json", "vocab.txt"),
+        ]
+        optional = [
+            "tokenizer_config.json",
+            "sentence_bert_config.json",
+            f"{USUAL_POOLING}/config.json",
+        ]
         chosen += filter(exists, optional + [MODULES, PROMPTS] * (version > 1))
         for kind, folder in steps_of(settings(MODULES)) if MODULES in chosen else ():
             if kind in ("Pooling", "Dense"):

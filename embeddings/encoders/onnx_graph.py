@@ -6,18 +6,20 @@ import numpy as np
 
 from assin_sts.embeddings.encoders.bert import Bert
 
-Adapter = dict[str, np.ndarray]  # "<layer>/<name>/down" and "<layer>/<name>/up", whose product is added
+# "<layer>/<name>/down" and "<layer>/<name>/up", whose product is added.
+Adapter = dict[str, np.ndarray]
 _FUSED = ("Attention", "MultiHeadAttention", "BiasGelu", "MatMulIntegerToFloat")
 _GELU_DIP = 0.17  # how far its lowest value is below zero
 _GELU_ZERO = 24  # of the 256 levels, those that are kept for that dip
-_LEVELS = 64  # of 127: on processors without VNNI, two products of larger weights can overflow 16 bits
+# Of 127: on processors without VNNI, two products of larger weights can overflow 16 bits.
+_LEVELS = 64
 
 
 def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
     """Takes `x` (windows, tokens, width), and gives the token vectors of each tap.
 
-    With `int8`, the windows must be of one length. Each token is quantised by itself, so that its vector does not
-    depend on its batch. Otherwise the graph also takes `lengths`.
+    With `int8`, the windows must be of one length. Each token is quantised by itself, so that its
+    vector does not depend on its batch. Otherwise the graph also takes `lengths`.
     """
     from onnx import TensorProto, helper, numpy_helper
 
@@ -38,7 +40,9 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
     def dense(number: int, name: str) -> tuple[np.ndarray, str]:
         weight, bias = bert.layers[number][name]
         if f"{number}/{name}/up" in adapter:
-            down, up = (adapter[f"{number}/{name}/{half}"].astype(np.float32) for half in ("down", "up"))
+            down, up = (
+                adapter[f"{number}/{name}/{half}"].astype(np.float32) for half in ("down", "up")
+            )
             weight = weight + down @ up
         return weight, constant(bias)
 
@@ -51,7 +55,9 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
         levels = node("QuantizeLinear", node("Div", x, tops), unit, origin)
         step = np.maximum(abs(weight).max(axis=0), 1e-12) / _LEVELS
         whole = constant(np.round(weight / step).astype(np.int8))
-        return node("Mul", node("MatMulIntegerToFloat", levels, whole, unit, constant(step), origin), tops)
+        return node(
+            "Mul", node("MatMulIntegerToFloat", levels, whole, unit, constant(step), origin), tops
+        )
 
     def top(x: str, least: float) -> str:
         return node("Max", node("ReduceMax", x, axes=[2]), number_of(least))
@@ -61,7 +67,8 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
             return node("MatMul", x, constant(weight))
         if after_gelu:
             return whole_times(x, top(x, _GELU_DIP * (255 / _GELU_ZERO - 1)), _GELU_ZERO, weight)
-        if x in reaches:  # a few dimensions are far larger than the rest, and would take up the 256 levels
+        # A few dimensions are far larger than the rest, and would take up the 256 levels.
+        if x in reaches:
             x, weight = node("Mul", x, constant(1 / reaches[x])), weight * reaches[x][:, None]
         return whole_times(x, top(node("Abs", x), 1e-6), 128, weight)
 
@@ -74,8 +81,12 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
 
     def add_and_norm(number: int, name: str, inner: str, skipped: str) -> str:
         (weight, bias), (scale, shift) = dense(number, name), bert.layers[number][f"{name}_norm"]
-        total = node("Add", node("Add", times(inner, weight, after_gelu=name == "narrow"), bias), skipped)
-        out = node("LayerNormalization", total, constant(scale), constant(shift), epsilon=bert.epsilon)
+        total = node(
+            "Add", node("Add", times(inner, weight, after_gelu=name == "narrow"), bias), skipped
+        )
+        out = node(
+            "LayerNormalization", total, constant(scale), constant(shift), epsilon=bert.epsilon
+        )
         reach = 3 * abs(scale) + abs(shift)
         reaches[out] = np.maximum(reach / np.median(reach), 1)
         return out
@@ -88,11 +99,17 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
         states.append(x)
 
     def tensor(name: str) -> Any:
-        return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["windows", "tokens", bert.width])
+        return helper.make_tensor_value_info(
+            name, TensorProto.FLOAT, ["windows", "tokens", bert.width]
+        )
 
     inputs = [
         tensor("x"),
-        *([] if int8 else [helper.make_tensor_value_info("lengths", TensorProto.INT32, ["windows"])]),
+        *(
+            []
+            if int8
+            else [helper.make_tensor_value_info("lengths", TensorProto.INT32, ["windows"])]
+        ),
     ]
     outputs = [tensor(node("Identity", states[tap])) for tap in bert.taps]
     operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]

@@ -1,4 +1,6 @@
-"""The steps that sentence-transformers puts around a transformer: a prompt, pooling, and layers after the pooling."""
+"""The steps that sentence-transformers puts around a transformer: a prompt, pooling, and layers
+after the pooling.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -57,7 +59,9 @@ class Pooling:
 
     def _read_prompt(self) -> None:
         settings = self._files.settings(PROMPTS)
-        prompts = {name: prompt for name, prompt in (settings.get("prompts") or {}).items() if prompt}
+        prompts = {
+            name: prompt for name, prompt in (settings.get("prompts") or {}).items() if prompt
+        }
         self.prompt = prompts.get(settings.get("default_prompt_name"), "")
         if prompts and not self.prompt:
             warn("encoder_prompts_unused", name=self._files.name, prompts=list(prompts))
@@ -78,9 +82,13 @@ class Pooling:
             return None
         if settings.get("use_residual"):
             warn("encoder_part_unused", name=self._files.name, part=f"{folder}: use_residual")
-        tensors = stored_tensors(paths[name] for file in WEIGHTS if (name := f"{folder}/{file}") in paths)
+        tensors = stored_tensors(
+            paths[name] for file in WEIGHTS if (name := f"{folder}/{file}") in paths
+        )
         weight = as_floats(tensors["linear.weight"])
-        return Dense(weight.T, as_floats(tensors.get("linear.bias", np.zeros(len(weight)))), activation)
+        return Dense(
+            weight.T, as_floats(tensors.get("linear.bias", np.zeros(len(weight)))), activation
+        )
 
     def vector(self, tokens: np.ndarray, skipped: int = 0) -> np.ndarray:
         """One text's vector. The first `skipped` tokens belong to a prompt that is not pooled."""
@@ -96,7 +104,11 @@ class Pooling:
         }
         x = np.concatenate([pooled[mode]() for mode in self.modes])
         for layer in self.layers:
-            x = unit_rows(x) if layer is None else _ACTIVATIONS[layer.activation](x @ layer.weight + layer.bias)
+            x = (
+                unit_rows(x)
+                if layer is None
+                else _ACTIVATIONS[layer.activation](x @ layer.weight + layer.bias)
+            )
         return x
 
 

@@ -1,4 +1,6 @@
-"""Run a transformer on ONNX Runtime: each core takes its own windows, which is faster than splitting each product."""
+"""Run a transformer on ONNX Runtime: each core takes its own windows, which is faster than
+splitting each product.
+"""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -22,7 +24,11 @@ _GRAPH_VERSION = 2
 class Runtime:
     def __init__(self, bert: Bert, adapter: Adapter, int8: bool) -> None:
         self.bert, self.int8 = bert, int8
-        self._session = _kept_session(bert, adapter) if int8 else _session(build_graph(bert, adapter, int8=False))
+        self._session = (
+            _kept_session(bert, adapter)
+            if int8
+            else _session(build_graph(bert, adapter, int8=False))
+        )
 
     def states(self, windows: list[list[int]]) -> list[np.ndarray]:
         """For each window, its token vectors at each tap."""
@@ -33,7 +39,9 @@ class Runtime:
             finally:
                 pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for them all
         states = {
-            i: state for batch, own in zip(batches, done, strict=True) for i, state in zip(batch, own, strict=True)
+            i: state
+            for batch, own in zip(batches, done, strict=True)
+            for i, state in zip(batch, own, strict=True)
         }
         return [states[i] for i in range(len(windows))]
 
@@ -52,7 +60,9 @@ def _batches(lengths: list[int], int8: bool) -> Iterator[list[int]]:
     batch: list[int] = []
     most = _INT8_BATCH_TOKENS if int8 else _BATCH_TOKENS
     for i in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and ((len(batch) + 1) * lengths[i] > most or (int8 and lengths[i] != lengths[batch[0]])):
+        if batch and (
+            (len(batch) + 1) * lengths[i] > most or (int8 and lengths[i] != lengths[batch[0]])
+        ):
             yield batch
             batch = []
         batch.append(i)
@@ -65,14 +75,19 @@ def _session(graph: bytes) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 3, 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is fused already
+    # It is fused already.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def _kept_session(bert: Bert, adapter: Adapter) -> Any:
     """Quantising takes longer than scoring a pair, so the graph is kept in the cache."""
-    tuning = hashlib.sha256(b"".join(adapter[name].tobytes() for name in sorted(adapter))).hexdigest()
-    path = home() / "graphs" / f"{digest(_GRAPH_VERSION, bert.files.describe()['files'], tuning)}.onnx"
+    tuning = hashlib.sha256(
+        b"".join(adapter[name].tobytes() for name in sorted(adapter))
+    ).hexdigest()
+    path = (
+        home() / "graphs" / f"{digest(_GRAPH_VERSION, bert.files.describe()['files'], tuning)}.onnx"
+    )
     with suppress(Exception):  # missing or damaged; the library's errors have no narrower base
         return _session(path.read_bytes())
     graph = build_graph(bert, adapter, int8=True)

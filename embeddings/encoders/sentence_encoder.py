@@ -21,7 +21,8 @@ from assin_sts.text.pairs import Pairs
 SIMILARITIES = 7  # the cosine, then the lower and the higher coverage at each of three layers
 _CHUNK = 1024  # texts
 _PAIRS = 128  # compared at a time; their token vectors take about 40 MB
-# Of token vectors, which are kept for texts that come again. The shipped models run in int8, and keep fewer.
+# Of token vectors, which are kept for texts that come again. The shipped models run in int8, and
+# keep fewer.
 _CACHE_BYTES, _INT8_CACHE_BYTES = 600 << 20, 48 << 20
 
 
@@ -35,7 +36,11 @@ class SentenceEncoder:
     """`tuning` holds a low-rank adapter, and `gates`, which weigh tokens. Untuned, it is empty."""
 
     def __init__(
-        self, bert: Bert, ignore_case: bool = False, tuning: Adapter | None = None, int8: bool = False
+        self,
+        bert: Bert,
+        ignore_case: bool = False,
+        tuning: Adapter | None = None,
+        int8: bool = False,
     ) -> None:
         self.bert, self.ignore_case, self.tuning, self.int8 = bert, ignore_case, tuning or {}, int8
         self._gates = self.tuning.get("gates", np.zeros((3, bert.width))).astype(np.float32)
@@ -52,7 +57,13 @@ class SentenceEncoder:
         return digest(self.bert.files.describe()["files"], self.ignore_case)
 
     def spelled(self, text: str) -> str:
-        return respell(text) if self.ignore_case else text.lower() if self.bert.pooling.lower_case else text
+        return (
+            respell(text)
+            if self.ignore_case
+            else text.lower()
+            if self.bert.pooling.lower_case
+            else text
+        )
 
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
         return self.bert.tokenise([self.spelled(text) for text in texts])
@@ -63,7 +74,9 @@ class SentenceEncoder:
         long = np.zeros(len(texts), dtype=bool)
         for start in range(0, len(rows), _CHUNK):
             chunk = rows[start : start + _CHUNK]
-            long[chunk] = [len(tokens.windows) > 1 for tokens in self.tokenise([texts[row] for row in chunk])]
+            long[chunk] = [
+                len(tokens.windows) > 1 for tokens in self.tokenise([texts[row] for row in chunk])
+            ]
         return long
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
@@ -71,7 +84,9 @@ class SentenceEncoder:
         vectors = np.zeros((len(texts), self.bert.pooling.width), dtype=np.float32)
         for start in progress(range(0, len(texts), _CHUNK), "Encoding", unit=" chunks"):
             rows = order[start : start + _CHUNK]
-            vectors[rows] = [encoded.vector for encoded in self.encode([texts[row] for row in rows])]
+            vectors[rows] = [
+                encoded.vector for encoded in self.encode([texts[row] for row in rows])
+            ]
         return vectors
 
     @property
@@ -90,7 +105,9 @@ class SentenceEncoder:
         spelled = [self.spelled(text) for text in texts]
         found = {text: self._memory.get(text) for text in spelled}
         new = [text for text, encoded in found.items() if encoded is None]
-        known = {text: e for text, e in found.items() if e is not None} | dict(zip(new, self._run(new), strict=True))
+        known = {text: e for text, e in found.items() if e is not None} | dict(
+            zip(new, self._run(new), strict=True)
+        )
         with self._lock:
             for text, encoded in known.items():
                 self._bytes += 0 if self._memory.pop(text, None) else encoded.tokens.nbytes
@@ -104,7 +121,9 @@ class SentenceEncoder:
 
     @contextmanager
     def larger_cache(self, capacity: int) -> Iterator[None]:
-        """Keep up to `capacity` bytes until the block ends, for work that reads every text twice."""
+        """Keep up to `capacity` bytes until the block ends, for work that reads every
+        text twice.
+        """
         with self._lock:
             self._capacities.append(capacity)
         try:
@@ -127,12 +146,17 @@ class SentenceEncoder:
 
 
 def compare(a: Encoded, b: Encoded, directed: bool = False) -> np.ndarray:
-    """A text's coverage is the weighted mean, over its tokens, of the best cosine in the other text.
+    """A text's coverage is the weighted mean, over its tokens, of the best cosine in the other
+    text.
 
     The lower coverage comes first or, if `directed`, that of `a`.
     """
     cosines = a.tokens @ b.tokens.transpose(0, 2, 1)
-    coverages = [(cosines.max(axis=2) * a.weights).sum(axis=1), (cosines.max(axis=1) * b.weights).sum(axis=1)]
+    coverages = [
+        (cosines.max(axis=2) * a.weights).sum(axis=1),
+        (cosines.max(axis=1) * b.weights).sum(axis=1),
+    ]
     return np.append(
-        unit_rows(a.vector) @ unit_rows(b.vector), np.transpose(coverages if directed else np.sort(coverages, axis=0))
+        unit_rows(a.vector) @ unit_rows(b.vector),
+        np.transpose(coverages if directed else np.sort(coverages, axis=0)),
     )

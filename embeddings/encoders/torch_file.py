@@ -1,4 +1,5 @@
-"""Read `pytorch_model.bin` without PyTorch, for models that have no safetensors (BERTimbau, for one).
+"""Read `pytorch_model.bin` without PyTorch, for models that have no safetensors (BERTimbau, for
+one).
 
 The file is a pickle, so it is opened with a reader that can build tensors and nothing else.
 """
@@ -32,7 +33,9 @@ class _Tensor(NamedTuple):
     shape: tuple[int, ...]
 
 
-def _tensor(storage: str, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], *_: Any) -> Any:
+def _tensor(
+    storage: str, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], *_: Any
+) -> Any:
     return _Tensor(storage, offset, shape), strides
 
 
@@ -62,15 +65,29 @@ def read_torch_file(path: Path) -> dict[str, np.ndarray]:
     """Raises ValueError for a file that is damaged or holds more than tensors."""
     try:
         tensors, storages = _zipped(path) if zipfile.is_zipfile(path) else _legacy(path)
-        return {name: _view(storages[tensor.storage], tensor, steps) for name, (tensor, steps) in tensors.items()}
-    except (pickle.UnpicklingError, zipfile.BadZipFile, EOFError, LookupError, TypeError, AttributeError) as error:
+        return {
+            name: _view(storages[tensor.storage], tensor, steps)
+            for name, (tensor, steps) in tensors.items()
+        }
+    except (
+        pickle.UnpicklingError,
+        zipfile.BadZipFile,
+        EOFError,
+        LookupError,
+        TypeError,
+        AttributeError,
+    ) as error:
         raise ValueError(f"it is not a whole PyTorch file: {error}") from None
 
 
 def _view(storage: np.ndarray, tensor: _Tensor, steps: tuple[int, ...]) -> np.ndarray:
     size = storage.itemsize  # the constructor, unlike as_strided, checks the bounds
     return np.ndarray(
-        tensor.shape, storage.dtype, storage.view(np.uint8), tensor.offset * size, [s * size for s in steps]
+        tensor.shape,
+        storage.dtype,
+        storage.view(np.uint8),
+        tensor.offset * size,
+        [s * size for s in steps],
     )
 
 
@@ -79,11 +96,15 @@ def _zipped(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
         root = archive.namelist()[0].split("/")[0]
         reader = _Reader(archive.open(f"{root}/data.pkl"))
         tensors = reader.load()
-        return tensors, {k: np.frombuffer(archive.read(f"{root}/data/{k}"), t) for k, t in reader.types.items()}
+        return tensors, {
+            k: np.frombuffer(archive.read(f"{root}/data/{k}"), t) for k, t in reader.types.items()
+        }
 
 
 def _legacy(path: Path) -> tuple[Any, dict[str, np.ndarray]]:
-    """Before PyTorch 1.6: three pickled headers, the tensors, the storages' names, and their bytes."""
+    """Before PyTorch 1.6: three pickled headers, the tensors, the storages' names, and
+    their bytes.
+    """
     with path.open("rb") as file:
         for _ in range(3):
             _Reader(file).load()

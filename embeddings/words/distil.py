@@ -16,7 +16,8 @@ _MARKS = [*".,;:!?()-", "``", "''"]
 
 def distilled(encoder: SentenceEncoder, name: str) -> WordVectors:
     pooling, files = encoder.bert.pooling, encoder.bert.files.describe()["files"]
-    steps = [] if pooling.modes == ["mean"] else [pooling.modes]  # the same files may be pooled in two ways
+    # The same files may be pooled in two ways.
+    steps = [] if pooling.modes == ["mean"] else [pooling.modes]
     folder = home() / "vectors" / digest("distilled", 1, WORDS, DIMENSIONS, files, *steps)
     with locked(folder):
         if not folder.exists():
@@ -26,7 +27,9 @@ def distilled(encoder: SentenceEncoder, name: str) -> WordVectors:
             vectors -= vectors.mean(axis=0)
             variances, axes = np.linalg.eigh(vectors.T @ vectors / len(words))
             # Partial whitening. Without it, the few largest axes would decide every cosine.
-            projection = (axes / np.maximum(variances, 1e-6 * variances[-1]) ** 0.25)[:, ::-1][:, :DIMENSIONS]
+            projection = (axes / np.maximum(variances, 1e-6 * variances[-1]) ** 0.25)[:, ::-1][
+                :, :DIMENSIONS
+            ]
             with staged(folder) as draft:
                 WordVectors.of(name, words, unit_rows(vectors @ projection)).save(draft)
     return WordVectors.load(folder, name)

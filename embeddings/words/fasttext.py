@@ -1,4 +1,6 @@
-"""fastText's own `.bin` files, in which a word's vector is the mean of its row and its n-grams' rows."""
+"""fastText's own `.bin` files, in which a word's vector is the mean of its row and its n-grams'
+rows.
+"""
 
 import io
 import shutil
@@ -31,7 +33,9 @@ def _word(file: io.BufferedReader) -> bytes:
     return bytes(word)
 
 
-def read_binary(path: Path, file: io.BufferedReader, scratch: Path) -> Iterator[tuple[bytes, np.ndarray]]:
+def read_binary(
+    path: Path, file: io.BufferedReader, scratch: Path
+) -> Iterator[tuple[bytes, np.ndarray]]:
     from gensim.models.fasttext import ft_ngram_hashes
 
     _, _, dimensions, *_, buckets, shortest, longest, _, _ = _unpack(file, "<14id")

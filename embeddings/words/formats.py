@@ -1,4 +1,6 @@
-"""Read vector files one word at a time. gensim's readers hold the whole matrix, so they are not used."""
+"""Read vector files one word at a time. gensim's readers hold the whole matrix, so they are not
+used.
+"""
 
 import bz2
 import gzip
@@ -22,17 +24,26 @@ from assin_sts.resources.download import looks_like_web_page
 
 KeyedVectors = Iterator[tuple[bytes, np.ndarray]]
 
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_DECOMPRESSORS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
 _LONGEST_LINE = 1 << 20
 _LARGEST_MEMBER = 32 << 30
 
 
 def read_vectors(paths: list[Path], scratch: Path) -> KeyedVectors:
-    """Each key, undecoded, with its vector. `scratch` is a folder for what must be unpacked first."""
+    """Each key, undecoded, with its vector.
+
+    `scratch` is a folder for what must be unpacked first.
+    """
     path = paths[0]
     try:
         if path.suffix == ".safetensors":
-            yield from _safetensors(path, paths[1] if len(paths) > 1 else path.with_name("vocab.txt"))
+            yield from _safetensors(
+                path, paths[1] if len(paths) > 1 else path.with_name("vocab.txt")
+            )
             return
         with _unpacked(path) as file:
             yield from _by_content(path, file, scratch)
@@ -51,7 +62,9 @@ def _unpacked(path: Path) -> Iterator[io.BufferedReader]:
             if member.file_size > _LARGEST_MEMBER:
                 raise AssinError("vectors_too_large", path=path, gigabytes=_LARGEST_MEMBER >> 30)
             file = io.BufferedReader(stack.enter_context(archive.open(member)), 1 << 20)
-        elif opener := next((f for mark, f in _DECOMPRESSORS.items() if start.startswith(mark)), None):
+        elif opener := next(
+            (f for mark, f in _DECOMPRESSORS.items() if start.startswith(mark)), None
+        ):
             file = io.BufferedReader(stack.enter_context(opener(file)), 1 << 20)
         yield file
 
@@ -60,7 +73,8 @@ def _member(path: Path, archive: zipfile.ZipFile) -> str:
     names = [
         info.filename
         for info in archive.infolist()
-        if not info.is_dir() and not re.search(r"(?i)__MACOSX|readme|licen[cs]e|\.json$|^LIST$", info.filename)
+        if not info.is_dir()
+        and not re.search(r"(?i)__MACOSX|readme|licen[cs]e|\.json$|^LIST$", info.filename)
     ]
     # NLPL's archives hold the same model twice, and the binary one reads faster.
     for usual in ("model.bin", "model.txt"):
@@ -97,7 +111,9 @@ def _by_content(path: Path, file: io.BufferedReader, scratch: Path) -> KeyedVect
     return _text(path, chain(early, lines), 1, max(widths, key=widths.count), None)
 
 
-def _text(path: Path, lines: Iterator[bytes], first_row: int, dimensions: int, size: int | None) -> KeyedVectors:
+def _text(
+    path: Path, lines: Iterator[bytes], first_row: int, dimensions: int, size: int | None
+) -> KeyedVectors:
     seen = 0
     for row, line in enumerate(lines, start=first_row):
         parts = line.rsplit(None, dimensions)
@@ -141,5 +157,9 @@ def _safetensors(path: Path, vocabulary: Path) -> KeyedVectors:
         if (lines := sum(1 for _ in keys)) != size:
             raise AssinError("vocabulary_size", vocabulary=vocabulary, lines=lines, size=size)
         keys.seek(0)
-        rows = (row for start in range(0, size, 4096) for row in matrix[start : min(start + 4096, size)].astype("<f4"))
+        rows = (
+            row
+            for start in range(0, size, 4096)
+            for row in matrix[start : min(start + 4096, size)].astype("<f4")
+        )
         yield from zip((key.rstrip(b"\r\n") for key in keys), rows, strict=True)

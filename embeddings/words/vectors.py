@@ -35,7 +35,10 @@ class KeyIndex:
         self._altered.append(word != key)
 
     def index(self) -> tuple[np.ndarray, np.ndarray]:
-        """Sorted hashes and their rows. Of `Casa` and `casa`, the lower-case one wins, or else the first."""
+        """Sorted hashes and their rows.
+
+        Of `Casa` and `casa`, the lower-case one wins, or else the first.
+        """
         hashes = np.frombuffer(self._hashes, dtype=np.uint64)
         order = np.lexsort((np.frombuffer(self._altered, dtype=np.uint8), hashes))
         distinct, first = np.unique(hashes[order], return_index=True)
@@ -65,8 +68,12 @@ class WordVectors:
     @classmethod
     def load(cls, folder: Path, name: str) -> "WordVectors":
         about = json.loads((folder / "vectors.json").read_text(encoding="utf-8"))
-        matrix = np.memmap(folder / "vectors.f32", dtype="<f4", mode="r", shape=tuple(about["shape"]))
-        hashes, rows = (np.load(folder / file, mmap_mode="r") for file in ("hashes.npy", "rows.npy"))
+        matrix = np.memmap(
+            folder / "vectors.f32", dtype="<f4", mode="r", shape=tuple(about["shape"])
+        )
+        hashes, rows = (
+            np.load(folder / file, mmap_mode="r") for file in ("hashes.npy", "rows.npy")
+        )
         return cls(name, about["checksum"], matrix, hashes, rows, folder)
 
     def save(self, folder: Path) -> None:
@@ -105,14 +112,19 @@ class WordVectors:
         return vectors, known
 
     def directions(self, words: Sequence[str]) -> np.ndarray:
-        """Unit vectors. An unknown word gets one from its spelling, so that it still matches itself."""
+        """Unit vectors.
+
+        An unknown word gets one from its spelling, so that it still matches itself.
+        """
         vectors, known = self.lookup(words)
         for row in np.flatnonzero(~known).tolist():
             vectors[row] = spelling_vector(words[row], self.dimensions)
         return unit_rows(vectors)
 
 
-def write_index(folder: Path, hashes: np.ndarray, rows: np.ndarray, shape: Sequence[int], checksum: str) -> None:
+def write_index(
+    folder: Path, hashes: np.ndarray, rows: np.ndarray, shape: Sequence[int], checksum: str
+) -> None:
     np.save(folder / "hashes.npy", hashes)
     np.save(folder / "rows.npy", rows)
     (folder / "vectors.json").write_text(json.dumps({"shape": list(shape), "checksum": checksum}))

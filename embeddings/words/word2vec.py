@@ -22,14 +22,18 @@ def train_word2vec(texts: Sequence[str], seed: int, dimensions: int, epochs: int
     if not any(sentences):
         raise AssinError("no_words_for_vectors")
     # Skip-gram and many passes suit a small corpus. A second worker would make runs differ.
-    vectors = Word2Vec(sentences, vector_size=dimensions, sg=1, min_count=1, epochs=epochs, seed=seed, workers=1).wv
+    vectors = Word2Vec(
+        sentences, vector_size=dimensions, sg=1, min_count=1, epochs=epochs, seed=seed, workers=1
+    ).wv
     # On a small corpus all vectors share one large direction, which would hide their differences.
     vectors.vectors -= vectors.vectors.mean(axis=0)
     return vectors
 
 
 def self_trained(texts: Sequence[str], seed: int) -> WordVectors:
-    folder = home() / "vectors" / digest("word2vec", VERSION, DIMENSIONS, EPOCHS, seed, sorted(texts))
+    folder = (
+        home() / "vectors" / digest("word2vec", VERSION, DIMENSIONS, EPOCHS, seed, sorted(texts))
+    )
     with locked(folder):
         if not folder.exists():
             trained = train_word2vec(texts, seed, DIMENSIONS, EPOCHS)

@@ -22,7 +22,10 @@ class Alignment(FeatureGroup):
         for row, (i, j) in enumerate(pairs.indices()):
             if len(texts[i]) and len(texts[j]):
                 cosines = vectors[texts[i]] @ vectors[texts[j]].T
-                sides = [(cosines.max(axis=1), weights[texts[i]]), (cosines.max(axis=0), weights[texts[j]])]
+                sides = [
+                    (cosines.max(axis=1), weights[texts[i]]),
+                    (cosines.max(axis=0), weights[texts[j]]),
+                ]
                 rows[row, :2] = sorted(best @ weight / weight.sum() for best, weight in sides)
                 rows[row, 2:] = sorted(((1 - best) * weight).max() for best, weight in sides)
         return rows

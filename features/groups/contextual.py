@@ -10,9 +10,15 @@ class Contextual(FeatureGroup):
     name = "contextual"
     columns = (
         "encoder_cosine",
-        *(f"encoder_{layer}_{side}" for layer in ("low", "middle", "top") for side in ("min", "max")),
+        *(
+            f"encoder_{layer}_{side}"
+            for layer in ("low", "middle", "top")
+            for side in ("min", "max")
+        ),
     )
-    description = "a sentence encoder's cosine, and how well its token vectors align at three layers"
+    description = (
+        "a sentence encoder's cosine, and how well its token vectors align at three layers"
+    )
     _needs = ("encoder",)
 
     def transform(self, pairs: Pairs) -> np.ndarray:

@@ -1,4 +1,6 @@
-"""The one word that makes two records different things: a size, a letter, `Filho`, `s/` against `c/`."""
+"""The one word that makes two records different things: a size, a letter, `Filho`, `s/` against
+`c/`.
+"""
 
 import numpy as np
 
@@ -20,7 +22,9 @@ _KINDS = (
 class Contrasts(RecordGroup):
     name = "contrasts"
     columns = tuple(f"contrast_{kind.name.lower()}" for kind in _KINDS)
-    description = "one word that differs: a variant, a letter, a relative, a negation, or swapped roles"
+    description = (
+        "one word that differs: a variant, a letter, a relative, a negation, or swapped roles"
+    )
 
     def measure(self, alignment: Alignment) -> list[np.ndarray]:
         return has_contrasts(alignment, _KINDS)

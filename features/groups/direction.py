@@ -12,7 +12,15 @@ from assin_sts.text.pairs import Pairs
 
 _NEGATORS = frozenset("não nem nunca jamais nenhum nenhuma ninguém nada sem".split())
 _STEM = 6  # letters of a lemma
-_MEASURES = ("covered", "rarity_covered", "extra_words", "rarest_extra", "extra_numbers", "bigrams", "in_order")
+_MEASURES = (
+    "covered",
+    "rarity_covered",
+    "extra_words",
+    "rarest_extra",
+    "extra_numbers",
+    "bigrams",
+    "in_order",
+)
 
 
 class _Reading(NamedTuple):
@@ -47,12 +55,20 @@ def _found_in(own: _Reading, other: _Reading) -> list[float]:
 
 class Direction(FeatureGroup):
     name = "direction"
-    columns = (*(f"{side}_{key}" for side in "ab" for key in (*_MEASURES, "negated_alone")), "length_ratio")
-    description = "for entailment: how much of each text the other holds, and what only one of them says"
+    columns = (
+        *(f"{side}_{key}" for side in "ab" for key in (*_MEASURES, "negated_alone")),
+        "length_ratio",
+    )
+    description = (
+        "for entailment: how much of each text the other holds, and what only one of them says"
+    )
     directional = True
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         read = list(map(_read, pairs.texts))
         couples = [(read[i], read[j]) for i, j in pairs.indices()]
-        rows = [[*_found_in(a, b), *_found_in(b, a), np.log((a.length + 1) / (b.length + 1))] for a, b in couples]
+        rows = [
+            [*_found_in(a, b), *_found_in(b, a), np.log((a.length + 1) / (b.length + 1))]
+            for a, b in couples
+        ]
         return np.array(rows, dtype=float).reshape(len(pairs), len(self.columns))

@@ -1,4 +1,6 @@
-"""Small edits that change a meaning while the words stay: swapped roles, another order, one term or one unit."""
+"""Small edits that change a meaning while the words stay: swapped roles, another order, one term or
+one unit.
+"""
 
 from typing import NamedTuple
 
@@ -46,8 +48,11 @@ def _tokens(read: Sequences) -> _Tokens:
     words = read.vocabulary
     roles = np.array([_ROLES.get(word, 0) for word in words], dtype=np.int8)[read.ids]
     is_article = np.array([word in _ARTICLES for word in words])[read.ids]
-    before = np.append(0, np.maximum.accumulate(np.where(is_article, 0, np.arange(len(roles))))[:-1])
-    before = np.maximum(before, read.starts[read.owners])  # the last token before it that is no article, in its text
+    before = np.append(
+        0, np.maximum.accumulate(np.where(is_article, 0, np.arange(len(roles))))[:-1]
+    )
+    # The last token before it that is no article, in its text.
+    before = np.maximum(before, read.starts[read.owners])
     return _Tokens(
         read.ids,
         numbered(map(_without_ending, words))[read.ids],
@@ -70,7 +75,10 @@ class Edits(FeatureGroup):
         "edit_unit",
         "edit_small_words",
     )
-    description = "swapped roles, another order, or one changed term or unit, in texts that are otherwise alike"
+    description = (
+        "swapped roles, another order, or one changed term or unit, in "
+        "texts that are otherwise alike"
+    )
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         values = np.zeros((len(pairs), len(self.columns)))
@@ -90,13 +98,19 @@ def _measure(tokens: _Tokens, a: Side, b: Side) -> np.ndarray:
     likeness = (1 - ratios(fewer + more, content[0].sum(axis=1) + content[1].sum(axis=1))) ** 2
     in_place = bigram_dice(equal, a, b)
     letters = [
-        np.bitwise_or.reduce(tokens.letters[side[0]] * own, axis=1) for side, own in zip((a, b), unmatched, strict=True)
+        np.bitwise_or.reduce(tokens.letters[side[0]] * own, axis=1)
+        for side, own in zip((a, b), unmatched, strict=True)
     ]
     # `12` and `21` have the same characters too, but they are two numbers.
-    other_number = (unmatched[0] & tokens.is_number[a[0]]).any(axis=1) & (unmatched[1] & tokens.is_number[b[0]]).any(
-        axis=1
+    other_number = (unmatched[0] & tokens.is_number[a[0]]).any(axis=1) & (
+        unmatched[1] & tokens.is_number[b[0]]
+    ).any(axis=1)
+    is_typo = (
+        (fewer == 1)
+        & (more == 1)
+        & (np.bitwise_count(letters[0] ^ letters[1]) <= 1)
+        & ~other_number
     )
-    is_typo = (fewer == 1) & (more == 1) & (np.bitwise_count(letters[0] ^ letters[1]) <= 1) & ~other_number
     number = (equal & tokens.is_number[a[0]][:, :, None])[:, :-1, :-1]
     other_unit = (number & unmatched[0][:, 1:, None] & unmatched[1][:, None, 1:]).any(axis=(1, 2))
     one_term = ((fewer >= 1) & (more <= 2) & ~is_typo) * np.sqrt(in_place) / np.maximum(fewer, 1)
@@ -104,7 +118,9 @@ def _measure(tokens: _Tokens, a: Side, b: Side) -> np.ndarray:
     return np.column_stack([*roles, one_term, is_typo, likeness * other_unit, more == 0])
 
 
-def _partners(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> tuple[np.ndarray, np.ndarray]:
+def _partners(
+    tokens: _Tokens, equal: np.ndarray, a: Side, b: Side
+) -> tuple[np.ndarray, np.ndarray]:
     """Each word's place in the other text, and whether that place is the only one that fits.
 
     The ending decides between several places, so that `menina` and `menino` can swap their roles.
@@ -113,7 +129,9 @@ def _partners(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> tuple[np.
     in_a, in_b = pair * equal.shape[1] + own, pair * equal.shape[2] + other
 
     def is_only(among: np.ndarray) -> np.ndarray:
-        return np.asarray(among & (np.bincount(in_a, among)[in_a] == 1) & (np.bincount(in_b, among)[in_b] == 1))
+        return np.asarray(
+            among & (np.bincount(in_a, among)[in_a] == 1) & (np.bincount(in_b, among)[in_b] == 1)
+        )
 
     same_word = tokens.word[a[0][pair, own]] == tokens.word[b[0][pair, other]]
     chosen = is_only(np.ones_like(same_word)) | is_only(same_word)
@@ -126,14 +144,20 @@ def _roles(tokens: _Tokens, equal: np.ndarray, a: Side, b: Side) -> np.ndarray:
     """The first four columns, from the content words that each text has once."""
     partner, once = _partners(tokens, equal, a, b)
     own, theirs = tokens.role[a[0]], np.take_along_axis(tokens.role[b[0]], partner, axis=1)
-    changes, size = np.zeros((len(own), len(_PREPOSITIONS) + 1, len(_PREPOSITIONS) + 1), dtype=bool), equal.shape[2]
+    changes, size = (
+        np.zeros((len(own), len(_PREPOSITIONS) + 1, len(_PREPOSITIONS) + 1), dtype=bool),
+        equal.shape[2],
+    )
     moved = np.nonzero(once & (own != theirs))
     changes[moved[0], own[moved], theirs[moved]] = True
     swapped = (changes & changes.transpose(0, 2, 1)).any(axis=(1, 2))
     passive = (changes[:, _AGENT].any(axis=1) | changes[:, :, _AGENT].any(axis=1)) & ~swapped
-    # A word is mirrored around if one word moves from its left to its right, and another the other way.
+    # A word is mirrored around if one word moves from its left to its right, and another the other
+    # way.
     from_left = np.maximum.accumulate(np.where(once, partner, -1), axis=1) > partner
-    from_right = np.minimum.accumulate(np.where(once, partner, size)[:, ::-1], axis=1)[:, ::-1] < partner
+    from_right = (
+        np.minimum.accumulate(np.where(once, partner, size)[:, ::-1], axis=1)[:, ::-1] < partner
+    )
     mirrored = (once & from_left & from_right).any(axis=1) & ~passive
     reordered = ratios((once & (from_left | from_right)).sum(axis=1), once.sum(axis=1))
     return np.array([swapped, mirrored, reordered, passive])

@@ -17,9 +17,14 @@ class Embedding(FeatureGroup):
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         texts = token_sequences(pairs.texts)
-        counts, (vectors, known) = texts.counts(float), self._provider.vectors.lookup(texts.vocabulary)
+        counts, (vectors, known) = (
+            texts.counts(float),
+            self._provider.vectors.lookup(texts.vocabulary),
+        )
         means, found = unit_rows(counts @ vectors), counts @ known
-        coverage = ratios(found[pairs.a] + found[pairs.b], texts.lengths[pairs.a] + texts.lengths[pairs.b])
+        coverage = ratios(
+            found[pairs.a] + found[pairs.b], texts.lengths[pairs.a] + texts.lengths[pairs.b]
+        )
         return np.column_stack([(means[pairs.a] * means[pairs.b]).sum(axis=1), coverage])
 
     def known_words(self, text: str) -> dict[str, bool]:

@@ -1,7 +1,7 @@
 """How often the training texts use a pair's words.
 
-Each corpus has its own words and its own habits of rating. With this group, a head that learns from several corpora can
-keep the habits of one away from texts that are not like it.
+Each corpus has its own words and its own habits of rating. With this group, a head that learns from
+several corpora can keep the habits of one away from texts that are not like it.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,9 @@ from assin_sts.text.pairs import Pairs
 from assin_sts.text.plain import PLAIN_STOP_WORDS, plain_sequences, plain_words, word_hashes
 
 _BUCKETS = 1 << 18  # counts are kept by hash, so that the state holds no text
-_FLOOR = 3  # a training text counts itself and its partner, and a new one does not: the floor gives both one value
+# A training text counts itself and its partner, and a new one does not: the floor gives both one
+# value.
+_FLOOR = 3
 _STEPS = 16  # a logarithm is kept in one byte, in sixteenths
 
 
@@ -37,9 +39,12 @@ class Familiarity(FeatureGroup):
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         read = plain_sequences(pairs.texts)
-        is_content = np.array([word not in PLAIN_STOP_WORDS for word in read.vocabulary], dtype=float)
+        is_content = np.array(
+            [word not in PLAIN_STOP_WORDS for word in read.vocabulary], dtype=float
+        )
         levels = is_content * self._levels[word_hashes(read.vocabulary) % _BUCKETS] / _STEPS
         totals, sizes = (
-            np.bincount(read.owners, values[read.ids], len(pairs.texts)) for values in (levels, is_content)
+            np.bincount(read.owners, values[read.ids], len(pairs.texts))
+            for values in (levels, is_content)
         )
         return smaller_and_larger(ratios(totals, sizes), pairs)

@@ -1,4 +1,6 @@
-"""Whether one text's own words are more general than the other's: `gato` entails `animal`, and not the reverse."""
+"""Whether one text's own words are more general than the other's: `gato` entails `animal`, and not
+the reverse.
+"""
 
 from typing import NamedTuple
 
@@ -19,17 +21,25 @@ class _Word(NamedTuple):
 class Hypernyms(WordNet):
     name = "hypernyms"
     columns = tuple(f"{side}_{relation}" for side in "ab" for relation in _RELATIONS)
-    description = "for entailment: each text's unshared words that are synonyms, hypernyms or hyponyms of the other's"
+    description = (
+        "for entailment: each text's unshared words that are synonyms, "
+        "hypernyms or hyponyms of the other's"
+    )
     directional = True
 
     def _word(self, synsets: set[int]) -> _Word:
         starts, ancestors = self._index["synset_starts"], self._index["link_ancestor"]
         chains = [ancestors[starts[synset] : starts[synset + 1]].tolist() for synset in synsets]
-        return _Word({chain[0] for chain in chains}, {above for chain in chains for above in chain[1:]})
+        return _Word(
+            {chain[0] for chain in chains}, {above for chain in chains for above in chain[1:]}
+        )
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         texts = [
-            {lemmatise(word): self._word(synsets) for word, synsets in sorted(self._synsets(text).items())}
+            {
+                lemmatise(word): self._word(synsets)
+                for word, synsets in sorted(self._synsets(text).items())
+            }
             for text in pairs.texts
         ]
         counts = np.zeros((len(pairs), 2, len(_RELATIONS)))
@@ -39,5 +49,7 @@ class Hypernyms(WordNet):
                 senses, above = (set().union(*(word[part] for word in theirs)) for part in (0, 1))
                 for word in (word for lemma, word in own.items() if lemma not in other):
                     holds = [word.senses & senses, word.senses & above, word.above & senses, True]
-                    counts[row, side, next(place for place, found in enumerate(holds) if found)] += 1
+                    counts[
+                        row, side, next(place for place, found in enumerate(holds) if found)
+                    ] += 1
         return np.log1p(counts).reshape(len(pairs), len(self.columns))

@@ -25,7 +25,10 @@ def _as_name(word: str, opens_sentence: bool) -> str | None:
 
 
 def _as_shown_name(word: str, opens_sentence: bool) -> str | None:
-    """For explanations, since saved models depend on `_as_name`. `Maria` is frequent, and `Cancelaram` is rare."""
+    """For explanations, since saved models depend on `_as_name`.
+
+    `Maria` is frequent, and `Cancelaram` is rare.
+    """
     if opens_sentence and fold(word) in lexicon.GIVEN_NAMES:
         return fold(word)
     is_inflected = opens_sentence and word[1:].islower() and lemmatise(word.lower()) != word.lower()
@@ -45,11 +48,19 @@ def _names(text: str, as_name: Callable[[str, bool], str | None] = _as_name) -> 
     }
 
 
-def _unmatched_names(text: str, other: str, *as_name: Callable[[str, bool], str | None]) -> list[str]:
+def _unmatched_names(
+    text: str, other: str, *as_name: Callable[[str, bool], str | None]
+) -> list[str]:
     theirs = _names(other, *as_name)
-    unmatched = {name: written for name, written in _names(text, *as_name).items() if name not in theirs}
+    unmatched = {
+        name: written for name, written in _names(text, *as_name).items() if name not in theirs
+    }
     folded = fold(other) if unmatched else ""
-    return [written for name, written in unmatched.items() if name not in folded or name not in split_words(folded)]
+    return [
+        written
+        for name, written in unmatched.items()
+        if name not in folded or name not in split_words(folded)
+    ]
 
 
 class Names(FeatureGroup):
@@ -63,7 +74,12 @@ class Names(FeatureGroup):
             if total := len(_names(a)) + len(_names(b)):
                 unmatched = len(_unmatched_names(a, b)), len(_unmatched_names(b, a))
                 shared = total - sum(unmatched)
-                rows[row] = shared / total, min(shared, 8) / 8, min(sum(unmatched), 8) / 8, min(*unmatched, 3) / 3
+                rows[row] = (
+                    shared / total,
+                    min(shared, 8) / 8,
+                    min(sum(unmatched), 8) / 8,
+                    min(*unmatched, 3) / 3,
+                )
         return rows
 
     def differences(self, text_a: str, text_b: str) -> list[tuple[str, str, str]]:

@@ -18,37 +18,45 @@ _NEGATORS = frozenset(
     "não nunca jamais nem nenhum nenhuma nenhuns nenhumas ninguém nada sem tampouco "
     "not never nobody nothing none without isn aren doesn".split()
 )
-_NOT_NEGATING = {("não", "só"), ("não", "apenas"), ("não", "somente"), ("não", "obstante"), ("sem", "dúvida")}
+_NOT_NEGATING = {
+    ("não", "só"),
+    ("não", "apenas"),
+    ("não", "somente"),
+    ("não", "obstante"),
+    ("sem", "dúvida"),
+}
 _SCOPE = 3  # content words after a negator
 _CLAUSE_STARTS = frozenset(("que", "se", "mas", "porque", "quando"))
 # Dictionary forms without accents. This list is model-written.
 _OPPOSITES = """
-    abrir/fechar aberto/fechado aceitar/recusar aceitar/rejeitar acender/apagar acertar/errar achar/perder
-    admitir/demitir admitir/negar adulto/crianca alegre/triste alto/baixo alta/queda amar/odiar amigo/inimigo
-    antes/depois antigo/novo antigo/moderno aparecer/sumir aprovar/reprovar aprovar/rejeitar aprovar/vetar
-    aprovado/reprovado aprovado/recusado aprovado/negado aprovado/rejeitado aquecer/esfriar atacar/defender
-    ativar/cancelar atras/frente atrasado/adiantado aumentar/diminuir aumentar/reduzir aumentar/baixar
-    aumentar/cair aumento/queda aumento/reducao avancar/recuar barato/caro bem/mal bom/mau bom/ruim
-    bom/pessimo otimo/pessimo otimo/ruim bonito/feio branco/preto cedo/tarde certo/errado correto/errado
+    abrir/fechar aberto/fechado aceitar/recusar aceitar/rejeitar acender/apagar acertar/errar
+    achar/perder admitir/demitir admitir/negar adulto/crianca alegre/triste alto/baixo alta/queda
+    amar/odiar amigo/inimigo antes/depois antigo/novo antigo/moderno aparecer/sumir aprovar/reprovar
+    aprovar/rejeitar aprovar/vetar aprovado/reprovado aprovado/recusado aprovado/negado
+    aprovado/rejeitado aquecer/esfriar atacar/defender ativar/cancelar atras/frente
+    atrasado/adiantado aumentar/diminuir aumentar/reduzir aumentar/baixar aumentar/cair
+    aumento/queda aumento/reducao avancar/recuar barato/caro bem/mal bom/mau bom/ruim bom/pessimo
+    otimo/pessimo otimo/ruim bonito/feio branco/preto cedo/tarde certo/errado correto/errado
     chegar/partir chegada/partida cheio/vazio cima/baixo acima/abaixo claro/escuro colocar/tirar
-    colocar/remover adicionar/remover comecar/terminar comecar/acabar comecar/parar comprar/vender compra/venda
-    condenar/absolver confirmar/negar confirmar/cancelar confirmar/desmentir construir/destruir
-    continuar/parar contratar/cancelar contratar/demitir crescer/cair crescer/diminuir credito/debito
-    curto/longo curto/comprido dentro/fora depositar/sacar deposito/saque dia/noite direita/esquerda
-    direito/esquerdo doce/amargo doente/saudavel dormir/acordar duro/mole empurrar/puxar encher/esvaziar
-    encontrar/perder entrar/sair entrada/saida enviar/receber exportar/importar facil/dificil falso/verdadeiro
-    favor/contra feliz/triste forte/fraco frio/quente frio/calor ganhar/perder vencer/perder gastar/poupar
+    colocar/remover adicionar/remover comecar/terminar comecar/acabar comecar/parar comprar/vender
+    compra/venda condenar/absolver confirmar/negar confirmar/cancelar confirmar/desmentir
+    construir/destruir continuar/parar contratar/cancelar contratar/demitir crescer/cair
+    crescer/diminuir credito/debito curto/longo curto/comprido dentro/fora depositar/sacar
+    deposito/saque dia/noite direita/esquerda direito/esquerdo doce/amargo doente/saudavel
+    dormir/acordar duro/mole empurrar/puxar encher/esvaziar encontrar/perder entrar/sair
+    entrada/saida enviar/receber exportar/importar facil/dificil falso/verdadeiro favor/contra
+    feliz/triste forte/fraco frio/quente frio/calor ganhar/perder vencer/perder gastar/poupar
     gordo/magro gostar/detestar gostar/odiar adorar/detestar adorar/odiar grande/pequeno grosso/fino
     guerra/paz incluir/excluir inicio/fim interno/externo interior/exterior jovem/velho jovem/idoso
     largo/estreito lembrar/esquecer lento/rapido devagar/depressa lentamente/rapidamente leve/pesado
-    limpo/sujo longe/perto lucro/prejuizo maior/menor mais/menos maximo/minimo melhor/pior melhorar/piorar
-    molhado/seco morrer/nascer morrer/sobreviver morto/vivo muito/pouco negativo/positivo norte/sul
-    leste/oeste novo/velho novo/usado pagar/receber permitir/proibir permitido/proibido pobre/rico
-    prender/soltar prender/libertar presente/ausente primeiro/ultimo privado/publico receita/despesa
-    rir/chorar sorrir/chorar sentar/levantar subir/descer subir/cair subir/baixar sucesso/fracasso
-    superior/inferior verdade/mentira vitoria/derrota culpado/inocente concordar/discordar
-    big/small large/small black/white open/close indoors/outdoors inside/outside up/down sitting/standing
-    happy/sad empty/full old/young day/night quickly/slowly
+    limpo/sujo longe/perto lucro/prejuizo maior/menor mais/menos maximo/minimo melhor/pior
+    melhorar/piorar molhado/seco morrer/nascer morrer/sobreviver morto/vivo muito/pouco
+    negativo/positivo norte/sul leste/oeste novo/velho novo/usado pagar/receber permitir/proibir
+    permitido/proibido pobre/rico prender/soltar prender/libertar presente/ausente primeiro/ultimo
+    privado/publico receita/despesa rir/chorar sorrir/chorar sentar/levantar subir/descer subir/cair
+    subir/baixar sucesso/fracasso superior/inferior verdade/mentira vitoria/derrota culpado/inocente
+    concordar/discordar big/small large/small black/white open/close indoors/outdoors inside/outside
+    up/down sitting/standing happy/sad empty/full old/young day/night quickly/slowly
 """
 COUPLES = [pair.split("/") for pair in _OPPOSITES.split()]
 _PREFIXES = ("des", "in", "im", "ir", "i", "anti")
@@ -93,7 +101,10 @@ def _read(text: str) -> _Reading:
     negators, negated, scope = [], set(), 0
     lemmas: dict[str, str] = {}
     for place, word in enumerate(tokens):
-        english_no = word == "no" and tokens[max(place - 2, 0) : place] in (("there", "is"), ("there", "are"))
+        english_no = word == "no" and tokens[max(place - 2, 0) : place] in (
+            ("there", "is"),
+            ("there", "are"),
+        )
         if english_no or (word in _NEGATORS and tokens[place : place + 2] not in _NOT_NEGATING):
             negators.append(word)
             scope = _SCOPE
@@ -107,14 +118,23 @@ def _read(text: str) -> _Reading:
     return _Reading(negators, frozenset(negated), lemmas)
 
 
-_LISTED = {word: [x for pair in COUPLES if word in pair for x in pair if x != word] for word in chain(*COUPLES)}
+_LISTED = {
+    word: [x for pair in COUPLES if word in pair for x in pair if x != word]
+    for word in chain(*COUPLES)
+}
 
 
 @lru_cache(maxsize=1 << 18)
 def _opposites(form: str) -> tuple[str, ...]:
     """The listed antonyms of a form, and the form without its negating prefix."""
-    negates = not form.startswith(_FALSE_PREFIXED) or form.startswith(("impossi", "desconh", "desconf", "descone"))
-    bare = [form[len(p) :] for p in _PREFIXES if negates and form.startswith(p) and len(form) - len(p) >= 4]
+    negates = not form.startswith(_FALSE_PREFIXED) or form.startswith(
+        ("impossi", "desconh", "desconf", "descone")
+    )
+    bare = [
+        form[len(p) :]
+        for p in _PREFIXES
+        if negates and form.startswith(p) and len(form) - len(p) >= 4
+    ]
     return *_LISTED.get(form, ()), *bare
 
 
@@ -133,7 +153,9 @@ def _antonyms(a: _Reading, b: _Reading) -> list[tuple[str, str]]:
 def _hashes(word: str) -> tuple[bytes, bytes]:
     """The hashes of a word's forms, and the hashes of their antonyms."""
     groups = _forms(word), [other for form in _forms(word) for other in _opposites(form)]
-    own, opposed = (b"".join(zlib.crc32(form.encode()).to_bytes(4) for form in group) for group in groups)
+    own, opposed = (
+        b"".join(zlib.crc32(form.encode()).to_bytes(4) for form in group) for group in groups
+    )
     return own, opposed
 
 
@@ -143,9 +165,13 @@ def _worth_reading(pairs: Pairs) -> np.ndarray:
     counts, hashes = texts.counts(), list(map(_hashes, texts.vocabulary))
     by_word = spread([own for own, _ in hashes] + [opposed for _, opposed in hashes])[0]
     forms, opposites = counts @ by_word[: len(hashes)], counts @ by_word[len(hashes) :]
-    negators = counts @ np.array([word in _NEGATORS or word == "there" for word in texts.vocabulary], dtype=float)
+    negators = counts @ np.array(
+        [word in _NEGATORS or word == "there" for word in texts.vocabulary], dtype=float
+    )
     sides = (pairs.a, pairs.b), (pairs.b, pairs.a)
-    return np.flatnonzero(sum(negators[a] + forms[a].multiply(opposites[b]).sum(axis=1) for a, b in sides))
+    return np.flatnonzero(
+        sum(negators[a] + forms[a].multiply(opposites[b]).sum(axis=1) for a, b in sides)
+    )
 
 
 def _flipped(a: _Reading, b: _Reading) -> bool:
@@ -163,7 +189,9 @@ class Negation(FeatureGroup):
     def transform(self, pairs: Pairs) -> np.ndarray:
         rows = np.zeros((len(pairs), len(self.columns)))
         for row in _worth_reading(pairs).tolist():
-            rows[row] = self._row(_read(pairs.texts[pairs.a[row]]), _read(pairs.texts[pairs.b[row]]))
+            rows[row] = self._row(
+                _read(pairs.texts[pairs.a[row]]), _read(pairs.texts[pairs.b[row]])
+            )
         return rows
 
     @staticmethod

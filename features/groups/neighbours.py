@@ -19,7 +19,9 @@ class Neighbours(GraphGroup):
 
     def describe(self, graph: Any) -> State:
         numbers = {token: number for number, token in enumerate(graph)}
-        linked = [sorted(numbers[other] for other in {*graph.succ[n], *graph.pred[n]}) for n in graph]
+        linked = [
+            sorted(numbers[other] for other in {*graph.succ[n], *graph.pred[n]}) for n in graph
+        ]
         return {
             "starts": np.cumsum([0, *map(len, linked)]),
             "linked": np.fromiter(chain.from_iterable(linked), dtype=np.int32),
@@ -28,7 +30,8 @@ class Neighbours(GraphGroup):
     def transform(self, pairs: Pairs) -> np.ndarray:
         starts, linked = self._state["starts"], self._state["linked"]
 
-        # A text with "de" has thousands of neighbours, so a set of nodes is the bits of one integer.
+        # A text with "de" has thousands of neighbours, so a set of nodes is the bits of one
+        # integer.
         @lru_cache(maxsize=1 << 13)
         def around(node: int) -> int:
             bits = np.zeros(len(starts), dtype=bool)
@@ -37,4 +40,9 @@ class Neighbours(GraphGroup):
 
         sets = [reduce(or_, map(around, self.nodes_of(text)), 0) for text in pairs.texts]
         sizes = [nodes.bit_count() for nodes in sets]
-        return np.array([[ratio((sets[i] & sets[j]).bit_count(), sizes[i] + sizes[j])] for i, j in pairs.indices()])
+        return np.array(
+            [
+                [ratio((sets[i] & sets[j]).bit_count(), sizes[i] + sizes[j])]
+                for i, j in pairs.indices()
+            ]
+        )

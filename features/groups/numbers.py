@@ -25,7 +25,11 @@ class _Reading(NamedTuple):
 
     def shown(self, fact: Quantity, text: str) -> str:
         """With its accents, as in `março`."""
-        return text[fact.start : fact.end].lower() if len(text) == len(self.folded) else self.written(fact)
+        return (
+            text[fact.start : fact.end].lower()
+            if len(text) == len(self.folded)
+            else self.written(fact)
+        )
 
     def counted(self, fact: Quantity) -> str:
         """The start of the next word: enough to join `um filho` to `dois filhos`."""
@@ -35,7 +39,9 @@ class _Reading(NamedTuple):
 @lru_cache(maxsize=CACHED_TEXTS)
 def _read(text: str) -> _Reading:
     folded = fold(text)
-    found = {(q.kind, q.value, q.start if q.kind == "article" else 0): q for q in find_quantities(folded)}
+    found = {
+        (q.kind, q.value, q.start if q.kind == "article" else 0): q for q in find_quantities(folded)
+    }
     facts = [q for q in found.values() if q.kind != "article"]
     articles = [q for q in found.values() if q.kind == "article"]
     return _Reading(folded, facts, articles)
@@ -44,12 +50,16 @@ def _read(text: str) -> _Reading:
 def _agree(x: Quantity, y: Quantity) -> bool:
     if x.kind == y.kind == "code":
         shorter, longer = sorted((str(x.value), str(y.value)), key=len)
-        return shorter == longer or (len(shorter) >= _LONG_CODE and not shorter.isdigit() and shorter in longer)
+        return shorter == longer or (
+            len(shorter) >= _LONG_CODE and not shorter.isdigit() and shorter in longer
+        )
     if x.kind == y.kind:
         return x.value == y.value
     if "code" in (x.kind, y.kind):  # "loja12" and "loja 12"
         code, other = (x, y) if x.kind == "code" else (y, x)
-        return other.figure in [float(digits) for digits in re.findall(r"\d{1,15}", str(code.value))]
+        return other.figure in [
+            float(digits) for digits in re.findall(r"\d{1,15}", str(code.value))
+        ]
     # "50" and "R$ 50"; "dia 12" and "12 de maio"
     return "number" in (x.kind, y.kind) and (x.figure == y.figure or x.value == y.value)
 
@@ -58,7 +68,9 @@ def _found_in(fact: Quantity, other: _Reading) -> bool:
     if fact.kind == "code":
         code = str(fact.value)
         spaced = not code.isdigit() and code in re.sub(r"[^a-z0-9]", "", other.folded)
-        if spaced and (len(code) >= _LONG_CODE or re.search(r"\b" + r"\W?".join(code) + r"\b", other.folded)):
+        if spaced and (
+            len(code) >= _LONG_CODE or re.search(r"\b" + r"\W?".join(code) + r"\b", other.folded)
+        ):
             return True
         return any(_agree(fact, y) for y in other.facts if y.kind == "code" or code.isdigit())
     return any(_agree(fact, y) for y in other.facts) or (fact.figure == 1 and bool(other.articles))
@@ -82,7 +94,9 @@ def _compare(a: _Reading, b: _Reading) -> _Comparison:
         if (
             "number" in (x.kind, y.kind) and a.counted(x) == b.counted(y)
             if "article" in (x.kind, y.kind)
-            else x.kind == y.kind or (x.figure is not None and x.figure == y.figure) or _comparable(x, y)
+            else x.kind == y.kind
+            or (x.figure is not None and x.figure == y.figure)
+            or _comparable(x, y)
         )
     ]
     return _Comparison(shared, only_a, only_b, conflicts)
@@ -90,7 +104,9 @@ def _compare(a: _Reading, b: _Reading) -> _Comparison:
 
 def _comparable(x: Quantity, y: Quantity) -> bool:
     kinds = {x.kind, y.kind}
-    return kinds == {"duration", "months"} or ("number" in kinds and not kinds & {"code", "month", "ordinal"})
+    return kinds == {"duration", "months"} or (
+        "number" in kinds and not kinds & {"code", "month", "ordinal"}
+    )
 
 
 def _difference(*facts: Quantity) -> str:
@@ -120,7 +136,10 @@ class Numbers(FeatureGroup):
             shared, only_a, only_b, conflicts = _compare(readings[i], readings[j])
             codes = [len(str(fact.value)) for fact in shared if fact.kind == "code"]
             unmatched_codes = sum(fact.kind == "code" for fact in only_a + only_b)
-            agreeing, unmatched = len(shared) - len(codes), len(only_a) + len(only_b) - unmatched_codes
+            agreeing, unmatched = (
+                len(shared) - len(codes),
+                len(only_a) + len(only_b) - unmatched_codes,
+            )
             kinds = {_difference(x, y) for x, y in conflicts}
             rows[row] = (
                 ratio(agreeing, agreeing + unmatched),

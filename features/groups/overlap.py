@@ -29,7 +29,8 @@ def _grams(word: str) -> bytes:
 def _traits(word: str) -> tuple[int, float, bool]:
     """A word's stem, its rarity, and whether it is a content word.
 
-    A stem is the hash of the lemma's first six letters, which also join `investigar` to `investigação`.
+    A stem is the hash of the lemma's first six letters, which also join `investigar` to
+    `investigação`.
     """
     stem = zlib.crc32(b"#" + (fold(lemmatise(word))[:6] if word.isalpha() else word).encode())
     return stem, rarity(word), is_content(word)
@@ -41,25 +42,36 @@ def _gram_sets(texts: Sequences) -> tuple[Any, np.ndarray]:
     return present(texts.counts(float) @ by_word), hashes
 
 
-def _bags(texts: int, owners: np.ndarray, keys: np.ndarray, weights: np.ndarray | None = None) -> Any:
+def _bags(
+    texts: int, owners: np.ndarray, keys: np.ndarray, weights: np.ndarray | None = None
+) -> Any:
     """A sparse row for each text. Where a text has a key twice, the first weight stands."""
     from scipy.sparse import csr_array
 
     width = int(keys.max(initial=0)) + 1
     cells, first = np.unique(owners * width + keys, return_index=True)
     values = np.ones(len(cells)) if weights is None else weights[first]
-    return csr_array((values, cells % width, np.searchsorted(cells, np.arange(texts + 1) * width)), (texts, width))
+    return csr_array(
+        (values, cells % width, np.searchsorted(cells, np.arange(texts + 1) * width)),
+        (texts, width),
+    )
 
 
 def _stem_bags(texts: Sequences, idf: np.ndarray) -> list[Any]:
     """Stems by IDF, stems by rarity, the stems of content words, and bigrams of stems."""
-    hashes, rarities, content = np.array(list(map(_traits, texts.vocabulary)), dtype=float).reshape(-1, 3).T
+    hashes, rarities, content = (
+        np.array(list(map(_traits, texts.vocabulary)), dtype=float).reshape(-1, 3).T
+    )
     hashes, stems = np.unique(hashes.astype(np.int64), return_inverse=True)
     size, owners, ids = len(texts.lengths), texts.owners, texts.ids
     # Of a text's words that share a stem, the last in the alphabet gives the rarity.
-    backwards = np.argsort(sorted(range(len(stems)), key=texts.vocabulary.__getitem__, reverse=True))
+    backwards = np.argsort(
+        sorted(range(len(stems)), key=texts.vocabulary.__getitem__, reverse=True)
+    )
     order, kept = np.argsort(backwards[ids], kind="stable"), content[ids] > 0
-    before, after = (np.insert(stems[ids] + 1, edges, 0) for edges in (texts.starts[:-1], texts.starts[1:]))
+    before, after = (
+        np.insert(stems[ids] + 1, edges, 0) for edges in (texts.starts[:-1], texts.starts[1:])
+    )
     couples = np.unique(before * (len(hashes) + 1) + after, return_inverse=True)[1]
     return [
         _bags(size, owners, stems[ids], idf[hashes % _BUCKETS][stems[ids]]),
@@ -72,7 +84,11 @@ def _stem_bags(texts: Sequences, idf: np.ndarray) -> list[Any]:
 class Overlap(FeatureGroup):
     name = "overlap"
     columns = (
-        *(f"{bag}_{side}" for bag in ("ngram", "ngram_idf", "idf", "rarity", "content") for side in ("min", "max")),
+        *(
+            f"{bag}_{side}"
+            for bag in ("ngram", "ngram_idf", "idf", "rarity", "content")
+            for side in ("min", "max")
+        ),
         "bigram_dice",
         "unshared_min",
         "unshared_max",
@@ -85,8 +101,11 @@ class Overlap(FeatureGroup):
         counts = np.zeros(_BUCKETS)
         for tokens in map(words, texts):
             stems = np.array([_traits(word)[0] for word in tokens], dtype=np.uint32)
-            counts[np.append(np.frombuffer(b"".join(map(_grams, tokens)), np.uint32), stems) % _BUCKETS] += 1
-        # A training text counts itself, and a new one does not: the floor gives both the same weights.
+            counts[
+                np.append(np.frombuffer(b"".join(map(_grams, tokens)), np.uint32), stems) % _BUCKETS
+            ] += 1
+        # A training text counts itself, and a new one does not: the floor gives both the same
+        # weights.
         idf = np.log((len(texts) + 5) / np.maximum(counts, 4)) / math.log((len(texts) + 5) / 4)
         self.restore({"idf": np.maximum(np.round(idf * 255), 1).astype(np.uint8)})
 
@@ -103,7 +122,9 @@ class Overlap(FeatureGroup):
         weights = np.column_stack([np.ones(len(hashes)), self._idf[hashes % _BUCKETS] ** 2])
         bags = _stem_bags(texts, self._idf)
         shared = [grams[pairs.a].multiply(grams[pairs.b]) @ weights]
-        both = np.column_stack(shared + [bag[pairs.a].minimum(bag[pairs.b]).sum(axis=1) for bag in bags])
+        both = np.column_stack(
+            shared + [bag[pairs.a].minimum(bag[pairs.b]).sum(axis=1) for bag in bags]
+        )
         totals = np.column_stack([grams @ weights, *(bag.sum(axis=1) for bag in bags)])
         totals = smaller_and_larger(totals, pairs).reshape(len(pairs), -1, 2)
         return np.column_stack(

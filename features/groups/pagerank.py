@@ -11,8 +11,14 @@ from assin_sts.text.pairs import Pairs
 
 class PageRank(GraphGroup):
     name = "pagerank"
-    columns = tuple(f"{measure}_{side}" for measure in ("pagerank", "eigenvector", "core") for side in ("min", "max"))
-    description = "each text's sums of PageRank, eigenvector centrality and core number in the token graph"
+    columns = tuple(
+        f"{measure}_{side}"
+        for measure in ("pagerank", "eigenvector", "core")
+        for side in ("min", "max")
+    )
+    description = (
+        "each text's sums of PageRank, eigenvector centrality and core number in the token graph"
+    )
 
     def describe(self, graph: Any) -> State:
         import networkx
@@ -27,8 +33,15 @@ class PageRank(GraphGroup):
         for _ in range(200):
             eigenvector += adjacency @ eigenvector
             eigenvector /= np.linalg.norm(eigenvector)
-        ranks, cores = networkx.pagerank(graph, tol=1e-10, max_iter=500), networkx.core_number(simple)
-        return {"centralities": np.array([(ranks[n], e, cores[n]) for n, e in zip(graph, eigenvector, strict=True)])}
+        ranks, cores = (
+            networkx.pagerank(graph, tol=1e-10, max_iter=500),
+            networkx.core_number(simple),
+        )
+        return {
+            "centralities": np.array(
+                [(ranks[n], e, cores[n]) for n, e in zip(graph, eigenvector, strict=True)]
+            )
+        }
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         return smaller_and_larger(self.sums("centralities", pairs.texts), pairs)

@@ -1,4 +1,6 @@
-"""The WordNet measures, with lemmas of several words: `fim de semana` is one entry, and not `fim` and `semana`."""
+"""The WordNet measures, with lemmas of several words: `fim de semana` is one entry, and not `fim`
+and `semana`.
+"""
 
 from collections.abc import Sequence
 
@@ -12,8 +14,15 @@ _LONGEST = 5  # words
 
 class Phrases(WordNet):
     name = "phrases"
-    columns = ("phrase_wu_palmer", "phrase_leacock_chodorow", "phrase_path_similarity", "phrase_coverage")
-    description = "the wordnet group's measures, with lemmas of several words such as `fim de semana`"
+    columns = (
+        "phrase_wu_palmer",
+        "phrase_leacock_chodorow",
+        "phrase_path_similarity",
+        "phrase_coverage",
+    )
+    description = (
+        "the wordnet group's measures, with lemmas of several words such as `fim de semana`"
+    )
 
     def fit(self, texts: Sequence[str]) -> None:
         self.restore(wordnet_index(with_phrases=True))
@@ -39,6 +48,8 @@ class Phrases(WordNet):
         return found
 
     def _look_up(self, words: Sequence[str]) -> set[int]:
-        """As written, with the first word's lemma (`fins de semana`), and with every word's (`ursos polares`)."""
+        """As written, with the first word's lemma (`fins de semana`), and with every word's (`ursos
+        polares`).
+        """
         forms = words, [lemmatise(words[0]), *words[1:]], map(lemmatise, words)
         return {synset for form in forms for synset in self._lexicon.get(" ".join(form), ())}

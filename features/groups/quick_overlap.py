@@ -1,4 +1,7 @@
-"""Shared words, numbers and negation, read with no lemmatiser. It is a faster and coarser `overlap`."""
+"""Shared words, numbers and negation, read with no lemmatiser.
+
+It is a faster and coarser `overlap`.
+"""
 
 from collections.abc import Sequence
 
@@ -14,7 +17,15 @@ from assin_sts.text.plain import PLAIN_STOP_WORDS, as_figure, plain_sequences, w
 _WORDS = 60_000  # any other word counts as very rare
 _STEM = 5  # letters
 _NEGATORS = frozenset("nao nem nunca jamais nenhum nenhuma ninguem nada sem".split())
-_PER_TEXT = ("rarity", "content", "unshared", "rarest_unshared", "length", "lone_numbers", "numbers")
+_PER_TEXT = (
+    "rarity",
+    "content",
+    "unshared",
+    "rarest_unshared",
+    "length",
+    "lone_numbers",
+    "numbers",
+)
 
 
 def _stem(word: str) -> str:
@@ -36,7 +47,12 @@ class QuickOverlap(FeatureGroup):
         """It reads the frequencies of Portuguese, and not the texts."""
         words = common_words(_WORDS)
         hashes, first = np.unique(word_hashes(list(map(fold, words))), return_index=True)
-        self.restore({"hashes": hashes, "rarity": np.array([round(255 * rarity(words[i])) for i in first], np.uint8)})
+        self.restore(
+            {
+                "hashes": hashes,
+                "rarity": np.array([round(255 * rarity(words[i])) for i in first], np.uint8),
+            }
+        )
 
     def state(self) -> State:
         return self._state
@@ -49,17 +65,31 @@ class QuickOverlap(FeatureGroup):
         words = read.vocabulary
         stems = numbered(map(_stem, words))[read.ids]
         is_number = np.array([as_figure(word)[0].isdigit() for word in words], dtype=bool)
-        weights = np.where(is_number, 0.7, self._rarity[look_up(self._state["hashes"], word_hashes(words))]) ** 2
-        flags = [word not in PLAIN_STOP_WORDS for word in words], is_number, [word in _NEGATORS for word in words]
+        weights = (
+            np.where(
+                is_number, 0.7, self._rarity[look_up(self._state["hashes"], word_hashes(words))]
+            )
+            ** 2
+        )
+        flags = (
+            [word not in PLAIN_STOP_WORDS for word in words],
+            is_number,
+            [word in _NEGATORS for word in words],
+        )
         traits = np.array([weights, *flags], dtype=np.float32)
         for rows, a, b in grids(read, pairs):
             equal, per_text, negated = equal_keys(stems, a, b), [], []
             for (places, real), unmatched in ((a, ~equal.any(axis=2)), (b, ~equal.any(axis=1))):
                 own = traits[:, read.ids[places]] * real
-                total, missing = own.sum(axis=2, dtype=float), (own * unmatched).sum(axis=2, dtype=float)
+                total, missing = (
+                    own.sum(axis=2, dtype=float),
+                    (own * unmatched).sum(axis=2, dtype=float),
+                )
                 shares = 1 - ratios(missing[:2], total[:2])
                 counts = np.log1p([real.sum(axis=1), missing[2], total[2]])
-                per_text.append([*shares, np.log1p(missing[0]), (own[0] * unmatched).max(axis=1), *counts])
+                per_text.append(
+                    [*shares, np.log1p(missing[0]), (own[0] * unmatched).max(axis=1), *counts]
+                )
                 negated.append(total[3] > 0)
             ordered = np.sort(per_text, axis=0).transpose(2, 1, 0).reshape(len(rows), -1)
             negation = negated[0] != negated[1], negated[0] & negated[1]

@@ -11,7 +11,8 @@ from assin_sts.runtime.arrays import ranges
 from assin_sts.text.normalisation import is_content, lemmatise, tokenise
 from assin_sts.text.pairs import Pairs
 
-_BLOCK = 64  # words of one text that are compared at a time, to bound the memory that a long text takes
+# Words of one text that are compared at a time, to bound the memory that a long text takes.
+_BLOCK = 64
 
 
 class _Senses(NamedTuple):
@@ -29,7 +30,12 @@ class _Senses(NamedTuple):
 
 class WordNet(FeatureGroup):
     name = "wordnet"
-    columns: ClassVar[tuple[str, ...]] = ("wu_palmer", "leacock_chodorow", "path_similarity", "wordnet_coverage")
+    columns: ClassVar[tuple[str, ...]] = (
+        "wu_palmer",
+        "leacock_chodorow",
+        "path_similarity",
+        "wordnet_coverage",
+    )
     description = "Wu-Palmer, Leacock-Chodorow and path similarity in the Open Multilingual Wordnet"
     _fitted_from = ("wordnet",)
 
@@ -42,7 +48,10 @@ class WordNet(FeatureGroup):
     def restore(self, state: State) -> None:
         self._index = state
         starts, synsets = state["word_starts"].tolist(), state["word_synsets"].tolist()
-        self._lexicon = {w: synsets[starts[i] : starts[i + 1]] for i, w in enumerate(unpack_words(state["words"]))}
+        self._lexicon = {
+            w: synsets[starts[i] : starts[i + 1]]
+            for i, w in enumerate(unpack_words(state["words"]))
+        }
         self._least_depth, self._greatest_depth = state["ancestor_depths"].astype(int).T
 
     def _synsets(self, text: str) -> dict[str, set[int]]:
@@ -76,10 +85,15 @@ class WordNet(FeatureGroup):
     def transform(self, pairs: Pairs) -> np.ndarray:
         words = [list(self._synsets(text).values()) for text in pairs.texts]
         known = [[synsets for synsets in text if synsets] for text in words]
-        blocks = [[self._senses(text[i : i + _BLOCK]) for i in range(0, len(text), _BLOCK)] for text in known]
+        blocks = [
+            [self._senses(text[i : i + _BLOCK]) for i in range(0, len(text), _BLOCK)]
+            for text in known
+        ]
         rows = np.zeros((len(pairs), 4))
         for row, (i, j) in enumerate(pairs.indices()):
-            best_a, best_b = ([np.full((3, block.words), -np.inf) for block in blocks[k]] for k in (i, j))
+            best_a, best_b = (
+                [np.full((3, block.words), -np.inf) for block in blocks[k]] for k in (i, j)
+            )
             for a, out_a in zip(blocks[i], best_a, strict=True):
                 for b, out_b in zip(blocks[j], best_b, strict=True):
                     self._compare(a, b, out_a, out_b)
@@ -94,7 +108,9 @@ class WordNet(FeatureGroup):
     def _compare(self, a: _Senses, b: _Senses, best_a: np.ndarray, best_b: np.ndarray) -> None:
         """Raise each word's best values by those of its synsets against the other side's."""
         # Each meeting is two synsets and one ancestor that they share.
-        links_a, links_b = np.divmod(np.flatnonzero(a.ancestor[:, None] == b.ancestor), len(b.ancestor))
+        links_a, links_b = np.divmod(
+            np.flatnonzero(a.ancestor[:, None] == b.ancestor), len(b.ancestor)
+        )
         ancestor = a.ancestor[links_a]
         distance = 1.0 + a.steps[links_a] + b.steps[links_b]
         depth = self._greatest_depth[ancestor] + 1.0
@@ -104,7 +120,9 @@ class WordNet(FeatureGroup):
         for side, links, best in ((a, links_a, best_a), (b, links_b, best_b)):
             synset = side.synset[links]
             # NLTK's Wu-Palmer is not symmetric: a tie goes to the synset that it was called on.
-            claim = (2 * self._least_depth[ancestor] + (ancestor == side.own_number[synset]) << 24) + ancestor
+            claim = (
+                2 * self._least_depth[ancestor] + (ancestor == side.own_number[synset]) << 24
+            ) + ancestor
             strongest = np.zeros(len(a.word) * len(b.word), dtype=claim.dtype)
             np.maximum.at(strongest, couple, claim)
             subsumer = claim == strongest[couple]

@@ -1,20 +1,39 @@
-"""Align the words of many pairs of records at once: equal words, then runs of words, then similar words."""
+"""Align the words of many pairs of records at once: equal words, then runs of words, then similar
+words.
+"""
 
 from functools import cached_property
 
 import numpy as np
 
 from assin_sts.features.records.records import Records
-from assin_sts.features.records.relations import STRENGTH, Relation, are_alternatives, may_relate, relate
+from assin_sts.features.records.relations import (
+    STRENGTH,
+    Relation,
+    are_alternatives,
+    may_relate,
+    relate,
+)
 from assin_sts.features.records.spans import Spans
 from assin_sts.features.records.vocabulary import Kind, Vocabulary
-from assin_sts.runtime.arrays import cross, group_max, group_sum, look_up, opens_group, ranges, rank_in_group
+from assin_sts.runtime.arrays import (
+    cross,
+    group_max,
+    group_sum,
+    look_up,
+    opens_group,
+    ranges,
+    rank_in_group,
+)
 
 _MAX_LEFTOVERS = 40  # words of one record that are compared with each leftover word of the other
 
 
 class Side:
-    """The tokens of one side of all the pairs. Each array but `rows` and `starts` has a value for each token."""
+    """The tokens of one side of all the pairs.
+
+    Each array but `rows` and `starts` has a value for each token.
+    """
 
     def __init__(self, vocabulary: Vocabulary, records: Records, rows: np.ndarray) -> None:
         self.rows, self.size = rows, len(rows)
@@ -28,7 +47,8 @@ class Side:
         self.is_content = self.kind < Kind.STOP
         self.relation = np.zeros(len(self.word), dtype=np.int8)
         self.partner = np.full(len(self.word), -1)  # the aligned token of the other side
-        self.counts = np.ones(len(self.word), dtype=bool)  # False if the other record has no text in this field
+        # False if the other record has no text in this field.
+        self.counts = np.ones(len(self.word), dtype=bool)
 
     @cached_property
     def strength(self) -> np.ndarray:
@@ -67,7 +87,10 @@ class Side:
 
 
 class Alignment:
-    """`a` and `b` are the two sides. `unmatched_a[i]` and `unmatched_b[i]` are two unmatched tokens of one pair."""
+    """`a` and `b` are the two sides.
+
+    `unmatched_a[i]` and `unmatched_b[i]` are two unmatched tokens of one pair.
+    """
 
     def __init__(
         self,
@@ -77,7 +100,9 @@ class Alignment:
         rows: tuple[np.ndarray, np.ndarray],
     ) -> None:
         self.vocabulary, self.size = vocabulary, len(rows[0])
-        self.a, self.b = (Side(vocabulary, table, numbers) for table, numbers in zip(records, rows, strict=True))
+        self.a, self.b = (
+            Side(vocabulary, table, numbers) for table, numbers in zip(records, rows, strict=True)
+        )
         for side, other in self.directions():
             self._link_equal(side, other)
             self._skip_missing_fields(side, other)
@@ -88,8 +113,12 @@ class Alignment:
     def directions(self) -> list[tuple[Side, Side]]:
         return [(self.a, self.b), (self.b, self.a)]
 
-    def _find(self, side: Side, tokens: np.ndarray, pairs: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """For each pair and word, the first of some tokens of `side` that is that word in that pair, or -1."""
+    def _find(
+        self, side: Side, tokens: np.ndarray, pairs: np.ndarray, words: np.ndarray
+    ) -> np.ndarray:
+        """For each pair and word, the first of some tokens of `side` that is that word in that
+        pair, or -1.
+        """
         key, width = self.vocabulary.key, len(self.vocabulary)
         codes = side.pair[tokens] * width + key[side.word[tokens]]
         order = np.argsort(codes, kind="stable")
@@ -107,8 +136,13 @@ class Alignment:
 
     def _link_spans(self, side: Side, other: Side, spans: Spans) -> None:
         counts = spans.starts[side.rows + 1] - spans.starts[side.rows]
-        chosen, pairs = ranges(spans.starts[side.rows], counts), np.repeat(np.arange(self.size), counts)
-        targets = self._find(other, np.flatnonzero(other.relation == Relation.NONE), pairs, spans.word[chosen])
+        chosen, pairs = (
+            ranges(spans.starts[side.rows], counts),
+            np.repeat(np.arange(self.size), counts),
+        )
+        targets = self._find(
+            other, np.flatnonzero(other.relation == Relation.NONE), pairs, spans.word[chosen]
+        )
         chosen, pairs, targets = chosen[targets >= 0], pairs[targets >= 0], targets[targets >= 0]
         lengths = spans.last[chosen] - spans.first[chosen] + 1
         tokens = ranges(side.starts[pairs] + spans.first[chosen], lengths)
@@ -116,8 +150,14 @@ class Alignment:
         # Two words that are aligned already have any two initials by chance.
         taken = group_sum(span, side.is_content[tokens] & (side.partner[tokens] >= 0), len(chosen))
         relations = spans.relation[chosen]
-        sound = (taken == 0) | (relations != Relation.ACRONYM) | (self.vocabulary.length[other.word[targets]] > 2)
-        other.link(targets[sound], (side.starts[pairs] + spans.first[chosen])[sound], relations[sound])
+        sound = (
+            (taken == 0)
+            | (relations != Relation.ACRONYM)
+            | (self.vocabulary.length[other.word[targets]] > 2)
+        )
+        other.link(
+            targets[sound], (side.starts[pairs] + spans.first[chosen])[sound], relations[sound]
+        )
         free = sound[span] & (side.partner[tokens] < 0)
         side.link(tokens[free], targets[span[free]], relations[span[free]])
 
@@ -128,20 +168,32 @@ class Alignment:
         i, j = left_a[i], left_b[j]
         likely = np.flatnonzero(may_relate(vocabulary, a.word[i], b.word[j]))
         relations, opposites = np.zeros(len(i), dtype=np.int8), np.zeros(len(i), dtype=bool)
-        relations[likely], opposites[likely] = relate(vocabulary, a.word[i[likely]], b.word[j[likely]])
+        relations[likely], opposites[likely] = relate(
+            vocabulary, a.word[i[likely]], b.word[j[likely]]
+        )
         edges = np.flatnonzero(relations)
         self._link_best(i[edges], j[edges], relations[edges])
         unmatched = (a.partner[i] < 0) & (b.partner[j] < 0)
-        self.unmatched_a, self.unmatched_b, self._opposites = i[unmatched], j[unmatched], opposites[unmatched]
+        self.unmatched_a, self.unmatched_b, self._opposites = (
+            i[unmatched],
+            j[unmatched],
+            opposites[unmatched],
+        )
 
     def _link_best(self, i: np.ndarray, j: np.ndarray, relations: np.ndarray) -> None:
-        """Each token takes its strongest free partner. Of equally strong ones, it takes the nearest in position."""
+        """Each token takes its strongest free partner.
+
+        Of equally strong ones, it takes the nearest in position.
+        """
         a, b = self.a, self.b
         distance = np.abs((i - a.starts[a.pair[i]]) - (j - b.starts[b.pair[j]])).clip(max=99)
         # A stop word is the initial of another word only if nothing else is.
-        weak = (relations == Relation.INITIAL) & ((a.kind[i] == Kind.STOP) | (b.kind[j] == Kind.STOP))
+        weak = (relations == Relation.INITIAL) & (
+            (a.kind[i] == Kind.STOP) | (b.kind[j] == Kind.STOP)
+        )
         order = np.argsort((relations + 20 * weak).astype(np.int16) * 100 + distance, kind="stable")
-        # A long word can hold several short ones, so these edges apply even after the long word has a partner.
+        # A long word can hold several short ones, so these edges apply even after the long word has
+        # a partner.
         parts = order[relations[order] == Relation.PART]
         for _ in range(3):
             order = order[(a.partner[i[order]] < 0) & (b.partner[j[order]] < 0)]
@@ -161,16 +213,24 @@ class Alignment:
 
     @cached_property
     def unmatched_alternatives(self) -> np.ndarray:
-        """Which of the unmatched pairs of tokens are opposites, or different words of one family."""
+        """Which of the unmatched pairs of tokens are opposites, or different words of
+        one family.
+        """
         return self._opposites | are_alternatives(
             self.vocabulary, self.a.word[self.unmatched_a], self.b.word[self.unmatched_b]
         )
 
     @cached_property
     def unmatched_in_one_slot(self) -> np.ndarray:
-        """Which of the unmatched pairs of tokens stand in the same place: after aligned words, or before them."""
+        """Which of the unmatched pairs of tokens stand in the same place: after aligned words, or
+        before them.
+        """
         a, b, i, j = self.a, self.b, self.unmatched_a, self.unmatched_b
-        after = np.where(a.opens_record[i], b.opens_record[j], (a.partner[i - 1] == j - 1) & ~b.opens_record[j])
+        after = np.where(
+            a.opens_record[i], b.opens_record[j], (a.partner[i - 1] == j - 1) & ~b.opens_record[j]
+        )
         following = np.roll(a.partner, -1)[i]
-        before = np.where(a.closes_record[i], b.closes_record[j], (following == j + 1) & ~b.closes_record[j])
+        before = np.where(
+            a.closes_record[i], b.closes_record[j], (following == j + 1) & ~b.closes_record[j]
+        )
         return np.asarray(after | before)

@@ -31,7 +31,9 @@ class Contrast(IntEnum):
 
 
 class Found(NamedTuple):
-    """One kind of contrast: the pairs that have it, and the token that shows it on each side, or -1."""
+    """One kind of contrast: the pairs that have it, and the token that shows it on each side, or
+    -1.
+    """
 
     kind: Contrast
     pair: np.ndarray
@@ -60,11 +62,22 @@ def contrast_table(found: list[Found], pairs: int) -> np.ndarray:
 def _between_unmatched_words(alignment: Alignment) -> Iterator[Found]:
     a, b, vocabulary = alignment.a, alignment.b, alignment.vocabulary
     # Only special words can contrast, and most unmatched words are plain.
-    special = (vocabulary.kind != Kind.WORD) & (vocabulary.kind != Kind.STOP) | (vocabulary.length == 1)
+    special = (vocabulary.kind != Kind.WORD) & (vocabulary.kind != Kind.STOP) | (
+        vocabulary.length == 1
+    )
     special |= (streets := vocabulary.among(lexicon.STREET_TYPES))
-    alternatives, i, j = alignment.unmatched_alternatives, alignment.unmatched_a, alignment.unmatched_b
+    alternatives, i, j = (
+        alignment.unmatched_alternatives,
+        alignment.unmatched_a,
+        alignment.unmatched_b,
+    )
     kept = np.flatnonzero(alternatives | (special[a.word][i] & special[b.word][j]))
-    i, j, alternatives, one_slot = i[kept], j[kept], alternatives[kept], alignment.unmatched_in_one_slot[kept]
+    i, j, alternatives, one_slot = (
+        i[kept],
+        j[kept],
+        alternatives[kept],
+        alignment.unmatched_in_one_slot[kept],
+    )
     word_a, word_b = a.word[i], b.word[j]
 
     def both(values: np.ndarray) -> np.ndarray:
@@ -73,12 +86,18 @@ def _between_unmatched_words(alignment: Alignment) -> Iterator[Found]:
     numbers = both(vocabulary.kind == Kind.NUMBER)
     one_dimension = vocabulary.dimension[word_a] == vocabulary.dimension[word_b]
     has_unit = vocabulary.dimension[word_a] > 0
-    numerals = both((vocabulary.kind == Kind.NUMBER) & (vocabulary.dimension == 0) | vocabulary.among("ivx"))
-    letters = both((vocabulary.length == 1) & vocabulary.is_spelled) & (_is_tag(a)[i] | _is_tag(b)[j])
+    numerals = both(
+        (vocabulary.kind == Kind.NUMBER) & (vocabulary.dimension == 0) | vocabulary.among("ivx")
+    )
+    letters = both((vocabulary.length == 1) & vocabulary.is_spelled) & (
+        _is_tag(a)[i] | _is_tag(b)[j]
+    )
     names = vocabulary.families[word_a] & vocabulary.families[word_b] == NAME_FAMILY
-    sizes = vocabulary.length[word_a] + vocabulary.length[word_b] > 2  # two letters contrast only in one slot
+    # Two letters contrast only in one slot.
+    sizes = vocabulary.length[word_a] + vocabulary.length[word_b] > 2
     tests = {
-        Contrast.CODE: both(vocabulary.kind == Kind.CODE) & _codes_differ(alignment, word_a, word_b),
+        Contrast.CODE: both(vocabulary.kind == Kind.CODE)
+        & _codes_differ(alignment, word_a, word_b),
         Contrast.MEASURE: numbers & one_dimension & has_unit,
         Contrast.LABELLED_NUMBER: numerals & one_slot,
         Contrast.LETTER: letters & one_slot,
@@ -93,7 +112,9 @@ def _between_unmatched_words(alignment: Alignment) -> Iterator[Found]:
 
 
 def _codes_differ(alignment: Alignment, word_a: np.ndarray, word_b: np.ndarray) -> np.ndarray:
-    """Codes of very different lengths are different kinds of code, and a masked code may be the same one."""
+    """Codes of very different lengths are different kinds of code, and a masked code may be the
+    same one.
+    """
     vocabulary = alignment.vocabulary
     comparable = np.abs(vocabulary.length[word_a] - vocabulary.length[word_b]) <= 1
     for row in np.flatnonzero(comparable & (vocabulary.kind[word_a] == Kind.CODE)).tolist():
@@ -102,11 +123,17 @@ def _codes_differ(alignment: Alignment, word_a: np.ndarray, word_b: np.ndarray) 
 
 
 def _is_tag(side: Side) -> np.ndarray:
-    """For a token of one letter: whether it names something, as in `Rua A, 120`, and is no article or conjunction."""
-    return np.asarray((side.kind != Kind.STOP) | side.closes_segment | (np.roll(side.kind, -1) == Kind.NUMBER))
+    """For a token of one letter: whether it names something, as in `Rua A, 120`, and is no article
+    or conjunction.
+    """
+    return np.asarray(
+        (side.kind != Kind.STOP) | side.closes_segment | (np.roll(side.kind, -1) == Kind.NUMBER)
+    )
 
 
-def _from_one_side(alignment: Alignment, side: Side, other: Side) -> Iterator[tuple[Contrast, np.ndarray, np.ndarray]]:
+def _from_one_side(
+    alignment: Alignment, side: Side, other: Side
+) -> Iterator[tuple[Contrast, np.ndarray, np.ndarray]]:
     vocabulary, unmatched = alignment.vocabulary, side.is_unmatched
     if not len(side.word) or not len(other.word):
         return
@@ -128,10 +155,16 @@ def _from_one_side(alignment: Alignment, side: Side, other: Side) -> Iterator[tu
     next_to = np.roll(families * aligned, 2) * np.roll(among(["e", "com"]), 1)
     alone = {
         Contrast.VARIANT: unmatched & (families & next_to != 0) & ~side.opens_segment,
-        Contrast.NEGATION: unmatched & among(lexicon.NEGATIONS) & before_aligned & ~negated[side.pair],
+        Contrast.NEGATION: unmatched
+        & among(lexicon.NEGATIONS)
+        & before_aligned
+        & ~negated[side.pair],
         Contrast.RELATIVE: unmatched & among(lexicon.RELATIVES) & after_aligned & ~cut_off,
         Contrast.EDITION: unmatched & among(lexicon.EDITIONS) & after_aligned & ~cut_off,
-        Contrast.SURNAME_SA: among(["sá"]) & (side.relation != Relation.SAME) & has_sa[side.pair] & elsewhere,
+        Contrast.SURNAME_SA: among(["sá"])
+        & (side.relation != Relation.SAME)
+        & has_sa[side.pair]
+        & elsewhere,
         Contrast.ROLES: _pivots(alignment, side, other),
     }
     for kind, holds in alone.items():
@@ -140,27 +173,45 @@ def _from_one_side(alignment: Alignment, side: Side, other: Side) -> Iterator[tu
 
     names = is_name[side.word]
     starts_name = (
-        side.opens_segment & ~side.closes_segment & np.roll(names | (~side.is_content & np.roll(names, -1)), -1)
+        side.opens_segment
+        & ~side.closes_segment
+        & np.roll(names | (~side.is_content & np.roll(names, -1)), -1)
     )
-    tokens = np.flatnonzero((side.relation == Relation.GENDER) & starts_name & other.opens_segment[side.partner])
+    tokens = np.flatnonzero(
+        (side.relation == Relation.GENDER) & starts_name & other.opens_segment[side.partner]
+    )
     yield Contrast.NAME, tokens, side.partner[tokens]
     yield from _exchanged_tags(alignment, side, other)
 
 
-def _exchanged_tags(alignment: Alignment, side: Side, other: Side) -> Iterator[tuple[Contrast, np.ndarray, np.ndarray]]:
-    """`Quadra 5 Lote 12` against `Quadra 12 Lote 5`: both records have the numbers, but after other labels."""
+def _exchanged_tags(
+    alignment: Alignment, side: Side, other: Side
+) -> Iterator[tuple[Contrast, np.ndarray, np.ndarray]]:
+    """`Quadra 5 Lote 12` against `Quadra 12 Lote 5`: both records have the numbers, but after other
+    labels.
+    """
     vocabulary = alignment.vocabulary
-    labels = np.flatnonzero((side.partner >= 0) & side.is_content & ~side.closes_record & (side.kind != Kind.NUMBER))
+    labels = np.flatnonzero(
+        (side.partner >= 0) & side.is_content & ~side.closes_record & (side.kind != Kind.NUMBER)
+    )
     labels = labels[~other.closes_record[side.partner[labels]]]
     bare = (vocabulary.kind == Kind.NUMBER) & (vocabulary.dimension == 0)
     letter = (vocabulary.length == 1) & vocabulary.is_spelled
     labels = labels[(bare | letter)[side.word[labels + 1]]]
     i, j = labels + 1, side.partner[labels] + 1
-    differ = (vocabulary.figure[side.word[i]] != vocabulary.figure[other.word[j]]) & (side.partner[i] != j)
+    differ = (vocabulary.figure[side.word[i]] != vocabulary.figure[other.word[j]]) & (
+        side.partner[i] != j
+    )
     moved = (side.partner[i] >= 0) & (other.partner[j] >= 0) & _occurs_once(side, labels)
     moved &= _occurs_once(other, side.partner[labels])
     numbers = moved & differ & bare[side.word[i]] & bare[other.word[j]]
-    letters = moved & letter[side.word[i]] & letter[other.word[j]] & (side.word[i] != other.word[j]) & _is_tag(side)[i]
+    letters = (
+        moved
+        & letter[side.word[i]]
+        & letter[other.word[j]]
+        & (side.word[i] != other.word[j])
+        & _is_tag(side)[i]
+    )
     yield Contrast.LABELLED_NUMBER, i[numbers], j[numbers]
     yield Contrast.LETTER, i[letters], j[letters]
 
@@ -168,7 +219,9 @@ def _exchanged_tags(alignment: Alignment, side: Side, other: Side) -> Iterator[t
 def _neighbours(side: Side, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every token of each given token's record, with the given token's place in `tokens`."""
     lengths = np.diff(side.starts)[side.pair[tokens]]
-    return np.repeat(np.arange(len(tokens)), lengths), ranges(side.starts[side.pair[tokens]], lengths)
+    return np.repeat(np.arange(len(tokens)), lengths), ranges(
+        side.starts[side.pair[tokens]], lengths
+    )
 
 
 def _occurs_once(side: Side, tokens: np.ndarray) -> np.ndarray:
@@ -179,21 +232,39 @@ def _occurs_once(side: Side, tokens: np.ndarray) -> np.ndarray:
 
 
 def _pivots(alignment: Alignment, side: Side, other: Side) -> np.ndarray:
-    """The words around which two other words change places: a preposition, or a verb before an article."""
+    """The words around which two other words change places: a preposition, or a verb before an
+    article.
+    """
     vocabulary = alignment.vocabulary
-    before_article = np.roll(vocabulary.among(["o", "a", "os", "as", "ao"])[side.word], -1) & side.is_content
-    possible = (vocabulary.among(lexicon.ROLE_WORDS)[side.word] | before_article) & (side.relation == Relation.SAME)
+    before_article = (
+        np.roll(vocabulary.among(["o", "a", "os", "as", "ao"])[side.word], -1) & side.is_content
+    )
+    possible = (vocabulary.among(lexicon.ROLE_WORDS)[side.word] | before_article) & (
+        side.relation == Relation.SAME
+    )
     tokens = np.flatnonzero(possible & ~side.opens_segment & ~side.closes_segment)
     tokens = tokens[_occurs_once(side, tokens) & _occurs_once(other, side.partner[tokens])]
     owner, near = _neighbours(side, tokens)
     pivot, partner = tokens[owner], side.partner[near]
     segment, other_segment = side.opens_segment.cumsum(), other.opens_segment.cumsum()
-    usable = side.is_content[near] & (side.relation[near] == Relation.SAME) & (segment[near] == segment[pivot])
+    usable = (
+        side.is_content[near]
+        & (side.relation[near] == Relation.SAME)
+        & (segment[near] == segment[pivot])
+    )
     usable &= other_segment[partner] == other_segment[side.partner[pivot]]
-    # The word just after the pivot must be one that moved. Otherwise, a whole phrase only changed its place.
+    # The word just after the pivot must be one that moved. Otherwise, a whole phrase only changed
+    # its place.
     following = near - pivot == np.where(side.is_content[pivot + 1], 1, 2)
-    forwards = usable & (near < pivot) & (partner > side.partner[pivot]) & (partner <= side.partner[pivot] + 2)
+    forwards = (
+        usable
+        & (near < pivot)
+        & (partner > side.partner[pivot])
+        & (partner <= side.partner[pivot] + 2)
+    )
     backwards = usable & following & (partner < side.partner[pivot])
     found = np.zeros(len(side.word), dtype=bool)
-    found[tokens] = (group_sum(owner, forwards, len(tokens)) > 0) & (group_sum(owner, backwards, len(tokens)) > 0)
+    found[tokens] = (group_sum(owner, forwards, len(tokens)) > 0) & (
+        group_sum(owner, backwards, len(tokens)) > 0
+    )
     return found

@@ -24,7 +24,8 @@ def align(firsts: tuple[str, ...], seconds: tuple[str, ...]) -> Alignment:
 
 class RecordGroup(FeatureGroup):
     def transform(self, pairs: Pairs) -> np.ndarray:
-        ordered = [sorted(pair) for pair in pairs]  # so that a row does not depend on which text comes first
+        # So that a row does not depend on which text comes first.
+        ordered = [sorted(pair) for pair in pairs]
         alignment = align(tuple(a for a, _ in ordered), tuple(b for _, b in ordered))
         return np.column_stack(self.measure(alignment)).astype(float)
 
@@ -36,14 +37,20 @@ class RecordGroup(FeatureGroup):
 def share_with(alignment: Alignment, relations: Collection[Relation]) -> np.ndarray:
     """The share of both texts' content words that are aligned by one of the relations."""
     sides = alignment.a, alignment.b
-    related = sum(side.total(np.isin(side.relation, list(relations)) & side.is_content) for side in sides)
+    related = sum(
+        side.total(np.isin(side.relation, list(relations)) & side.is_content) for side in sides
+    )
     return ratios(
-        np.asarray(related), alignment.a.total(alignment.a.is_content) + alignment.b.total(alignment.b.is_content)
+        np.asarray(related),
+        alignment.a.total(alignment.a.is_content) + alignment.b.total(alignment.b.is_content),
     )
 
 
 def lower_and_higher_coverage(alignment: Alignment, counted: np.ndarray) -> list[np.ndarray]:
-    """For each text, the share of its words that the other accounts for. `counted` marks words of the vocabulary."""
+    """For each text, the share of its words that the other accounts for.
+
+    `counted` marks words of the vocabulary.
+    """
     shares = [
         ratios(side.total(side.strength * counted[side.word]), side.total(counted[side.word]))
         for side in (alignment.a, alignment.b)

@@ -29,7 +29,9 @@ LEGAL_FORMS = frozenset(_LISTS["legal_forms"])
 OPPOSITE_BEGINNINGS: list[list[str]] = _LISTS["opposite_beginnings"]
 EXPANSIONS = _full_forms(_LISTS["expansions"]) | _full_forms(_LISTS["legal_forms"])
 EXPANSIONS_IN = {kind: _full_forms(table) for kind, table in _LISTS["expansions_in"].items()}
-SYNONYMS = [(full, short) for full, shorts in _LISTS["synonyms"].items() for short in shorts.split()]
+SYNONYMS = [
+    (full, short) for full, shorts in _LISTS["synonyms"].items() for short in shorts.split()
+]
 
 # For each word: a bit for each of its families, and the first form of that word.
 FAMILIES: dict[str, int] = {}
@@ -39,7 +41,8 @@ for _bit, _members in enumerate(_LISTS["families"].values()):
         for _form in _forms:
             FAMILIES[_form] = FAMILIES.get(_form, 0) | 1 << _bit
             FAMILY_FORMS.setdefault(_form, _forms[0])
-# A word that was cut short belongs where the whole word does, if it can be only that one: `desnat`, `infer`.
+# A word that was cut short belongs where the whole word does, if it can be only that one: `desnat`,
+# `infer`.
 _WHOLE_WORDS: dict[str, set[str]] = {}
 for _form, _first in FAMILY_FORMS.items():
     for _size in range(4, len(_form)):

@@ -26,7 +26,10 @@ class TextColumn(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """Record `i` has the tokens from `starts[i]` to `starts[i + 1]`. The other arrays have a value for each token."""
+    """Record `i` has the tokens from `starts[i]` to `starts[i + 1]`.
+
+    The other arrays have a value for each token.
+    """
 
     starts: np.ndarray
     word: np.ndarray  # its place in the vocabulary
@@ -52,7 +55,13 @@ class Records:
 
     def take(self, records: np.ndarray) -> "Records":
         places, starts = self.places(records), np.append(0, self.lengths[records].cumsum())
-        return Records(starts, self.word[places], self.column[places], self.field[places], self.opens_segment[places])
+        return Records(
+            starts,
+            self.word[places],
+            self.column[places],
+            self.field[places],
+            self.opens_segment[places],
+        )
 
 
 def read_records(*tables: Sequence[TextColumn]) -> tuple[Vocabulary, list[Records]]:
@@ -61,18 +70,28 @@ def read_records(*tables: Sequence[TextColumn]) -> tuple[Vocabulary, list[Record
     return Vocabulary(words), records
 
 
-def read_words(tables: Sequence[Sequence[TextColumn]], tokenise: Tokeniser) -> tuple[list[str], list[Records]]:
+def read_words(
+    tables: Sequence[Sequence[TextColumn]], tokenise: Tokeniser
+) -> tuple[list[str], list[Records]]:
     numbers = {_NEW_CELL: -2, BREAK: -1}
     records = [_read_table(columns, numbers, tokenise) for columns in tables]
     return list(numbers)[2:], records
 
 
-def _read_table(columns: Sequence[TextColumn], numbers: dict[str, int], tokenise: Tokeniser) -> Records:
-    rows, kinds, parts = len(columns[0].cells), [column.kind for column in columns], [np.empty(0, np.int32)]
+def _read_table(
+    columns: Sequence[TextColumn], numbers: dict[str, int], tokenise: Tokeniser
+) -> Records:
+    rows, kinds, parts = (
+        len(columns[0].cells),
+        [column.kind for column in columns],
+        [np.empty(0, np.int32)],
+    )
     starts = range(0, rows, _CHUNK)
     for start in progress(starts, "Reading", unit=" chunks") if rows > _CHUNK else starts:
         tokens: list[str] = []
-        for cells in zip(*(column.cells[start : start + _CHUNK] for column in columns), strict=True):
+        for cells in zip(
+            *(column.cells[start : start + _CHUNK] for column in columns), strict=True
+        ):
             for cell, kind in zip(cells, kinds, strict=True):
                 tokens.append(_NEW_CELL)
                 tokens += tokenise(cell, kind)
@@ -81,7 +100,11 @@ def _read_table(columns: Sequence[TextColumn], numbers: dict[str, int], tokenise
         parts.append(np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens)))
     stream = np.concatenate(parts)
     kept = np.flatnonzero(stream >= 0)
-    row, column = np.divmod((stream == numbers[_NEW_CELL]).cumsum(dtype=np.int32)[kept] - 1, len(columns))
+    row, column = np.divmod(
+        (stream == numbers[_NEW_CELL]).cumsum(dtype=np.int32)[kept] - 1, len(columns)
+    )
     fields = np.array([one.field for one in columns], dtype=np.int16)
     bounds = np.searchsorted(row, np.arange(rows + 1))
-    return Records(bounds, stream[kept], column.astype(np.int16), fields[column], stream[kept - 1] < 0)
+    return Records(
+        bounds, stream[kept], column.astype(np.int16), fields[column], stream[kept - 1] < 0
+    )

@@ -30,7 +30,9 @@ class Relation(IntEnum):
 
 
 # How much of a word a relation accounts for. Relations are tried in this order.
-STRENGTH = np.array([0, 1, 1, 1, 0.95, 0.95, 0.9, 0.9, 0.9, 0.8, 0.8, 0.7, 0.6, 0.6, 0.5, 0.3], dtype=np.float32)
+STRENGTH = np.array(
+    [0, 1, 1, 1, 0.95, 0.95, 0.9, 0.9, 0.9, 0.8, 0.8, 0.7, 0.6, 0.6, 0.5, 0.3], dtype=np.float32
+)
 _TYPO_LENGTHS = (4, 8, 13)  # the shortest words that may have one, two and three typing errors
 _OPPOSITES = {frozenset(beginnings) for beginnings in OPPOSITE_BEGINNINGS}
 _SHORTEST_ROOT = 4  # of two opposites, and of a word inside another
@@ -39,7 +41,10 @@ _SHORTEST_ROOT = 4  # of two opposites, and of a word inside another
 def may_relate(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """A quick test that rules out most pairs of words."""
     letters_a, letters_b = vocabulary.letter_set[a], vocabulary.letter_set[b]
-    only_a, only_b = np.bitwise_count(letters_a & ~letters_b), np.bitwise_count(letters_b & ~letters_a)
+    only_a, only_b = (
+        np.bitwise_count(letters_a & ~letters_b),
+        np.bitwise_count(letters_b & ~letters_a),
+    )
     long = np.minimum(vocabulary.length[a], vocabulary.length[b]) >= _SHORTEST_ROOT
     return (
         (vocabulary.first_letter[a] == vocabulary.first_letter[b])
@@ -70,20 +75,25 @@ def relate(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> tuple[np.nda
     spelled = np.flatnonzero(vocabulary.is_spelled[a] & vocabulary.is_spelled[b])
     relations, opposites = np.zeros(len(codes), dtype=np.int8), np.zeros(len(codes), dtype=bool)
     if len(spelled):
-        relations[spelled], opposites[spelled] = _relate_spellings(vocabulary, a[spelled], b[spelled])
+        relations[spelled], opposites[spelled] = _relate_spellings(
+            vocabulary, a[spelled], b[spelled]
+        )
     numbers = (vocabulary.kind[a] == Kind.NUMBER) & (vocabulary.kind[b] == Kind.NUMBER)
     one_figure = vocabulary.figure[a] == vocabulary.figure[b]
     one_is_bare = (vocabulary.dimension[a] == 0) | (vocabulary.dimension[b] == 0)
     other_dimension = vocabulary.dimension[a] != vocabulary.dimension[b]
     by_figure = np.select(
-        [one_figure & one_is_bare, one_figure & other_dimension], [Relation.FIGURE, Relation.OTHER_UNIT]
+        [one_figure & one_is_bare, one_figure & other_dimension],
+        [Relation.FIGURE, Relation.OTHER_UNIT],
     )
     relations[numbers] = by_figure[numbers]
     relations[np.isin(codes, vocabulary.synonyms)] = Relation.SYNONYM
     return relations[places], opposites[places]
 
 
-def _relate_spellings(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _relate_spellings(
+    vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     words_a, words_b = vocabulary.words[a].tolist(), vocabulary.words[b].tolist()
     prefix, in_order, edits = (
         cpdist(words_a, words_b, scorer=scorer, dtype=np.int16)
@@ -95,7 +105,9 @@ def _relate_spellings(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> t
     shorter_is_stop = vocabulary.kind[shorter] == Kind.STOP
 
     inside, opposites = np.zeros(len(a), dtype=bool), np.zeros(len(a), dtype=bool)
-    for row in np.flatnonzero((in_order == short) & (short >= _SHORTEST_ROOT) & (prefix < short)).tolist():
+    for row in np.flatnonzero(
+        (in_order == short) & (short >= _SHORTEST_ROOT) & (prefix < short)
+    ).tolist():
         inside[row] = words_a[row] in words_b[row] or words_b[row] in words_a[row]
     for row in np.flatnonzero(
         (in_order >= np.maximum(short - 4, _SHORTEST_ROOT)) & (prefix < 4) & (edits < 5)
@@ -108,12 +120,15 @@ def _relate_spellings(vocabulary: Vocabulary, a: np.ndarray, b: np.ndarray) -> t
     has_numeral = (vocabulary.kind[a] == Kind.NUMBER) | (vocabulary.kind[b] == Kind.NUMBER)
     sound_alike = equal(vocabulary.sound) & (short > 2)
     alternatives = are_alternatives(vocabulary, a, b)
-    alternatives &= ~(sound_alike & (vocabulary.families[a] & vocabulary.families[b] == NAME_FAMILY))
+    alternatives &= ~(
+        sound_alike & (vocabulary.families[a] & vocabulary.families[b] == NAME_FAMILY)
+    )
     tests = {
         Relation.NONE: opposites | alternatives | both_stop | (has_numeral & (short == 1)),
         Relation.SOUND: sound_alike,
         Relation.PLURAL: equal(vocabulary.singular),
-        Relation.GENDER: equal(vocabulary.genderless) & ((short == long) | vocabulary.may_add_a[shorter]),
+        Relation.GENDER: equal(vocabulary.genderless)
+        & ((short == long) | vocabulary.may_add_a[shorter]),
         # "de" can be a name that was cut off, but it is far more often the preposition.
         Relation.INITIAL: (prefix == short) & ((short == 1) | (shorter_is_stop & (short == 2))),
         Relation.PREFIX: prefix == short,

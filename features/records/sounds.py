@@ -1,4 +1,6 @@
-"""Keys that are equal for Portuguese words that sound alike, or that differ in number or in gender alone."""
+"""Keys that are equal for Portuguese words that sound alike, or that differ in number or in gender
+alone.
+"""
 
 import re
 
@@ -24,7 +26,9 @@ _SOUND = [
         ("oel", "uel"),
     ]
 ]
-_SINGULAR = re.compile(r"(?<=[a-z]{2})(oes|aes|ais|eis|ois|ns|(?<=[rz])es|(?<=[a-z][aeiou])s)$", re.MULTILINE)
+_SINGULAR = re.compile(
+    r"(?<=[a-z]{2})(oes|aes|ais|eis|ois|ns|(?<=[rz])es|(?<=[a-z][aeiou])s)$", re.MULTILINE
+)
 _SINGULAR_ENDINGS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ois": "ol", "ns": "m"}
 _GENDER_ENDING = re.compile(r"(?<=[a-z]{3})[oa]$", re.MULTILINE)
 

@@ -1,4 +1,6 @@
-"""Cut a record's text into tokens: words in lower case without accents, numbers and document codes."""
+"""Cut a record's text into tokens: words in lower case without accents, numbers and
+document codes.
+"""
 
 import re
 import unicodedata
@@ -6,7 +8,13 @@ from functools import lru_cache
 from itertools import chain
 
 from assin_sts.features.records.lexicon import EXPANSIONS, EXPANSIONS_IN, NUMBER_SIGNS
-from assin_sts.features.records.numbers import NUMBER_WORDS, UNIT_NAMES, figure_of, is_figure, join_numbers
+from assin_sts.features.records.numbers import (
+    NUMBER_WORDS,
+    UNIT_NAMES,
+    figure_of,
+    is_figure,
+    join_numbers,
+)
 from assin_sts.text.normalisation import fold, normalise
 
 BREAK = "|"  # ends a segment: the part of a text between commas, dashes or brackets
@@ -19,7 +27,7 @@ _PART = re.compile(
           | [\d*]{3}\.[\d*]{3}\.[\d*]{3}-[\d*]{2}                                  # CPF
           | \d\d\.?\d{3}-\d{3}                                                     # CEP
           | \d{7,}(?![.,]\d))(?![a-z0-9]))
-      | (?<![a-z])s[./](?P<after_s>[acsn])(?![a-z]|\.[a-z])                        # S/A, S/C, S/S and s/n
+      | (?<![a-z])s[./](?P<after_s>[acsn])(?![a-z]|\.[a-z])  # S/A, S/C, S/S and s/n
       | (?<![a-z/])(?P<slashed>[csp])/(?![a-z]\b)
       | (?<![a-z])r\$
       | (?P<digits>\d+(?:[.,]\d+)*)(?:\.?[ºª°])?
@@ -45,15 +53,23 @@ def _piece_tokens(piece: str) -> tuple[str, ...]:
     if _SURNAME_SA.search(lower):  # without its accent, the surname would be the legal form
         parts = [(*_piece_tokens(part), "sá") for part in _SURNAME_SA.split(lower)]
         return tuple(chain.from_iterable(parts))[:-1]
-    plain = fold(lower if lower.isascii() else unicodedata.normalize("NFKC", re.sub("[ºª]", "°", lower)))
+    plain = fold(
+        lower if lower.isascii() else unicodedata.normalize("NFKC", re.sub("[ºª]", "°", lower))
+    )
     tokens: list[str] = []
     for found in _PART.finditer(plain):
         if found["word"]:
             tokens.append(found["word"][:_LONGEST_WORD])
         elif found["digits"]:
-            tokens += figure_of(found["digits"][:_LONGEST_WORD]) if found["digits"].isascii() else [found["digits"]]
+            tokens += (
+                figure_of(found["digits"][:_LONGEST_WORD])
+                if found["digits"].isascii()
+                else [found["digits"]]
+            )
         elif found["code"]:
-            tokens.append(CODE_SIGN + re.sub("[./-]", "", found["code"]).lstrip("0")[:_LONGEST_WORD])
+            tokens.append(
+                CODE_SIGN + re.sub("[./-]", "", found["code"]).lstrip("0")[:_LONGEST_WORD]
+            )
         elif found["after_s"]:
             tokens.append(f"s.{found['after_s']}")
         elif found["slashed"]:
@@ -69,7 +85,9 @@ _DIGIT = re.compile("[0-9]")
 def tokens_of(text: str, kind: str = "text", limit: int | None = MAX_TOKENS) -> list[str]:
     """`kind` is the kind of column, which decides what a few short forms mean."""
     tokens = list(chain.from_iterable(map(_piece_tokens, text.split())))
-    may_join = not _NEAR_NUMBERS.isdisjoint(tokens) and (_DIGIT.search(text) or "um" in tokens or "uma" in tokens)
+    may_join = not _NEAR_NUMBERS.isdisjoint(tokens) and (
+        _DIGIT.search(text) or "um" in tokens or "uma" in tokens
+    )
     if may_join or not _NEED_CONTEXT.isdisjoint(tokens):
         tokens = _in_context(tokens)
     if expansions := EXPANSIONS_IN.get(kind):

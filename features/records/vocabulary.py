@@ -1,4 +1,6 @@
-"""What is known about each distinct token, as arrays, so that millions of tokens are compared in bulk."""
+"""What is known about each distinct token, as arrays, so that millions of tokens are compared in
+bulk.
+"""
 
 from collections.abc import Collection
 from enum import IntEnum
@@ -24,7 +26,9 @@ class Kind(IntEnum):
 
 
 NAME_FAMILY = 1 << 62  # given names and surnames
-_KINDS = dict.fromkeys(lexicon.BANK, Kind.BANK) | dict.fromkeys(lexicon.LEGAL_FORMS, Kind.LEGAL_FORM)
+_KINDS = dict.fromkeys(lexicon.BANK, Kind.BANK) | dict.fromkeys(
+    lexicon.LEGAL_FORMS, Kind.LEGAL_FORM
+)
 _KINDS |= dict.fromkeys(lexicon.STOP, Kind.STOP)
 _GIVEN_NAME_SOUNDS = frozenset(sound_keys(sorted(lexicon.GIVEN_NAMES)))
 
@@ -36,22 +40,34 @@ def _kind(word: str) -> Kind:
 
 
 class Vocabulary:
-    """Each attribute but `index` has a value for each word. Arrays of keys are equal where the words are alike."""
+    """Each attribute but `index` has a value for each word.
 
-    def __init__(self, words: list[str], synonyms: Collection[tuple[str, str]] = lexicon.SYNONYMS) -> None:
+    Arrays of keys are equal where the words are alike.
+    """
+
+    def __init__(
+        self, words: list[str], synonyms: Collection[tuple[str, str]] = lexicon.SYNONYMS
+    ) -> None:
         self.words = np.array(words, dtype=object)
         self.index = {word: place for place, word in enumerate(words)}
         numbers = list(map(as_number, words))
         sounds, singular = sound_keys(words), singulars(words)
-        self.kind = np.array([Kind.NUMBER if n else _kind(w) for w, n in zip(words, numbers, strict=True)], np.int8)
+        self.kind = np.array(
+            [Kind.NUMBER if n else _kind(w) for w, n in zip(words, numbers, strict=True)], np.int8
+        )
         self.is_content = self.kind < Kind.STOP
         self.length = np.array(list(map(len, words)), dtype=np.int16)
         self.is_spelled = np.array([word.isalpha() for word in words], dtype=bool)
         self.numbers, self.sound_texts = numbers, sounds
-        self.key_texts = [number.key if number else word for word, number in zip(words, numbers, strict=True)]
+        self.key_texts = [
+            number.key if number else word for word, number in zip(words, numbers, strict=True)
+        ]
         self.key = numbered(self.key_texts)
         self.figure = numbered(number.figure if number else None for number in numbers)
-        self.dimension = numbered(["", *(number.dimension if number else "" for number in numbers)])[1:]  # 0 is none
+        # 0 is none.
+        self.dimension = numbered(
+            ["", *(number.dimension if number else "" for number in numbers)]
+        )[1:]
         self.sound = numbered(sounds)
         self.singular = numbered(singular)
         self.genderless = numbered(genderless(singular))
@@ -77,5 +93,10 @@ class Vocabulary:
         return found
 
     def _pair_codes(self, pairs: Collection[tuple[str, str]]) -> np.ndarray:
-        known = [(self.index[a], self.index[b]) for a, b in pairs if a in self.index and b in self.index]
-        return np.array([code for a, b in known for code in (a * len(self) + b, b * len(self) + a)], dtype=np.int64)
+        known = [
+            (self.index[a], self.index[b]) for a, b in pairs if a in self.index and b in self.index
+        ]
+        return np.array(
+            [code for a, b in known for code in (a * len(self) + b, b * len(self) + a)],
+            dtype=np.int64,
+        )

@@ -1,4 +1,7 @@
-"""Build the small encoder: `python -m recipes.encoder NEW_FOLDER NLTK_CORPORA MANUALS`. It needs PyTorch."""
+"""Build the small encoder: `python -m recipes.encoder NEW_FOLDER NLTK_CORPORA MANUALS`.
+
+It needs PyTorch.
+"""
 
 import json
 from itertools import islice
@@ -30,11 +33,24 @@ _PROBE_BATCHES = 8  # on which the feed-forward units are chosen
 
 
 def _write(folder: Path, student: Student, teacher: Bert, tokeniser: dict[str, Any]) -> None:
-    sizes = {"num_hidden_layers": len(LAYERS), "intermediate_size": UNITS, "vocab_size": len(student.words)}
-    config = {key: value for key, value in teacher.files.settings("config.json").items() if key != "_name_or_path"}
+    sizes = {
+        "num_hidden_layers": len(LAYERS),
+        "intermediate_size": UNITS,
+        "vocab_size": len(student.words),
+    }
+    config = {
+        key: value
+        for key, value in teacher.files.settings("config.json").items()
+        if key != "_name_or_path"
+    }
     write_json(folder / "config.json", config | sizes | {"pad_token_id": 1})
-    write_json(folder / "sentence_bert_config.json", {"max_seq_length": teacher.limit, "do_lower_case": True})
-    (folder / "tokenizer.json").write_text(json.dumps(tokeniser, ensure_ascii=False), encoding="utf-8")
+    write_json(
+        folder / "sentence_bert_config.json",
+        {"max_seq_length": teacher.limit, "do_lower_case": True},
+    )
+    (folder / "tokenizer.json").write_text(
+        json.dumps(tokeniser, ensure_ascii=False), encoding="utf-8"
+    )
     (folder / "model.safetensors").write_bytes(save(in_int8(student.tensors())))
 
 
@@ -44,7 +60,10 @@ def distilled(folder: Path, texts: list[str], seed: int = 0) -> None:
     tokeniser = trimmed_tokeniser(teacher, pieces)
     batches = batches_of(tokenised(tokeniser, texts), np.random.default_rng(seed))
     log.info(
-        "%d pieces, and %d tokens in %d batches", len(pieces), sum(g.size for b in batches for g in b), len(batches)
+        "%d pieces, and %d tokens in %d batches",
+        len(pieces),
+        sum(g.size for b in batches for g in b),
+        len(batches),
     )
     student = Student(teacher, pieces, LAYERS)
     student.narrow([group for batch in batches[:_PROBE_BATCHES] for group in batch], UNITS)

@@ -15,7 +15,9 @@ class Soap:
     def __init__(self, value: torch.Tensor) -> None:
         self._value, self._steps = value, 0
         self._mean, self._square = torch.zeros_like(value), torch.zeros_like(value)
-        self._covariances = [torch.zeros(size, size) for size in value.shape] if value.ndim == 2 else []
+        self._covariances = (
+            [torch.zeros(size, size) for size in value.shape] if value.ndim == 2 else []
+        )
         self._bases: list[torch.Tensor] = []
 
     def _rotated(self, x: torch.Tensor, back: bool = False) -> torch.Tensor:
@@ -49,14 +51,23 @@ class Soap:
         self._mean.lerp_(rotated, 1 - _MOMENTUM)
         self._square.lerp_(rotated.square(), 1 - _MEMORY)
         rate *= (1 - _MEMORY**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
-        self._value.sub_(self._rotated(self._mean / (self._square.sqrt() + 1e-10), back=True), alpha=rate)
+        self._value.sub_(
+            self._rotated(self._mean / (self._square.sqrt() + 1e-10), back=True), alpha=rate
+        )
 
 
 class RowSteps:
-    """RMSProp for the vectors of word pieces. A step reads and changes only the rows of its own batch."""
+    """RMSProp for the vectors of word pieces.
+
+    A step reads and changes only the rows of its own batch.
+    """
 
     def __init__(self, table: torch.Tensor) -> None:
-        self._table, self._square, self._seen = table, torch.zeros(len(table)), torch.zeros(len(table))
+        self._table, self._square, self._seen = (
+            table,
+            torch.zeros(len(table)),
+            torch.zeros(len(table)),
+        )
 
     def step(self, numbers: torch.Tensor, gradients: torch.Tensor, rate: float) -> None:
         rows, places = numbers.unique(return_inverse=True)

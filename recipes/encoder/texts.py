@@ -1,4 +1,7 @@
-"""The text that the small encoder learns from. It has no labels, and no text that a model is measured on."""
+"""The text that the small encoder learns from.
+
+It has no labels, and no text that a model is measured on.
+"""
 
 import html
 import re
@@ -13,7 +16,8 @@ from assin_sts.features.base import unpack_words
 from assin_sts.features.wordnet_index import wordnet_index
 from assin_sts.text.normalisation import common_words, fold, is_content, normalise, rarity, respell
 
-# Each source's share of the tokens. The user's text is more often news or speech than a novel or a manual.
+# Each source's share of the tokens. The user's text is more often news or speech than a novel or a
+# manual.
 SHARES = {
     "news": 0.36,
     "sentence pairs": 0.16,
@@ -47,8 +51,12 @@ def _untagged(lines: Iterable[str]) -> str:
 
 
 def _sentences(paragraphs: Iterable[str]) -> list[str]:
-    tidy = (re.sub(r" (?=[,.;:!?)%])|(?<=\() ", "", normalise(paragraph)) for paragraph in paragraphs)
-    found = dict.fromkeys(sentence for paragraph in tidy for sentence in _SENTENCE_END.split(paragraph))
+    tidy = (
+        re.sub(r" (?=[,.;:!?)%])|(?<=\() ", "", normalise(paragraph)) for paragraph in paragraphs
+    )
+    found = dict.fromkeys(
+        sentence for paragraph in tidy for sentence in _SENTENCE_END.split(paragraph)
+    )
     return [sentence for sentence in found if 2 <= sentence.count(" ") < _MOST_WORDS]
 
 
@@ -57,11 +65,23 @@ def _read(folder: Path, pattern: str, encoding: str = "latin-1") -> Iterator[str
 
 
 def _sentence_pairs() -> list[str]:
-    """Training sentences that are in no other split. ASSIN 2 is left out, because it shares sentences with SICK."""
+    """Training sentences that are in no other split.
+
+    ASSIN 2 is left out, because it shares sentences with SICK.
+    """
     news, stsb = load_dataset("assin1").splits, sts_benchmark(with_test=False)
-    measured = [news["dev"], news["test"], stsb["dev"], *(load_dataset(n).everything() for n in ("assin2", "sick-br"))]
+    measured = [
+        news["dev"],
+        news["test"],
+        stsb["dev"],
+        *(load_dataset(n).everything() for n in ("assin2", "sick-br")),
+    ]
     excluded = {fold(text).strip(".") for pairs in measured for text in pairs.texts}
-    return [text for text in [*news["train"].texts, *stsb["train"].texts] if fold(text).strip(".") not in excluded]
+    return [
+        text
+        for text in [*news["train"].texts, *stsb["train"].texts]
+        if fold(text).strip(".") not in excluded
+    ]
 
 
 def read_sources(corpora: Path, manuals: Path) -> dict[str, list[str]]:
@@ -72,37 +92,62 @@ def read_sources(corpora: Path, manuals: Path) -> dict[str, list[str]]:
         for page in _read(manuals, pattern, "utf-8")
     )
     paragraphs = (
-        found for page in pages for found in re.findall(r'<(?:p\b[^>]*|div class="para")>(.*?)</(?:p|div)>', page, re.S)
+        found
+        for page in pages
+        for found in re.findall(r'<(?:p\b[^>]*|div class="para")>(.*?)</(?:p|div)>', page, re.S)
     )
-    floresta = (line for text in _read(corpora, "floresta/*.ptb") for line in re.findall(r"^#\d+ \S+ (.+)", text, re.M))
+    floresta = (
+        line
+        for text in _read(corpora, "floresta/*.ptb")
+        for line in re.findall(r"^#\d+ \S+ (.+)", text, re.M)
+    )
     return {
-        "news": _sentences([*(_untagged(text.split()) for text in _read(corpora, "mac_morpho/*.txt")), *floresta]),
+        "news": _sentences(
+            [*(_untagged(text.split()) for text in _read(corpora, "mac_morpho/*.txt")), *floresta]
+        ),
         "sentence pairs": _sentence_pairs(),
         "parliament": _sentences(_read(corpora, "europarl_raw/portuguese/*", "utf-8")),
         "novels": _sentences(_read(corpora, "machado/*/*.txt")),
-        "manuals": list(filter(_TRANSLATED.search, _sentences(html.unescape(_TAG.sub("", p)) for p in paragraphs))),
+        "manuals": list(
+            filter(
+                _TRANSLATED.search, _sentences(html.unescape(_TAG.sub("", p)) for p in paragraphs)
+            )
+        ),
         "English": _sentences(_read(corpora, "abc/*.txt")),
-        "words": list(dict.fromkeys([*common_words(_FREQUENT_WORDS), *unpack_words(wordnet_index(True)["words"])])),
+        "words": list(
+            dict.fromkeys(
+                [*common_words(_FREQUENT_WORDS), *unpack_words(wordnet_index(True)["words"])]
+            )
+        ),
     }
 
 
 class Variation:
-    """The corpora are old and small. Replacing some of their words shows the student today's words in a sentence."""
+    """The corpora are old and small.
+
+    Replacing some of their words shows the student today's words in a sentence.
+    """
 
     def __init__(self, words: Sequence[str], random: np.random.Generator) -> None:
         self._random = random
-        self._by_ending: dict[str, list[str]] = defaultdict(list)  # words with one ending often fit one place
+        # Words with one ending often fit one place.
+        self._by_ending: dict[str, list[str]] = defaultdict(list)
         for word in words:
             self._by_ending[word[-2:]].append(word)
 
     def _like(self, word: str) -> str:
         others = self._by_ending.get(word[-2:]) if word.isalpha() and is_content(word) else None
-        return others[int(len(others) * self._random.random() ** 2.5)] if others and rarity(word) > 0.4 else word
+        return (
+            others[int(len(others) * self._random.random() ** 2.5)]
+            if others and rarity(word) > 0.4
+            else word
+        )
 
     def __call__(self, text: str) -> str:
         random = self._random
         tokens = (fold(text) if random.random() < 0.05 else respell(text)).split()
-        if len(tokens) > 6 and random.random() < 0.3:  # a phrase, as in a title or in a cell of a table
+        # A phrase, as in a title or in a cell of a table.
+        if len(tokens) > 6 and random.random() < 0.3:
             start = random.integers(len(tokens) - 3)
             tokens = tokens[start : start + random.integers(2, 12)]
         share = random.choice([0, 0.15, 0.4]) * (len(tokens) > 2)
@@ -110,7 +155,10 @@ class Variation:
 
 
 def training_texts(sources: dict[str, list[str]], words: int, seed: int) -> list[str]:
-    """About that number of words. A small source is read several times, and varied in another way each time."""
+    """About that number of words.
+
+    A small source is read several times, and varied in another way each time.
+    """
     random = np.random.default_rng(seed)
     vary, texts = Variation(sources["words"][:_FREQUENT_WORDS], random), []
     for name, source in sources.items():
@@ -118,6 +166,7 @@ def training_texts(sources: dict[str, list[str]], words: int, seed: int) -> list
         while wanted > 0:
             for row in random.permutation(len(source)):
                 texts.append(vary(source[row]) if name != "English" else source[row].lower())
-                if (wanted := wanted - texts[-1].count(" ") - 3) <= 0:  # a text's two marks count too
+                # A text's two marks count too.
+                if (wanted := wanted - texts[-1].count(" ") - 3) <= 0:
                     break
     return texts

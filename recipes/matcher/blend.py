@@ -1,4 +1,6 @@
-"""Fit the linear models that blend the text's evidence, on tables that the networks have not seen."""
+"""Fit the linear models that blend the text's evidence, on tables that the networks have
+not seen.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -26,10 +28,14 @@ class Rated(NamedTuple):
     weight: float  # of each list
 
 
-def fit_blend(name: str, tables: Sequence[Rated], against: Collection[str] = ()) -> dict[str, Coefficients]:
+def fit_blend(
+    name: str, tables: Sequence[Rated], against: Collection[str] = ()
+) -> dict[str, Coefficients]:
     """For both modes. `against` names the inputs that may only lower the odds."""
     return {
-        mode_name(name, is_one_table): _fit([one for one in tables if one.is_one_table == is_one_table], against)
+        mode_name(name, is_one_table): _fit(
+            [one for one in tables if one.is_one_table == is_one_table], against
+        )
         for is_one_table in (False, True)
     }
 
@@ -47,22 +53,34 @@ def _fit(tables: Sequence[Rated], against: Collection[str]) -> Coefficients:
     importance /= sum(one.weight * len(distinct(one.left)) for one in tables)
 
     features = np.vstack(matrices)
-    bounds = [(None, None) if name == "bias" else (None, 0) if name in against else (0, None) for name in names]
+    bounds = [
+        (None, None) if name == "bias" else (None, 0) if name in against else (0, None)
+        for name in names
+    ]
 
     def fitted(offset: np.ndarray) -> np.ndarray:
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             probability = softmax(offset + features @ weights, lists)
             none = 1 - group_sum(lists, probability, len(has_none))
             likelihood = group_sum(lists, probability * is_partner, len(has_none)) + none * has_none
-            slope = probability * (is_partner - likelihood[lists]) * (importance / (likelihood + _SLIPS))[lists]
+            slope = (
+                probability
+                * (is_partner - likelihood[lists])
+                * (importance / (likelihood + _SLIPS))[lists]
+            )
             value = _PENALTY * weights @ weights / 2 - importance @ np.log(likelihood + _SLIPS)
             return value, _PENALTY * weights - slope @ features
 
         return np.asarray(minimize(loss, np.zeros(features.shape[1]), jac=True, bounds=bounds).x)
 
-    true = [as_prior(len(distinct(one.left[one.is_partner])), len(distinct(one.left))) for one in tables]
+    true = [
+        as_prior(len(distinct(one.left[one.is_partner])), len(distinct(one.left))) for one in tables
+    ]
     weights = fitted(np.repeat(true, sizes))
     for _ in range(_ROUNDS):
-        estimated = [table_prior(matrix @ weights, one.left, is_one_table) for matrix, one in zip(matrices, tables, strict=True)]
+        estimated = [
+            table_prior(matrix @ weights, one.left, is_one_table)
+            for matrix, one in zip(matrices, tables, strict=True)
+        ]
         weights = fitted(np.repeat(estimated, sizes))
     return dict(zip(names, weights.round(4).tolist(), strict=True))

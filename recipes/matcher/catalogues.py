@@ -1,4 +1,7 @@
-"""Two shops' lists of appliances. Each shop words a product in its own way, and a model's code names it."""
+"""Two shops' lists of appliances.
+
+Each shop words a product in its own way, and a model's code names it.
+"""
 
 import random
 from string import ascii_lowercase
@@ -25,9 +28,11 @@ _KINDS = [
     bateria recarregavel, bateria de litio
     suporte de parede, suporte articulado""".replace("    ", "").splitlines()
 ]
-_TRAITS = """bivolt, inox, digital, compacto, bluetooth, usb, sem fio, garantia de 1 ano, controle remoto, full hd,
-turbo, alta potencia, display lcd, economico, profissional, 220 v, 127 v, 16 gb, 2 portas,
-500 w, 32 pol, 10 l, novo""".split(",")
+_TRAITS = """
+    bivolt, inox, digital, compacto, bluetooth, usb, sem fio, garantia de 1 ano, controle remoto,
+    full hd, turbo, alta potencia, display lcd, economico, profissional, 220 v, 127 v, 16 gb, 2
+    portas, 500 w, 32 pol, 10 l, novo
+""".split(",")
 _COLOURS = ["preto", "branco", "prata", "vermelho", "azul"]
 
 
@@ -49,20 +54,39 @@ def _product(draw: random.Random, brands: list[str], model: Product | None) -> P
     if model:
         digits = model.code[len(model.code) > 1]
         place = draw.randrange(len(digits))
-        number = digits[:place] + str((int(digits[place]) + draw.randint(1, 9)) % 10) + digits[place + 1 :]
+        number = (
+            digits[:place]
+            + str((int(digits[place]) + draw.randint(1, 9)) % 10)
+            + digits[place + 1 :]
+        )
         code = [model.code[0], number, *model.code[2:]] if len(model.code) > 1 else [number]
         return model._replace(code=code, traits=[*model.traits[:3], *draw.sample(_TRAITS, 2)])
-    letters, ending = ("".join(draw.choices(ascii_lowercase, k=draw.randint(*sizes))) for sizes in ((2, 5), (0, 2)))
+    letters, ending = (
+        "".join(draw.choices(ascii_lowercase, k=draw.randint(*sizes))) for sizes in ((2, 5), (0, 2))
+    )
     code = [letters, number, ending] if draw.random() < 0.9 else [str(draw.randrange(10**5, 10**9))]
     line = invented_word(draw) if draw.random() < 0.4 else ""
-    return Product(draw.choice(brands), line, draw.choice(_KINDS), code, draw.choice(_COLOURS), draw.sample(_TRAITS, 5))
+    return Product(
+        draw.choice(brands),
+        line,
+        draw.choice(_KINDS),
+        code,
+        draw.choice(_COLOURS),
+        draw.sample(_TRAITS, 5),
+    )
 
 
 class _Shop:
     def __init__(self, draw: random.Random) -> None:
         self._draw, self._code_rate = draw, draw.choice([0.7, 0.9, 1, 1])
-        self._trait_rate, self._colour_rate = draw.choice([0.1, 0.3, 0.6]), draw.choice([0.2, 0.6, 0.9])
-        self._marks, self._ends_with_code = draw.choice([[""], ["", "", "-"], ["", "-", " ", "/"]]), draw.random()
+        self._trait_rate, self._colour_rate = (
+            draw.choice([0.1, 0.3, 0.6]),
+            draw.choice([0.2, 0.6, 0.9]),
+        )
+        self._marks, self._ends_with_code = (
+            draw.choice([[""], ["", "", "-"], ["", "-", " ", "/"]]),
+            draw.random(),
+        )
 
     def write(self, product: Product) -> str:
         draw = self._draw
@@ -70,7 +94,10 @@ class _Shop:
         code = "".join(part + draw.choice(self._marks) for part in parts).strip("-/ ") * (
             draw.random() < self._code_rate
         )
-        said = [draw.choice(product.names), *(one for one in product.traits if draw.random() < self._trait_rate)]
+        said = [
+            draw.choice(product.names),
+            *(one for one in product.traits if draw.random() < self._trait_rate),
+        ]
         said += [product.colour] * (draw.random() < self._colour_rate)
         start = [product.brand, product.line * (draw.random() < 0.7)]
         words = [*start, *draw.sample(said, len(said))]
@@ -79,16 +106,29 @@ class _Shop:
 
 
 def catalogue_tables(draw: random.Random, size: int) -> LabelledTables:
-    brands, series_rate = [invented_word(draw) for _ in range(3 + size // 25)], draw.choice([0.2, 0.5])
+    brands, series_rate = (
+        [invented_word(draw) for _ in range(3 + size // 25)],
+        draw.choice([0.2, 0.5]),
+    )
     products: list[Product] = []
     for _ in range(round(size * draw.choice([1, 1.3, 2]))):
         products.append(
-            _product(draw, brands, draw.choice(products) if products and draw.random() < series_rate else None)
+            _product(
+                draw,
+                brands,
+                draw.choice(products) if products and draw.random() < series_rate else None,
+            )
         )
     things = {f"{one.brand} {''.join(one.code)}": one for one in products}
     first, second, missing = _Shop(draw), _Shop(draw), draw.choice([0, 0, 0.2, 0.5, 0.95])
     chosen = draw.sample(sorted(things), min(size, len(things)))
     left: list[Entry] = [((first.write(things[name]),), name) for name in chosen]
-    right: list[Entry] = [((second.write(one),), name) for name, one in things.items() if draw.random() >= missing]
+    right: list[Entry] = [
+        ((second.write(one),), name) for name, one in things.items() if draw.random() >= missing
+    ]
     tables = LabelledTables("catalogues", left, right or left)
-    return tables.as_list(draw, size, draw.choice([0.03, 0.1, 0.3, 1])) if draw.random() < 0.35 else tables
+    return (
+        tables.as_list(draw, size, draw.choice([0.03, 0.1, 0.3, 1]))
+        if draw.random() < 0.35
+        else tables
+    )

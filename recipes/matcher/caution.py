@@ -1,7 +1,6 @@
 """Fit the cautious figure, by a quantile regression on tables that training has not seen."""
 
 from collections.abc import Iterable, Iterator
-
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +21,8 @@ _QUANTILE = 0.9  # the figure holds on nine tables in ten
 # The shares of a table's matches, the surest first, that a higher cut-off would keep.
 _KEPT = (1, 1, 0.75, 0.4)
 _FULL_WEIGHT = 100  # matches; a table with fewer counts less
-_FEWEST_ROWS, _WITH_EXAMPLES = 5, 700  # left rows: of any table, and of one that is also run with examples
+# Left rows: of any table, and of one that is also run with examples.
+_FEWEST_ROWS, _WITH_EXAMPLES = 5, 700
 Case = tuple[dict[str, float], float, float]  # the inputs, the share of wrong matches, and a weight
 
 
@@ -34,8 +34,12 @@ def _table(entries: list[Entry]) -> Table:
 def _examples(entries: list[Entry], right: list[Entry]) -> Table:
     """Each with the first right row of its thing, or with empty cells."""
     partners, width = {thing: cells for cells, thing in reversed(right)}, len(right[0][0])
-    header = [f"left_text {n}" for n in range(len(entries[0][0]))] + [f"right_text {n}" for n in range(width)]
-    rows: list[list[Cell]] = [[*cells, *partners.get(thing, [""] * width)] for cells, thing in entries]
+    header = [f"left_text {n}" for n in range(len(entries[0][0]))] + [
+        f"right_text {n}" for n in range(width)
+    ]
+    rows: list[list[Cell]] = [
+        [*cells, *partners.get(thing, [""] * width)] for cells, thing in entries
+    ]
     return Table(header, rows, lines=list(range(len(rows))))
 
 
@@ -43,15 +47,23 @@ def cases_of(table: LabelledTables, networks: str, with_examples: bool = False) 
     """`with_examples` gives the second half of the left rows as past answers."""
     half, examples = len(table.left) // 2, []
     if with_examples and table.right:
-        examples, table = [_examples(table.left[half:], table.right)], replace(table, left=table.left[:half])
+        examples, table = (
+            [_examples(table.left[half:], table.right)],
+            replace(table, left=table.left[:half]),
+        )
     with muted(), collected(alone=True):
         if table.right:
             options = MatchOptions(networks=networks, examples=examples)
             links = match(_table(table.left), _table(table.right), options).outcome.links
         else:
             links = dedupe([_table(table.left)], DedupeOptions(networks=networks)).outcome.links
-    things = [np.array([thing for _, thing in side]) for side in (table.left, table.right or table.left)]
-    is_first, is_match = opens_group(links.left) & (links.label == UNLABELLED), links.decision == MATCH
+    things = [
+        np.array([thing for _, thing in side]) for side in (table.left, table.right or table.left)
+    ]
+    is_first, is_match = (
+        opens_group(links.left) & (links.label == UNLABELLED),
+        links.decision == MATCH,
+    )
     matches = np.flatnonzero(is_first & is_match)
     matches = matches[np.argsort(-links.probability[matches], kind="stable")]
     is_wrong = things[0][links.left[matches]] != things[1][links.right[matches]]
@@ -66,9 +78,13 @@ def fit_caution(tables: Iterable[tuple[LabelledTables, str]]) -> dict[str, Coeff
     cases: dict[str, list[Case]] = {}
     for table, networks in tables:
         if len(table.left) >= _FEWEST_ROWS:
-            cases.setdefault(mode_name("caution", table.right is None), []).extend(cases_of(table, networks))
+            cases.setdefault(mode_name("caution", table.right is None), []).extend(
+                cases_of(table, networks)
+            )
         if table.right and len(table.left) >= _WITH_EXAMPLES:
-            cases.setdefault(mode_name("calibrated caution", False), []).extend(cases_of(table, networks, True))
+            cases.setdefault(mode_name("calibrated caution", False), []).extend(
+                cases_of(table, networks, True)
+            )
     return {name: quantile_regression(own) for name, own in cases.items() if own}
 
 
@@ -76,6 +92,12 @@ def quantile_regression(cases: list[Case]) -> Coefficients:
     """As a linear programme. No coefficient is negative."""
     inputs, wrong, weights = zip(*cases, strict=True)
     features, size = np.array([list(one.values()) for one in inputs]), len(cases)
-    costs = [np.zeros(features.shape[1]), _QUANTILE * np.array(weights), (1 - _QUANTILE) * np.array(weights)]
-    solved = linprog(np.concatenate(costs), A_eq=np.hstack([features, np.eye(size), -np.eye(size)]), b_eq=wrong)
+    costs = [
+        np.zeros(features.shape[1]),
+        _QUANTILE * np.array(weights),
+        (1 - _QUANTILE) * np.array(weights),
+    ]
+    solved = linprog(
+        np.concatenate(costs), A_eq=np.hstack([features, np.eye(size), -np.eye(size)]), b_eq=wrong
+    )
     return dict(zip(inputs[0], solved.x.round(4).tolist(), strict=False))

@@ -27,13 +27,18 @@ def form_table(draw: random.Random, size: int) -> LabelledTables:
 def _letters(draw: random.Random, size: int) -> LabelledTables:
     """One form or a few, each with a gap. Two letters are the same only if their gaps are too."""
     length = draw.choice([4, 10, 25, 50])
-    forms = [(_phrase(draw, length), _phrase(draw, draw.choice([0, length]))) for _ in range(draw.choice([1, 1, 3]))]
+    forms = [
+        (_phrase(draw, length), _phrase(draw, draw.choice([0, length])))
+        for _ in range(draw.choice([1, 1, 3]))
+    ]
     subjects = [_phrase(draw, 1) + " " + draw.choice(_frequent_words()[300:]) for _ in range(size)]
 
     def letter() -> str:
         start, end = draw.choice(forms)
         gap = draw.choice([things.invented_word(draw), *[draw.choice(_frequent_words()[300:])] * 2])
-        return f"{start} {draw.choice(subjects)} {gap} {_phrase(draw, draw.choice([0, 0, 3]))} {end}"
+        return (
+            f"{start} {draw.choice(subjects)} {gap} {_phrase(draw, draw.choice([0, 0, 3]))} {end}"
+        )
 
     habits = Habits(draw).mistyping()
     right: list[Entry] = [((text,), text) for text in (letter() for _ in range(size + 1))]

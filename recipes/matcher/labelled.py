@@ -16,7 +16,8 @@ from assin_sts.text.normalisation import fold
 
 Entry = tuple[tuple[str, ...], str]  # a row's cells, and the thing that it stands for
 
-# A few firms have scores of spellings. Without a limit, the network would learn those firms by heart.
+# A few firms have scores of spellings. Without a limit, the network would learn those firms by
+# heart.
 _SPELLINGS_OF_ONE_THING = (2, 4, 8, 30)
 
 
@@ -27,8 +28,12 @@ class LabelledTables:
     right: list[Entry] | None  # None if the left table is to be deduplicated
     kind: str = "text"  # of the columns
 
-    def sampled(self, draw: random.Random, lefts: int, rights: int, without_partner: float) -> "LabelledTables":
-        """Some left rows, and a right table of about `rights` rows that lacks the partners of a share of them."""
+    def sampled(
+        self, draw: random.Random, lefts: int, rights: int, without_partner: float
+    ) -> "LabelledTables":
+        """Some left rows, and a right table of about `rights` rows that lacks the partners of a
+        share of them.
+        """
         limit, seen = draw.choice(_SPELLINGS_OF_ONE_THING), Counter[str]()
         left: list[Entry] = []
         for cells, thing in draw.sample(self.left, len(self.left)):
@@ -44,7 +49,9 @@ class LabelledTables:
 
     def as_one_table(self) -> "LabelledTables":
         """Both tables together, with each row's cells joined, to be deduplicated."""
-        rows: list[Entry] = [((" ".join(cells),), thing) for cells, thing in [*self.left, *(self.right or [])]]
+        rows: list[Entry] = [
+            ((" ".join(cells),), thing) for cells, thing in [*self.left, *(self.right or [])]
+        ]
         return LabelledTables(self.source, rows, None, self.kind)
 
     def as_list(self, draw: random.Random, size: int, repeated: float) -> "LabelledTables":
@@ -53,11 +60,17 @@ class LabelledTables:
         A share of them is there a second time, as a left row has it.
         """
         assert self.right
-        entries = sorted((fold(" ".join(cells)), " ".join(cells), thing) for cells, thing in self.right)
+        entries = sorted(
+            (fold(" ".join(cells)), " ".join(cells), thing) for cells, thing in self.right
+        )
         start = draw.randrange(max(1, len(entries) - size))
         rows: list[Entry] = [((text,), thing) for _, text, thing in entries[start : start + size]]
         things = {thing for _, thing in rows}
-        again = {thing: cells for cells, thing in draw.sample(self.left, len(self.left)) if thing in things}
+        again = {
+            thing: cells
+            for cells, thing in draw.sample(self.left, len(self.left))
+            if thing in things
+        }
         wanted = sum(draw.random() < repeated for _ in rows)
         rows += [((" ".join(cells),), thing) for thing, cells in list(again.items())[:wanted]]
         return LabelledTables(self.source, rows, None, self.kind)
@@ -72,7 +85,9 @@ def texts_of(entries: list[Entry], kind: str) -> tuple[Texts, list[set[str]]]:
     return Texts(columns, np.zeros(len(things), dtype=int)), list(things.values())
 
 
-def are_partners(left_things: list[set[str]], right_things: list[set[str]], pairs: Pairs) -> np.ndarray:
+def are_partners(
+    left_things: list[set[str]], right_things: list[set[str]], pairs: Pairs
+) -> np.ndarray:
     rows = zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)
     return np.array([not left_things[i].isdisjoint(right_things[j]) for i, j in rows], dtype=bool)
 

@@ -41,7 +41,16 @@ _SOURCE_WEIGHTS = {
 _RETYPED_WEIGHT = 0.15  # of each task's right table against its own rows, rewritten by a program
 # The first pass learns from these sources alone. So it has seen none of the real tasks on which the
 # second pass learns to use it, just as it has not seen a user's tables.
-_GENERAL = ("generated", "twins", "catalogues", "statements", "claims", "forms", "nomenclatures", "wikipedia")
+_GENERAL = (
+    "generated",
+    "twins",
+    "catalogues",
+    "statements",
+    "claims",
+    "forms",
+    "nomenclatures",
+    "wikipedia",
+)
 
 
 class Size(NamedTuple):
@@ -85,7 +94,11 @@ def labelled_tables(folder: Path | None, seed: int, share: float) -> Iterator[La
 
 
 def _examples(
-    source: str, chunks: list[ComparedPairs], is_partner: np.ndarray, columns: list[Columns], merit: np.ndarray
+    source: str,
+    chunks: list[ComparedPairs],
+    is_partner: np.ndarray,
+    columns: list[Columns],
+    merit: np.ndarray,
 ) -> Examples:
     """Each list keeps its partners, and the other candidates that have the highest `merit`."""
     left = np.concatenate([chunk.candidates.left for chunk in chunks])
@@ -102,7 +115,9 @@ def _examples(
     )
 
 
-def _first_pass_examples(source: str, chunks: list[ComparedPairs], is_partner: np.ndarray) -> Examples:
+def _first_pass_examples(
+    source: str, chunks: list[ComparedPairs], is_partner: np.ndarray
+) -> Examples:
     nearness = np.concatenate([chunk.candidates["nearness"] for chunk in chunks])
     return _examples(source, chunks, is_partner, [chunk.columns for chunk in chunks], nearness)
 
@@ -143,7 +158,9 @@ def _interest(examples: Examples, starts: np.ndarray) -> np.ndarray:
         np.maximum.reduceat(examples.features[:, examples.inputs.index(name)], starts)
         for name in ("identical", "by_spelling")
     )
-    return np.select([(identical > 0) & (not examples.is_self_join), spelling < 0.25], [0.2, 0.4], 1)
+    return np.select(
+        [(identical > 0) & (not examples.is_self_join), spelling < 0.25], [0.2, 0.4], 1
+    )
 
 
 def table_weights(examples: Sequence[Examples]) -> list[float]:
@@ -152,11 +169,19 @@ def table_weights(examples: Sequence[Examples]) -> list[float]:
     totals: dict[str, float] = defaultdict(float)
     for one, root in zip(examples, roots, strict=True):
         totals[one.source] += root
-    shares = {name: _RETYPED_WEIGHT if name.endswith("retyped") else _SOURCE_WEIGHTS.get(name, 1) for name in totals}
-    return [shares[one.source] / totals[one.source] / root for one, root in zip(examples, roots, strict=True)]
+    shares = {
+        name: _RETYPED_WEIGHT if name.endswith("retyped") else _SOURCE_WEIGHTS.get(name, 1)
+        for name in totals
+    }
+    return [
+        shares[one.source] / totals[one.source] / root
+        for one, root in zip(examples, roots, strict=True)
+    ]
 
 
-def train(examples: Sequence[Examples], steps: int, without: Collection[str] = (), seed: int = 0) -> ListNetwork:
+def train(
+    examples: Sequence[Examples], steps: int, without: Collection[str] = (), seed: int = 0
+) -> ListNetwork:
     """`without` names tasks to leave out."""
     kept = [one for one in examples if one.source.split()[0] not in without]
     weights, priors, competes = [], [], []

@@ -36,13 +36,26 @@ def nomenclature_table(draw: random.Random, size: int) -> LabelledTables:
     length, sibling_rate = draw.choice([1, 1, 2, 2, 3, 5]), draw.choice([0.3, 0.6, 0.8])
     if length == 1:  # places, whose names are seldom words
         words += [invented_word(draw) for _ in range(3 * size)]
-        words += ["".join(draw.choices(_SYLLABLES, k=2))[draw.randrange(2) :] for _ in range(2 * size)]
+        words += [
+            "".join(draw.choices(_SYLLABLES, k=2))[draw.randrange(2) :] for _ in range(2 * size)
+        ]
     entries: list[list[str]] = []
     for _ in range(size):
-        new = [part for word in draw.sample(words, draw.randint(max(length - 1, 1), length + 1)) for part in (draw.choice(_LINKS), word)]
+        new = [
+            part
+            for word in draw.sample(words, draw.randint(max(length - 1, 1), length + 1))
+            for part in (draw.choice(_LINKS), word)
+        ]
         is_sibling = entries and draw.random() < sibling_rate
-        entries.append(_sibling(draw, draw.choice(entries), words) if is_sibling else list(filter(None, new[1:])))
-    texts, habits = sorted({" ".join(entry) for entry in entries}), Habits(draw, 0.3, is_statement=False)
+        entries.append(
+            _sibling(draw, draw.choice(entries), words)
+            if is_sibling
+            else list(filter(None, new[1:]))
+        )
+    texts, habits = (
+        sorted({" ".join(entry) for entry in entries}),
+        Habits(draw, 0.3, is_statement=False),
+    )
     habits = habits.keeping_words()
     left: list[Entry] = [((habits.write({"name": text}),), text) for text in texts]
     tables = LabelledTables("nomenclatures", left, [((text,), text) for text in texts])

@@ -14,7 +14,8 @@ from assin_sts.text.normalisation import fold, split_words
 from recipes.matcher.generated import REPEATED, WITHOUT_PARTNER
 from recipes.matcher.labelled import Entry, LabelledTables
 
-# For each task, how many columns of each table say what a row is. The others are evidence of their own.
+# For each task, how many columns of each table say what a row is. The others are evidence of their
+# own.
 TASKS = {
     "companies": (1, 2),
     "medicines": (1, 2),
@@ -24,7 +25,13 @@ TASKS = {
     "invoices": (1, 2),
 }
 # Tasks that share rows are left out of training together.
-FAMILIES = [("companies", "suppliers"), ("medicines", "invoices"), ("diseases",), ("occupations",), ("towns",)]
+FAMILIES = [
+    ("companies", "suppliers"),
+    ("medicines", "invoices"),
+    ("diseases",),
+    ("occupations",),
+    ("towns",),
+]
 PARAPHRASE = 4.5  # the lowest ASSIN label of two sentences that say the same
 
 
@@ -39,9 +46,16 @@ def read_task(folder: Path, name: str) -> LabelledTables:
     thing_of_left: dict[str, str] = {}
     thing_of_right: dict[str, str] = {}
     for left, right in _rows(folder / name / "truth.csv"):
-        thing_of_right.setdefault(right, thing_of_left.setdefault(left, thing_of_right.get(right, right)))
-    lefts = [(row[1:], thing_of_left.get(row[0], f"alone {row[0]}")) for row in _rows(folder / name / "left-train.csv")]
-    rights = [(row[1:], thing_of_right.get(row[0], row[0])) for row in _rows(folder / name / "right.csv")]
+        thing_of_right.setdefault(
+            right, thing_of_left.setdefault(left, thing_of_right.get(right, right))
+        )
+    lefts = [
+        (row[1:], thing_of_left.get(row[0], f"alone {row[0]}"))
+        for row in _rows(folder / name / "left-train.csv")
+    ]
+    rights = [
+        (row[1:], thing_of_right.get(row[0], row[0])) for row in _rows(folder / name / "right.csv")
+    ]
     lefts = _without_test_names(folder, lefts) if name == "companies" else lefts
     if name == "invoices":  # its right rows are the left rows of `medicines`
         held_out = {row[1:] for row in _rows(folder / "medicines" / "left-test.csv")}
@@ -51,15 +65,18 @@ def read_task(folder: Path, name: str) -> LabelledTables:
     widths = TASKS.get(name, (1, 1))
     if len(rights[0][0]) > widths[1] and name in TASKS:
         lefts, rights = _without_attribute(lefts, rights)
-    left, right = ([(cells[:width], thing) for cells, thing in side] for side, width in zip((lefts, rights), widths, strict=True))
+    left, right = (
+        [(cells[:width], thing) for cells, thing in side]
+        for side, width in zip((lefts, rights), widths, strict=True)
+    )
     return LabelledTables(name.partition("/")[0], left, right)
 
 
 def _without_attribute(lefts: list[Entry], rights: list[Entry]) -> tuple[list[Entry], list[Entry]]:
     """The last column, a maker or a state, is evidence of its own. The text need not tell it.
 
-    So rows with one name and the same numbers are one thing, if that column differs. A left row with
-    no partner may then have one, so it is left out.
+    So rows with one name and the same numbers are one thing, if that column differs. A left row
+    with no partner may then have one, so it is left out.
     """
     seen, merged = Counter[tuple[str, str]](), dict[str, str]()
     for cells, thing in sorted(rights, key=lambda entry: (len(" ".join(entry[0])), entry)):
@@ -71,7 +88,10 @@ def _without_attribute(lefts: list[Entry], rights: list[Entry]) -> tuple[list[En
 
 
 def training_files(folder: Path) -> list[Path]:
-    tasks = [*(folder / name for name in (*TASKS, "suppliers")), *sorted((folder / "wikipedia").iterdir())]
+    tasks = [
+        *(folder / name for name in (*TASKS, "suppliers")),
+        *sorted((folder / "wikipedia").iterdir()),
+    ]
     names = "left-train.csv", "rows-train.csv", "right.csv", "truth.csv"
     return [task / name for task in tasks for name in names if (task / name).exists()]
 
@@ -93,8 +113,13 @@ def _without_test_names(folder: Path, entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if plain(entry[0][0]) not in held_out]
 
 
-def read_paraphrases(dataset: str, lowest: float = PARAPHRASE, split: str = "train") -> LabelledTables:
-    """The first sentences of a split against the second ones. A pair with a middling label is left out."""
+def read_paraphrases(
+    dataset: str, lowest: float = PARAPHRASE, split: str = "train"
+) -> LabelledTables:
+    """The first sentences of a split against the second ones.
+
+    A pair with a middling label is left out.
+    """
     pairs = load_dataset(dataset).splits[split]
     left: list[Entry] = []
     right: list[Entry] = []
@@ -108,18 +133,23 @@ def read_paraphrases(dataset: str, lowest: float = PARAPHRASE, split: str = "tra
 
 
 def task_tables(task: LabelledTables, draw: random.Random) -> Iterator[LabelledTables]:
-    """A task at many sizes and with many shares of partners, so that the matcher learns no one shape."""
+    """A task at many sizes and with many shares of partners, so that the matcher learns no one
+    shape.
+    """
     assert task.right
     for without_partner in (0, 0.1, 0.3, 0.6, 1):
         # Not so many partners leave that the right table loses its near neighbours.
         lefts = min(1000, round(len(task.right) / 5 / max(without_partner, 0.1)))
         yield task.sampled(draw, lefts, len(task.right), without_partner)
     for lefts in (300, 100, 100, 30, 30, 10, 10, 10):
-        yield task.sampled(draw, lefts, round(lefts * draw.choice([0.3, 1, 5, 20])), draw.choice(WITHOUT_PARTNER))
+        yield task.sampled(
+            draw, lefts, round(lefts * draw.choice([0.3, 1, 5, 20])), draw.choice(WITHOUT_PARTNER)
+        )
     yield task.sampled(draw, 400, 400, 0.3).as_one_table()
     first_column = replace(task, right=[(cells[:1], thing) for cells, thing in task.right])
     for repeated in (0.03, 0.1, 0.1, 0.4):
-        listed = first_column if task.source == "companies" else task  # its second column is another name
+        # Its second column is another name.
+        listed = first_column if task.source == "companies" else task
         yield listed.as_list(draw, 1000, repeated)
         yield listed.as_list(draw, draw.choice([10, 30, 150]), draw.choice(REPEATED))
     one_each = list({thing: (cells, thing) for cells, thing in task.left}.values())
@@ -130,7 +160,9 @@ def supplier_tables(suppliers: LabelledTables, draw: random.Random) -> Iterator[
     for size in (3000, 1500, 500, 100):
         yield suppliers.sampled(draw, size, 0, 0)
     for size in (1500, 1500, 300):
-        yield _registry_of(suppliers, draw).sampled(draw, size, 2 * size, draw.choice([0, 0.2, 0.6]))
+        yield _registry_of(suppliers, draw).sampled(
+            draw, size, 2 * size, draw.choice([0, 0.2, 0.6])
+        )
     for repeated in (0.03, 0.1, 0.3):
         yield _registry_of(suppliers, draw).as_list(draw, 1000, repeated)
 
@@ -152,6 +184,8 @@ def real_tables(folder: Path, draw: random.Random) -> Iterator[LabelledTables]:
 def _registry_of(table: LabelledTables, draw: random.Random) -> LabelledTables:
     """One row of each thing goes to the right. A few things stay out of it."""
     rows = draw.sample(table.left, len(table.left))
-    right = [entry for entry in {entry[1]: entry for entry in rows}.values() if draw.random() < 0.85]
+    right = [
+        entry for entry in {entry[1]: entry for entry in rows}.values() if draw.random() < 0.85
+    ]
     taken = set(right)
     return LabelledTables(table.source, [entry for entry in rows if entry not in taken], right)

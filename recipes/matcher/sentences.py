@@ -27,8 +27,12 @@ _ASKED = 0.6  # the share of a topic's possible questions that its FAQ has
 
 
 def _questions() -> LabelledTables:
-    rows = [(str(question), str(rewording)) for question, rewording in read_table(DATA / FILES[0]).rows]
-    return LabelledTables("questions", [((b,), a) for a, b in rows], [((a,), a) for a in dict(rows)])
+    rows = [
+        (str(question), str(rewording)) for question, rewording in read_table(DATA / FILES[0]).rows
+    ]
+    return LabelledTables(
+        "questions", [((b,), a) for a, b in rows], [((a,), a) for a in dict(rows)]
+    )
 
 
 def _one_topic_faqs(draw: random.Random) -> Iterator[LabelledTables]:
@@ -44,30 +48,51 @@ def _one_topic_faqs(draw: random.Random) -> Iterator[LabelledTables]:
             question = frame[0].format(thing[0])
             if draw.random() < _ASKED:
                 right.append(((question,), question))
-                left += [((draw.choice(frame[1:]).format(draw.choice(thing)),), question) for _ in range(2)]
+                left += [
+                    ((draw.choice(frame[1:]).format(draw.choice(thing)),), question)
+                    for _ in range(2)
+                ]
         yield LabelledTables(topic, left, right)
 
 
 def _nearest_word(word: str) -> str:
     """By the static vectors. It is most often a synonym."""
     table = word_table()
-    likeness = table.vectors[:10_000].astype(np.float32) @ table.vectors[table.rows.get(word, -1)].astype(np.float32)
+    likeness = table.vectors[:10_000].astype(np.float32) @ table.vectors[
+        table.rows.get(word, -1)
+    ].astype(np.float32)
     words = list(table.rows)
     return next(words[row] for row in np.argsort(-likeness) if words[row][:2] != word[:2])
 
 
 def _with_near_copies(table: LabelledTables, draw: random.Random, count: int) -> LabelledTables:
-    """Some right sentences come on the left with one word changed. Only a synonym keeps the partner."""
+    """Some right sentences come on the left with one word changed.
+
+    Only a synonym keeps the partner.
+    """
     assert table.right
-    vocabulary = sorted({word for (text,), _ in table.right for word in text.split() if is_content(word.lower())})
-    opposable = [entry for entry in table.right if not _OPPOSITE.keys().isdisjoint(fold(entry[0][0]).split())]
+    vocabulary = sorted(
+        {word for (text,), _ in table.right for word in text.split() if is_content(word.lower())}
+    )
+    opposable = [
+        entry for entry in table.right if not _OPPOSITE.keys().isdisjoint(fold(entry[0][0]).split())
+    ]
     copies: list[Entry] = []
-    for (text,), thing in [*draw.choices(table.right, k=count), *draw.choices(opposable or table.right, k=count // 4)]:
+    for (text,), thing in [
+        *draw.choices(table.right, k=count),
+        *draw.choices(opposable or table.right, k=count // 4),
+    ]:
         words, other = text.split(), "another meaning"
         opposed = [place for place, word in enumerate(words) if fold(word) in _OPPOSITE]
-        place = draw.choice(opposed or [place for place, word in enumerate(words) if word in vocabulary] or [0])
+        place = draw.choice(
+            opposed or [place for place, word in enumerate(words) if word in vocabulary] or [0]
+        )
         word = fold(words[place]).strip("?.,")
-        changes = [(_nearest_word(word), thing), *[(draw.choice(vocabulary), other)] * 2, (f"não {word}", other)]
+        changes = [
+            (_nearest_word(word), thing),
+            *[(draw.choice(vocabulary), other)] * 2,
+            (f"não {word}", other),
+        ]
         words[place], meaning = (_OPPOSITE[word], other) if opposed else draw.choice(changes)
         copies.append(((" ".join(words),), meaning))
     return replace(table, left=[*table.left, *copies])
@@ -92,14 +117,22 @@ def sentence_tables(draw: random.Random, with_corpora: bool) -> Iterator[Labelle
                 yield one.sampled(draw, size, size, share)
 
 
-def _among_strangers(faq: LabelledTables, strangers: list[Entry], draw: random.Random) -> LabelledTables:
-    """A question's only near candidate is its partner as often as it is a neighbour of that partner."""
+def _among_strangers(
+    faq: LabelledTables, strangers: list[Entry], draw: random.Random
+) -> LabelledTables:
+    """A question's only near candidate is its partner as often as it is a neighbour of that
+    partner.
+    """
     assert faq.right
     cells, thing = draw.choice(faq.left)
     words = set(fold(thing).split())
-    near = sorted(faq.right, key=lambda entry: (entry[1] != thing, -len(words & set(fold(entry[1]).split()))))
+    near = sorted(
+        faq.right, key=lambda entry: (entry[1] != thing, -len(words & set(fold(entry[1]).split())))
+    )
     candidate = near[0] if draw.random() < 0.5 else draw.choice(near[1:12])
-    return LabelledTables(faq.source, [(cells, thing)], [candidate, *draw.sample(strangers, draw.choice([1, 2, 8]))])
+    return LabelledTables(
+        faq.source, [(cells, thing)], [candidate, *draw.sample(strangers, draw.choice([1, 2, 8]))]
+    )
 
 
 def _rated(table: LabelledTables, networks: str) -> Rated | None:
@@ -113,10 +146,14 @@ def _rated(table: LabelledTables, networks: str) -> Rated | None:
         return None
     pairs = pairs.take(pairs["meaning.is_read"])
     is_partner = are_partners(left_things, right_things, pairs)
-    return Rated(sentence_inputs(pairs), pairs.left, is_partner, is_one_table, weight=len(left) ** -0.5)
+    return Rated(
+        sentence_inputs(pairs), pairs.left, is_partner, is_one_table, weight=len(left) ** -0.5
+    )
 
 
 def fit_sentences(networks: str, with_corpora: bool, seed: int = 0) -> dict[str, Coefficients]:
     """A table counts as the square root of its size."""
-    rated = [_rated(table, networks) for table in sentence_tables(random.Random(seed), with_corpora)]
+    rated = [
+        _rated(table, networks) for table in sentence_tables(random.Random(seed), with_corpora)
+    ]
     return fit_blend("sentences", list(filter(None, rated)), against=_AGAINST)

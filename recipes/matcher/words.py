@@ -25,7 +25,9 @@ def write_word_table(path: Path) -> None:
     vectors, _ = open_provider(DISTILLED).vectors.lookup([words[0] for words in spellings.values()])
     arrays = {
         "words": pack_words(list(spellings)),
-        "frequency": np.array([sum(map(frequencies.__getitem__, words)) for words in spellings.values()], np.float32),
+        "frequency": np.array(
+            [sum(map(frequencies.__getitem__, words)) for words in spellings.values()], np.float32
+        ),
         "vectors": np.round(127 * unit_rows(vectors[:, :_DIMENSIONS])).astype(np.int8),
     }
     save_file(arrays, path)

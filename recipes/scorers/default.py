@@ -1,6 +1,7 @@
 """Build the default scorer: `python -m recipes.scorers.default NEW_FOLDER [ENCODER_FOLDER]`.
 
-With no second folder, it tunes the small encoder that is in the package. The large scorer is its teacher.
+With no second folder, it tunes the small encoder that is in the package. The large scorer is its
+teacher.
 """
 
 from dataclasses import replace
@@ -31,7 +32,8 @@ from recipes.scorers.word_relations import OPPOSITE_SWAPPED, relation_pairs
 FEATURES = "polarity,numbers,overlap,edits,familiarity"
 _TAUGHT_SHARE, _SWAP_SHARE = 0.5, 0.25  # further pairs beside each labelled one
 _VARIED_WORDS = 40_000
-# These and the kernel's settings were chosen on the held-out pairs, and on the dev splits of `stsb-pt` and answers.csv.
+# These and the kernel's settings were chosen on the held-out pairs, and on the dev splits of
+# `stsb-pt` and answers.csv.
 _LABELLED_REPEATS, _SWAP_STEP, _LINEAR_SHARE = 2, 3, 0.125
 
 
@@ -39,10 +41,18 @@ def taught_pairs(setup: TrainingSetup, teacher: Model) -> Pairs:
     """Most of a teacher's pairs are far apart, so the alike ones are drawn more often."""
     train, seed = setup.train.pairs, setup.settings.seed
     pairs = teacher_pairs(
-        train.take(slice(None, None, 3)), np.append(setup.held_out, train.keys()), teacher, seed, _VARIED_WORDS
+        train.take(slice(None, None, 3)),
+        np.append(setup.held_out, train.keys()),
+        teacher,
+        seed,
+        _VARIED_WORDS,
     )
     weights, size = 0.15 + pairs.labels, min(len(pairs), round(_TAUGHT_SHARE * len(train)))
-    return pairs.take(np.random.default_rng(seed).choice(len(pairs), size, replace=False, p=weights / weights.sum()))
+    return pairs.take(
+        np.random.default_rng(seed).choice(
+            len(pairs), size, replace=False, p=weights / weights.sum()
+        )
+    )
 
 
 def lessons(setup: TrainingSetup) -> Pairs:
@@ -51,32 +61,52 @@ def lessons(setup: TrainingSetup) -> Pairs:
     measured = [load_dataset(name).everything().keys() for name in ("lx-simlex", "lx-wordsim")]
     relations = relation_pairs(pairs.texts, "train", round(_SWAP_SHARE * len(pairs)), seed)
     return on_unit_scale(
-        Pairs.joined([relations, request_pairs("train", seed)]), np.concatenate([setup.held_out, *measured])
+        Pairs.joined([relations, request_pairs("train", seed)]),
+        np.concatenate([setup.held_out, *measured]),
     )
 
 
 def _train(teacher: Model, setup: TrainingSetup) -> Trained:
-    tuned_on = Pairs.joined([setup.train.pairs, taught := lessons(setup), taught_pairs(setup, teacher)])
+    tuned_on = Pairs.joined(
+        [setup.train.pairs, taught := lessons(setup), taught_pairs(setup, teacher)]
+    )
     network, views, history = tuned_network(replace(setup, train=setup.examples(tuned_on)))
-    # The head reads the similarities of the first epoch. Those of the second are overfitted to the labels.
-    # It reads the swapped opposites too. From single words, it would learn that related ones are unrelated.
+    # The head reads the similarities of the first epoch. Those of the second are overfitted to the
+    # labels. It reads the swapped opposites too. From single words, it would learn that related
+    # ones are unrelated.
     labelled = views[0].take(slice(len(setup.train)))
-    is_swap = np.isclose(1 + 4 * tuned_on.labels, OPPOSITE_SWAPPED) & np.isin(tuned_on.keys(), taught.keys())
+    is_swap = np.isclose(1 + 4 * tuned_on.labels, OPPOSITE_SWAPPED) & np.isin(
+        tuned_on.keys(), taught.keys()
+    )
     swaps = views[0].take(np.flatnonzero(is_swap)[::_SWAP_STEP])
     rows = stack(*[labelled] * _LABELLED_REPEATS, beyond_inputs(network, setup, "train"), swaps)
-    (member,) = radial_members(rows, width=0.7, signal_weight=3, penalties=[2], centres=2400, seed=setup.settings.seed)
+    (member,) = radial_members(
+        rows, width=0.7, signal_weight=3, penalties=[2], centres=2400, seed=setup.settings.seed
+    )
     head = {"shares": np.ones(1)} | prefixed("0", member)
     head = with_linear_share(head, head_inputs(network, setup, setup.validation), _LINEAR_SHARE)
     return Trained(network.weights, "kernel", head, history)
 
 
-def build(folder: Path, encoder: Path | None = None, corpus: Dataset | None = None, **changes: Any) -> None:
+def build(
+    folder: Path, encoder: Path | None = None, corpus: Dataset | None = None, **changes: Any
+) -> None:
     """`corpus` and `changes` to the settings are for a trial at a small size."""
     check_destination(folder)
-    chosen = {"features": FEATURES, "encoder": str(encoder or SMALL), "epochs": 2, "units": 32, "ignore_case": True}
+    chosen = {
+        "features": FEATURES,
+        "encoder": str(encoder or SMALL),
+        "epochs": 2,
+        "units": 32,
+        "ignore_case": True,
+    }
     corpus, trainer = corpus or labelled_corpus(), partial(_train, load_model(SHIPPED["large"]))
     train_model(
-        corpus, choose_settings("encoder", **chosen | changes), folder, trainer=trainer, record=provenance(corpus)
+        corpus,
+        choose_settings("encoder", **chosen | changes),
+        folder,
+        trainer=trainer,
+        record=provenance(corpus),
     )
 
 

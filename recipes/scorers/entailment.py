@@ -18,16 +18,25 @@ FEATURES = "negation,numbers,overlap,edits,familiarity,direction,hypernyms"
 
 
 def both_corpora() -> Dataset:
-    """With the three classes of ASSIN 1. In ASSIN 2, two texts that entail each other are a paraphrase."""
+    """With the three classes of ASSIN 1.
+
+    In ASSIN 2, two texts that entail each other are a paraphrase.
+    """
     first, second = (
-        with_classes(load_dataset(name, task="entailment"), ASSIN_CLASSES) for name in ("assin1", "assin2")
+        with_classes(load_dataset(name, task="entailment"), ASSIN_CLASSES)
+        for name in ("assin1", "assin2")
     )
-    known, entails = Pairs.joined([second.splits["train"], second.splits["dev"]]), ASSIN_CLASSES.index(ENTAILMENT)
+    known, entails = (
+        Pairs.joined([second.splits["train"], second.splits["dev"]]),
+        ASSIN_CLASSES.index(ENTAILMENT),
+    )
     reverses = replace(known, a=known.b, b=known.a).keys(ordered=True)[known.labels == entails]
     for pairs in (second.splits["train"], second.splits["dev"]):
         both_ways = (pairs.labels == entails) & np.isin(pairs.keys(ordered=True), reverses)
         pairs.labels[both_ways] = ASSIN_CLASSES.index(PARAPHRASE)
-    splits = {name: Pairs.joined([pairs, second.splits[name]]) for name, pairs in first.splits.items()}
+    splits = {
+        name: Pairs.joined([pairs, second.splits[name]]) for name, pairs in first.splits.items()
+    }
     return replace(first, name="assin1+2", splits=splits)
 
 

@@ -1,4 +1,7 @@
-"""Generated near copies: some change the meaning, and some keep it. The labels are set by rule, from 1 to 5."""
+"""Generated near copies: some change the meaning, and some keep it.
+
+The labels are set by rule, from 1 to 5.
+"""
 
 import re
 from collections import defaultdict
@@ -28,13 +31,20 @@ def _is_term(token: str) -> bool:
     """A noun, a name or an adjective, as far as a lemmatiser can tell."""
     word = token.lower()
     is_verb = lemmatise(word).endswith(("ar", "er", "ir")) and not token[0].isupper()
-    return token.isalpha() and len(word) > 3 and is_content(word) and not is_verb and rarity(word) > 0.4
+    return (
+        token.isalpha()
+        and len(word) > 3
+        and is_content(word)
+        and not is_verb
+        and rarity(word) > 0.4
+    )
 
 
 class _Editor:
     def __init__(self, texts: Sequence[str], random: np.random.Generator) -> None:
         self._random = random
-        self._like: dict[tuple[str, bool], list[str]] = defaultdict(list)  # terms with one ending fit one place
+        # Terms with one ending fit one place.
+        self._like: dict[tuple[str, bool], list[str]] = defaultdict(list)
         for token in sorted({token for text in texts for token in text.split() if _is_term(token)}):
             self._like[token[-2:], token[0].isupper()].append(token)
 
@@ -50,7 +60,9 @@ class _Editor:
         return " ".join(tokens)
 
     def swap_roles(self, text: str) -> str:
-        """Exchange two terms that follow different prepositions, or that have a verb between them."""
+        """Exchange two terms that follow different prepositions, or that have a verb
+        between them.
+        """
         tokens = text.split()
         heads = [
             i
@@ -76,14 +88,22 @@ class _Editor:
 
     def swap_coordinated(self, text: str) -> str:
         found = _COORDINATED.search(text)
-        is_list = found and _is_term(found[1]) and _is_term(found[3]) and found[1][-1] == found[3][-1]
+        is_list = (
+            found and _is_term(found[1]) and _is_term(found[3]) and found[1][-1] == found[3][-1]
+        )
         return _COORDINATED.sub(r"\3 \2 \1", text, count=1) if is_list else text
 
 
 def near_copies(texts: Sequence[str], size: int, seed: int) -> Pairs:
-    """About `size` pairs. Only short texts are used, because one word changes little of a long one."""
+    """About `size` pairs.
+
+    Only short texts are used, because one word changes little of a long one.
+    """
     random = np.random.default_rng(seed)
-    editor, short = _Editor(texts, random), [text.rstrip(".") for text in texts if 4 <= len(text.split()) <= 20]
+    editor, short = (
+        _Editor(texts, random),
+        [text.rstrip(".") for text in texts if 4 <= len(text.split()) <= 20],
+    )
     recipes = [
         (editor.swap_term, OTHER_MEANING, 0.25),
         (editor.swap_roles, OTHER_MEANING, 0.4),
@@ -94,5 +114,7 @@ def near_copies(texts: Sequence[str], size: int, seed: int) -> Pairs:
     rows: list[tuple[str, str, float]] = []
     for edit, label, share in recipes:
         made = ((short[i], edit(short[i]), label) for i in random.permutation(len(short)))
-        rows += islice((row for row in made if row[0].lower() != row[1].lower()), round(share * size))
+        rows += islice(
+            (row for row in made if row[0].lower() != row[1].lower()), round(share * size)
+        )
     return Pairs.of(*zip(*rows, strict=True))

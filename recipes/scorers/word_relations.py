@@ -1,4 +1,5 @@
-"""Pairs that teach the difference between a synonym and an opposite, which an encoder finds in the same contexts.
+"""Pairs that teach the difference between a synonym and an opposite, which an encoder finds in the
+same contexts.
 
 The relations are the wordnet's. The labels are set by rule, from 1 to 5.
 """
@@ -29,14 +30,25 @@ Couple = tuple[str, str]
 
 def _relations() -> tuple[set[Couple], set[Couple]]:
     """The synonyms and the opposites among frequent lemmas."""
-    paths, frequent = obtain(entry_named("wordnet")), set(filter(is_content, common_words(_FREQUENT)))
-    senses = {word: own for word, own in read_lemmas(paths[8], False).items() if word in frequent and len(word) > 2}
+    paths, frequent = (
+        obtain(entry_named("wordnet")),
+        set(filter(is_content, common_words(_FREQUENT))),
+    )
+    senses = {
+        word: own
+        for word, own in read_lemmas(paths[8], False).items()
+        if word in frequent and len(word) > 2
+    }
     members = defaultdict(list)
     for word in sorted(senses):
         for synset in senses[word]:
             members[synset].append(word)
     related = {couple for words in members.values() for couple in combinations(words, 2)}
-    synonyms = {(a, b) for a, b in related if len(senses[a] & senses[b]) >= _SHARED_SENSES * len(senses[a] | senses[b])}
+    synonyms = {
+        (a, b)
+        for a, b in related
+        if len(senses[a] & senses[b]) >= _SHARED_SENSES * len(senses[a] | senses[b])
+    }
     opposed = [
         (f"{fields[0]}-{part}", f"{fields[place + 1]}-{part}")
         for path, part in zip(paths[:4], "nvar", strict=True)
@@ -44,22 +56,40 @@ def _relations() -> tuple[set[Couple], set[Couple]]:
         for place in range(len(fields))
         if fields[place] == "!"
     ]
-    found = (couple for first, second in opposed for couple in product(members[first], members[second]))
-    opposites = {(a, b) for a, b in found if a < b and max(len(senses[a]), len(senses[b])) <= _MOST_SENSES} - related
-    listed = {(a, b) for a, b in (map(respell, couple) for couple in COUPLES) if {a, b} <= senses.keys()}
+    found = (
+        couple for first, second in opposed for couple in product(members[first], members[second])
+    )
+    opposites = {
+        (a, b) for a, b in found if a < b and max(len(senses[a]), len(senses[b])) <= _MOST_SENSES
+    } - related
+    listed = {
+        (a, b) for a, b in (map(respell, couple) for couple in COUPLES) if {a, b} <= senses.keys()
+    }
     return synonyms, opposites | listed
 
 
 def _ending(form: str, lemma: str) -> str:
-    """What marks a form's tense or number. A verb loses the vowel of its conjugation: `-ado` and `-ido` are alike."""
+    """What marks a form's tense or number.
+
+    A verb loses the vowel of its conjugation: `-ado` and `-ido` are alike.
+    """
     if lemma.endswith(("ar", "er", "ir")):
-        return f"verb {form[Prefix.similarity(form, lemma[:-2]) :].lstrip('aeio') or form[-1] == 'o'}"
+        return (
+            f"verb {form[Prefix.similarity(form, lemma[:-2]) :].lstrip('aeio') or form[-1] == 'o'}"
+        )
     return form[Prefix.similarity(form, lemma) :]
 
 
-def _swapped(texts: Sequence[str], couples: list[Couple], size: int, random: np.random.Generator) -> list[Couple]:
-    """Short texts, each beside a copy in which one word is replaced by its partner, in the same form."""
-    forms = {(lemma := lemmatise(word), _ending(word, lemma)): word for word in reversed(common_words(3 * _FREQUENT))}
+def _swapped(
+    texts: Sequence[str], couples: list[Couple], size: int, random: np.random.Generator
+) -> list[Couple]:
+    """Short texts, each beside a copy in which one word is replaced by its partner, in the same
+    form.
+    """
+    forms = {
+        (lemma := lemmatise(word), _ending(word, lemma)): word
+        for word in reversed(common_words(3 * _FREQUENT))
+    }
     uses: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
     for tokens in (text.lower().rstrip(".").split() for text in texts):
         for place, token in enumerate(tokens):
@@ -75,16 +105,22 @@ def _swapped(texts: Sequence[str], couples: list[Couple], size: int, random: np.
 
 
 def relation_pairs(texts: Sequence[str], split: str, swaps: int, seed: int) -> Pairs:
-    """The split's couples of words, and about `swaps` pairs of texts. No couple is in both `train` and `dev`."""
+    """The split's couples of words, and about `swaps` pairs of texts.
+
+    No couple is in both `train` and `dev`.
+    """
     random, rows = np.random.default_rng(seed), []
     synonyms, opposites = (
         sorted(
-            one for one in couples if (zlib.crc32(" ".join(sorted(one)).encode()) % _DEV_EVERY == 0) == (split == "dev")
+            one
+            for one in couples
+            if (zlib.crc32(" ".join(sorted(one)).encode()) % _DEV_EVERY == 0) == (split == "dev")
         )
         for couples in _relations()
     )
     strangers = [
-        (a, synonyms[row][1]) for (a, _), row in zip(opposites, random.permutation(len(synonyms)), strict=False)
+        (a, synonyms[row][1])
+        for (a, _), row in zip(opposites, random.permutation(len(synonyms)), strict=False)
     ]
     for couples, label in (
         (synonyms, SYNONYMS),

@@ -27,10 +27,15 @@ def model(trained):
 
 def test_every_form_gives_the_command_lines_scores(cli, model):
     expected = [
-        row["score"] for row in json.loads(cli("score", "--model", model.folder, "--pairs", SAMPLE, "--json").stdout)
+        row["score"]
+        for row in json.loads(
+            cli("score", "--model", model.folder, "--pairs", SAMPLE, "--json").stdout
+        )
     ]
     a, b = PAIRS.text_a, PAIRS.text_b
-    assert assin_sts.score(a[0], b[0], model=str(model.folder)) == pytest.approx(expected[0], abs=1e-4)
+    assert assin_sts.score(a[0], b[0], model=str(model.folder)) == pytest.approx(
+        expected[0], abs=1e-4
+    )
     assert assin_sts.explain(a[0], b[0], model=model).score == pytest.approx(expected[0], abs=1e-4)
     np.testing.assert_allclose(assin_sts.score(list(a), b, model=model), expected, atol=1e-4)
     np.testing.assert_allclose(assin_sts.score(PAIRS, model=model).score, expected, atol=1e-4)
@@ -38,14 +43,18 @@ def test_every_form_gives_the_command_lines_scores(cli, model):
 
 
 def test_a_frame_keeps_its_index_its_types_and_its_own_score(model):
-    frame = pd.DataFrame({"x": ["pão", None, "mel"], "y": ["pão", "sal", pd.NA], "score": [1, 2, 3]}, index=[7, 7, 2])
+    frame = pd.DataFrame(
+        {"x": ["pão", None, "mel"], "y": ["pão", "sal", pd.NA], "score": [1, 2, 3]}, index=[7, 7, 2]
+    )
     scored = assin_sts.score(frame, columns=("x", "y"), model=model)
     pd.testing.assert_frame_equal(scored.drop(columns="score_2"), frame)
     np.testing.assert_array_equal(scored.score_2, [5, np.nan, np.nan])
 
 
 def test_match_and_dedupe(model):
-    left = pd.DataFrame({"nome": ["Loja Sul", "Loja Sul", ""], "valor": [10.0, 20.0, np.nan]}, index=list("abc"))
+    left = pd.DataFrame(
+        {"nome": ["Loja Sul", "Loja Sul", ""], "valor": [10.0, 20.0, np.nan]}, index=list("abc")
+    )
     right = pd.DataFrame({"loja": ["Loja Sul", "Loja Sul"], "total": [20, 10]})
     found = assin_sts.match(left, right, model=model, require_equal="valor=total")
     assert found[["left_row", "right_row", "decision", "total"]][:2].values.tolist() == [
@@ -58,10 +67,16 @@ def test_match_and_dedupe(model):
 
 
 def test_training_on_a_frame_equals_training_on_its_file(trained, tmp_path):
-    model = assin_sts.train(PAIRS, tmp_path / "m", arch="encoder", encoder=TINY_ENCODER, features=["lexical"], epochs=1)
-    again = assin_sts.train(SAMPLE, tmp_path / "n", arch="encoder", encoder=TINY_ENCODER, features="lexical", epochs=1)
+    model = assin_sts.train(
+        PAIRS, tmp_path / "m", arch="encoder", encoder=TINY_ENCODER, features=["lexical"], epochs=1
+    )
+    again = assin_sts.train(
+        SAMPLE, tmp_path / "n", arch="encoder", encoder=TINY_ENCODER, features="lexical", epochs=1
+    )
     assert (model.mode, model.scale) == ("regression", (1, 5))
-    pd.testing.assert_frame_equal(assin_sts.score(PAIRS, model=model), assin_sts.score(PAIRS, model=again))
+    pd.testing.assert_frame_equal(
+        assin_sts.score(PAIRS, model=model), assin_sts.score(PAIRS, model=again)
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,7 +99,12 @@ def test_bad_input(model, call, message):
 def test_the_transformer_in_a_pipeline():
     features = assin_sts.PairFeatures("lexical,embedding,centrality,overlap")
     pipeline = make_pipeline(features, StandardScaler(), Ridge(10))
-    assert cross_val_score(pipeline, PAIRS, PAIRS.label, cv=KFold(3, shuffle=True, random_state=0)).mean() > 0.15
+    assert (
+        cross_val_score(
+            pipeline, PAIRS, PAIRS.label, cv=KFold(3, shuffle=True, random_state=0)
+        ).mean()
+        > 0.15
+    )
     with pytest.raises(NotFittedError):
         clone(features).transform(PAIRS)
     couples = PAIRS[["text_a", "text_b"]].to_numpy()
@@ -102,15 +122,25 @@ def test_training_rows_get_their_graph_features_out_of_fold():
 
 @pytest.mark.parametrize("library", [pl.DataFrame, pa.table])
 def test_polars_and_arrow_tables_give_what_pandas_gives(library):
-    cells = {"text_a": ["Padaria Sol", "Bar Azul"], "text_b": ["PADARIA SOL", None], "n": [2**60 + 1, None]}
+    cells = {
+        "text_a": ["Padaria Sol", "Bar Azul"],
+        "text_b": ["PADARIA SOL", None],
+        "n": [2**60 + 1, None],
+    }
     ours, theirs = pd.DataFrame(cells, dtype=object), library(cells)
-    assert assin_sts.score(theirs, model="fast").score[0] == assin_sts.score(ours, model="fast").score[0]
-    assert list(assin_sts.match(theirs, theirs["text_b"]).decision) == list(assin_sts.match(ours, ours.text_b).decision)
+    assert (
+        assin_sts.score(theirs, model="fast").score[0]
+        == assin_sts.score(ours, model="fast").score[0]
+    )
+    assert list(assin_sts.match(theirs, theirs["text_b"]).decision) == list(
+        assin_sts.match(ours, ours.text_b).decision
+    )
     assert assin_sts.dedupe(theirs).n[0] == 2**60 + 1
 
 
 @pytest.mark.parametrize(
-    ("rows", "name"), [(pl.LazyFrame({"a": ["x"]}), "polars.LazyFrame"), ([object()], "a object"), (7, "a int")]
+    ("rows", "name"),
+    [(pl.LazyFrame({"a": ["x"]}), "polars.LazyFrame"), ([object()], "a object"), (7, "a int")],
 )
 def test_other_objects_are_refused_by_name(rows, name):
     with pytest.raises(assin_sts.AssinError, match=name):

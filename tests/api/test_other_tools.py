@@ -16,9 +16,15 @@ TEXTS = ["o voo foi cancelado", "bom dia", "um gato dorme no sofá"]
 def test_langchains_and_mtebs_methods():
     scorer = assin_sts.load("fast")
     vectors = scorer.encode(TEXTS)
-    assert scorer.embed_documents(TEXTS) == asyncio.run(scorer.aembed_documents(TEXTS)) == vectors.tolist()
+    assert (
+        scorer.embed_documents(TEXTS)
+        == asyncio.run(scorer.aembed_documents(TEXTS))
+        == vectors.tolist()
+    )
     assert scorer.embed_query(TEXTS[1]) == pytest.approx(vectors[1].tolist(), abs=1e-6)
-    np.testing.assert_allclose(scorer.similarity(3 * vectors, vectors), cosine_similarity(vectors), atol=1e-5)
+    np.testing.assert_allclose(
+        scorer.similarity(3 * vectors, vectors), cosine_similarity(vectors), atol=1e-5
+    )
     np.testing.assert_allclose(scorer.similarity_pairwise(vectors, 2 * vectors), 1, atol=1e-5)
 
 

@@ -17,7 +17,10 @@ from assin_sts.tables import workbook
 from benchmarks.texts import write
 
 CLEAN = 'text_a,text_b,label\nMaçã verde,"Arroz 1,5 kg",4.5\nNA,null,1\nAção,None,2.25\n'
-EXCEL = "Maio;;\r\n;;\r\nFRASE1;Frase 2;Nota\r\nMaçã verde;Arroz 1,5 kg;4,5\r\n\r\nNA;null;1\r\nAção;None;2,25\r\n;;"
+EXCEL = (
+    "Maio;;\r\n;;\r\nFRASE1;Frase 2;Nota\r\nMaçã verde;Arroz 1,5 kg;4,5\r\n\r\n"
+    "NA;null;1\r\nAção;None;2,25\r\n;;"
+)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +35,9 @@ def test_a_saved_file_gives_the_figures_of_a_clean_one(cli, trained, tmp_path, c
     (tmp_path / "clean.csv").write_text(CLEAN, encoding="utf-8")
     (tmp_path / "saved.csv").write_bytes(content)
     command = ["evaluate", "--model", trained("bilstm"), "--split", "all", "--json", "--dataset"]
-    clean, saved = (json.loads(cli(*command, tmp_path / name).stdout) for name in ("clean.csv", "saved.csv"))
+    clean, saved = (
+        json.loads(cli(*command, tmp_path / name).stdout) for name in ("clean.csv", "saved.csv")
+    )
     assert saved == pytest.approx(clean)
     assert saved["pairs"] == 3
 
@@ -40,7 +45,9 @@ def test_a_saved_file_gives_the_figures_of_a_clean_one(cli, trained, tmp_path, c
 def test_empty_and_long_texts_are_kept_and_counted(cli, trained, tmp_path):
     long = " ".join(load_dataset("sample").splits["dev"].texts)
     path = write(
-        tmp_path / "in.csv", ["text_a", "text_b"], [["", "a"], [f"{long} sim", f"{long} talvez"], [long, long]]
+        tmp_path / "in.csv",
+        ["text_a", "text_b"],
+        [["", "a"], [f"{long} sim", f"{long} talvez"], [long, long]],
     )
     run = cli("score", "--model", trained("encoder"), "--pairs", path)
     empty, differing, same = (row["score"] for row in csv.DictReader(run.stdout.splitlines()))
@@ -52,9 +59,14 @@ def test_empty_and_long_texts_are_kept_and_counted(cli, trained, tmp_path):
 
 def test_a_workbook_that_unpacks_to_too_much_or_declares_entities(cli, tmp_path, monkeypatch):
     openpyxl.Workbook().save(tmp_path / "plain.xlsx")
-    with zipfile.ZipFile(tmp_path / "plain.xlsx") as plain, zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd:
+    with (
+        zipfile.ZipFile(tmp_path / "plain.xlsx") as plain,
+        zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd,
+    ):
         for name in plain.namelist():
-            odd.writestr(name, b'<!DOCTYPE a [<!ENTITY b "c">]>' * ("sheet1" in name) + plain.read(name))
+            odd.writestr(
+                name, b'<!DOCTYPE a [<!ENTITY b "c">]>' * ("sheet1" in name) + plain.read(name)
+            )
     cli("dedupe", tmp_path / "odd.xlsx", fails="is not a whole workbook")
     monkeypatch.setattr(workbook, "MAX_UNPACKED", 1000)
     cli("dedupe", tmp_path / "plain.xlsx", fails="which is the limit")
@@ -109,8 +121,12 @@ def test_a_column_of_labels_is_never_ignored_in_silence(tmp_path):
     known = write(tmp_path / "known.csv", ["text_a", "text_b", "similarity_score"], rows)
     assert load_dataset(str(known), matches=True).everything().labels.sum() == 10
     with collected() as notices:
-        load_dataset(str(write(tmp_path / "other.csv", ["text_a", "text_b", "juiz"], rows)), matches=True)
-    assert any(found.is_warning and "juiz" in str(found) and "label=" in str(found) for found in notices)
+        load_dataset(
+            str(write(tmp_path / "other.csv", ["text_a", "text_b", "juiz"], rows)), matches=True
+        )
+    assert any(
+        found.is_warning and "juiz" in str(found) and "label=" in str(found) for found in notices
+    )
 
 
 def test_a_second_dataset_is_refused(cli):

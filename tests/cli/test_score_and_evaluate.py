@@ -16,7 +16,9 @@ def model(trained):
 
 
 def test_evaluate_agrees_with_its_predictions(cli, model, tmp_path):
-    result = cli("evaluate", "--model", model, "--dataset", "sample", "--json", "--out", tmp_path / "p.xml")
+    result = cli(
+        "evaluate", "--model", model, "--dataset", "sample", "--json", "--out", tmp_path / "p.xml"
+    )
     with SAMPLE.open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["split"] == "test"]
     pairs = ElementTree.parse(tmp_path / "p.xml").getroot()
@@ -32,17 +34,24 @@ def test_evaluate_agrees_with_its_predictions(cli, model, tmp_path):
     ]
     report = json.loads(result.stdout)
     assert report.pop("pearson_low") < report["pearson"] < report.pop("pearson_high")
-    assert report == pytest.approx(dict(zip(("pairs", "pearson", "spearman", "mse"), expected, strict=True)), abs=2e-3)
+    assert report == pytest.approx(
+        dict(zip(("pairs", "pearson", "spearman", "mse"), expected, strict=True)), abs=2e-3
+    )
     assert [pair.findtext("t") for pair in pairs] == [row["text_a"] for row in rows]
     assert "Warning" not in result.stderr
 
 
 def test_evaluate_warns_of_training_pairs_in_any_order(cli, model, tmp_path):
     (tmp_path / "f.csv").write_text(
-        SAMPLE.read_text(encoding="utf-8").replace("text_a,text_b,label,split", "text_b,text_a,label,x"),
+        SAMPLE.read_text(encoding="utf-8").replace(
+            "text_a,text_b,label,split", "text_b,text_a,label,x"
+        ),
         encoding="utf-8",
     )
-    assert "on 143 of these 178 pairs" in cli("evaluate", "--model", model, "--dataset", tmp_path / "f.csv").stderr
+    assert (
+        "on 143 of these 178 pairs"
+        in cli("evaluate", "--model", model, "--dataset", tmp_path / "f.csv").stderr
+    )
 
 
 def test_score_keeps_every_row_and_column(cli, model, tmp_path):

@@ -29,7 +29,9 @@ def write(path, text):
     return str(path)
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=pytest.mark.needs(*DATASETS[name])) for name in SIZES])
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.needs(*DATASETS[name])) for name in SIZES]
+)
 def test_published_sizes(name):
     dataset = load_dataset(name)
     assert [len(pairs) for pairs in dataset.splits.values()] == SIZES[name]
@@ -45,7 +47,9 @@ def test_assin2s_leak_is_reported_and_kept_out_of_validation(caplog, monkeypatch
     train, validation = map(unordered, training_and_validation("assin2", splits, 0))
     assert len(validation) > 350
     assert not train & validation
-    assert train | validation == (unordered(splits["train"]) | unordered(splits["dev"])) - unordered(splits["test"])
+    assert train | validation == (
+        unordered(splits["train"]) | unordered(splits["dev"])
+    ) - unordered(splits["test"])
 
 
 def test_repeats_merge_in_either_order():
@@ -67,9 +71,13 @@ def test_a_users_file_in_portuguese_on_its_own_scale(tmp_path):
 def test_named_columns_and_extra_files(tmp_path):
     for name in ("train", "dev", "test"):
         write(tmp_path / f"{name}.csv", f"x,y,z\n{name},b,2\n")
-    options = FileOptions(Layout("x", "y", "z"), tmp_path / "dev.csv", tmp_path / "test.csv", (0, 100))
+    options = FileOptions(
+        Layout("x", "y", "z"), tmp_path / "dev.csv", tmp_path / "test.csv", (0, 100)
+    )
     dataset = load_dataset(str(tmp_path / "train.csv"), options)
-    assert {name: list(pairs) for name, pairs in dataset.splits.items()} == {n: [(n, "b")] for n in dataset.splits}
+    assert {name: list(pairs) for name, pairs in dataset.splits.items()} == {
+        n: [(n, "b")] for n in dataset.splits
+    }
     assert dataset.scale == (0, 100)
 
 
@@ -81,7 +89,12 @@ def test_named_columns_and_extra_files(tmp_path):
         ("f.csv", "text_a,text_b,label,split\na,b,1,later\n", "row 2: 'later' is not a split"),
         ("f.csv", "text_a,other,label\na,b,1\n", "no column 'text_b'.*text_b="),
         ("f.csv", "text_a,text_b,label\n", "no labelled pairs"),
-        pytest.param("f.csv", "text_a,text_b,label\n" + "a" * 200_000 + ",b,1\n", "no labelled pairs", id="long"),
+        pytest.param(
+            "f.csv",
+            "text_a,text_b,label\n" + "a" * 200_000 + ",b,1\n",
+            "no labelled pairs",
+            id="long",
+        ),
         ("f.xml", "<corpus><pair><t>a</t>", "not well-formed XML"),
         ("f.xml", '<!DOCTYPE c [<!ENTITY e "x">]><c>&e;</c>', "declares XML entities"),
     ],

@@ -1,4 +1,6 @@
-"""The tiny RoBERTa, with each of the steps that a sentence-transformers model can have around it."""
+"""The tiny RoBERTa, with each of the steps that a sentence-transformers model can have
+around it.
+"""
 
 import json
 import shutil
@@ -12,7 +14,9 @@ PROMPT = {"prompts": {"query": "busca, "}, "default_prompt_name": "query"}
 VARIANTS = {
     "dense": {"pooling": ["cls_token"], "dense": True},
     "max": {"pooling": ["max_tokens"]},
-    "joined": {"pooling": ["mean_tokens", "mean_sqrt_len_tokens", "weightedmean_tokens", "lasttoken"]},
+    "joined": {
+        "pooling": ["mean_tokens", "mean_sqrt_len_tokens", "weightedmean_tokens", "lasttoken"]
+    },
     "prompt": {"prompts": PROMPT},
     "unpooled prompt": {"prompts": PROMPT, "include_prompt": False},
     "lower case": {"lower": True},
@@ -30,14 +34,21 @@ def write_variant(name, folder):
             "pad_token": "[PAD]",
             "sep_token": "[SEP]",
         },
-        "sentence_bert_config.json": {"max_seq_length": 64, "do_lower_case": variant.get("lower", False)},
+        "sentence_bert_config.json": {
+            "max_seq_length": 64,
+            "do_lower_case": variant.get("lower", False),
+        },
         "config_sentence_transformers.json": variant.get("prompts", {}),
         "1_Pooling/config.json": pooling | {"include_prompt": variant.get("include_prompt", True)},
     }
     if variant.get("dense"):
         steps |= {"2_Dense": "Dense", "3_Normalize": "Normalize"}
         activation = "torch.nn.modules.activation.Tanh"
-        files["2_Dense/config.json"] = {"in_features": 16, "out_features": 6, "activation_function": activation}
+        files["2_Dense/config.json"] = {
+            "in_features": 16,
+            "out_features": 6,
+            "activation_function": activation,
+        }
     files["modules.json"] = [
         {"idx": i, "name": str(i), "path": path, "type": f"sentence_transformers.models.{kind}"}
         for i, (path, kind) in enumerate(steps.items())

@@ -28,7 +28,9 @@ def hub(publisher, bare_machine, monkeypatch):
 
 
 def assert_is_the_cased_model(name):
-    np.testing.assert_allclose(encoder(name).vectors(REFERENCES["texts"]), REFERENCES["vectors"]["bert"], atol=1e-4)
+    np.testing.assert_allclose(
+        encoder(name).vectors(REFERENCES["texts"]), REFERENCES["vectors"]["bert"], atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("name", ["lab/tiny", "old/tiny"])
@@ -60,7 +62,11 @@ def test_another_type_is_refused_before_its_weights_are_downloaded(hub):
 def test_an_earlier_releases_download_is_found_and_completed(hub, bare_machine, monkeypatch):
     """That release took a 429 for a missing tokenizer_config.json."""
     downloads, names = bare_machine / "downloads", ["config.json", "pytorch_model.bin", "vocab.txt"]
-    shutil.copytree(TINY_ENCODER, downloads / f"lab--tiny-{COMMIT[:12]}", ignore=shutil.ignore_patterns("tokenizer*"))
+    shutil.copytree(
+        TINY_ENCODER,
+        downloads / f"lab--tiny-{COMMIT[:12]}",
+        ignore=shutil.ignore_patterns("tokenizer*"),
+    )
     (downloads / "hub").mkdir()
     (downloads / "hub" / f"{digest('lab/tiny')}.json").write_text(json.dumps([COMMIT, names]))
     with monkeypatch.context() as patch, collected() as notices:

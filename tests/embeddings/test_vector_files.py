@@ -46,9 +46,22 @@ def test_every_form_gives_the_same_mapped_vectors(tmp_path, form):
 @pytest.mark.parametrize("suffix", [".txt", ".bin"])
 def test_trained_files_equal_gensims_reading(cli, tmp_path, suffix):
     path = tmp_path / f"v{suffix}"
-    cli("embeddings", "train", "--dataset", "sample", "--dimensions", 12, "--epochs", 2, "--out", path)
+    cli(
+        "embeddings",
+        "train",
+        "--dataset",
+        "sample",
+        "--dimensions",
+        12,
+        "--epochs",
+        2,
+        "--out",
+        path,
+    )
     theirs = KeyedVectors.load_word2vec_format(str(path), binary=suffix == ".bin")
-    np.testing.assert_array_equal(open_provider(str(path)).vectors.lookup(theirs.index_to_key)[0], theirs.vectors)
+    np.testing.assert_array_equal(
+        open_provider(str(path)).vectors.lookup(theirs.index_to_key)[0], theirs.vectors
+    )
 
 
 def test_fasttext_binary_equals_gensim(tmp_path):
@@ -62,8 +75,15 @@ def test_odd_keys_are_read_or_counted(cli, tmp_path):
     content = b"6 2\nus$ 0,00 1 2\n 3 4\nma\xc3 5 6\nCasa 7 8\ncasa 9 10\nLisboa 11 12\n"
     (tmp_path / "vectors").write_bytes(content)
     notices = cli("embeddings", "get", tmp_path / "vectors").stderr
-    assert all(f"1 vector {why}" in notices for why in ("with no key", "whose key is not whole", "whose key repeats"))
-    assert load(tmp_path, content).lookup(["us$ 0,00", "casa", "lisboa"])[0].tolist() == [[1, 2], [9, 10], [11, 12]]
+    assert all(
+        f"1 vector {why}" in notices
+        for why in ("with no key", "whose key is not whole", "whose key repeats")
+    )
+    assert load(tmp_path, content).lookup(["us$ 0,00", "casa", "lisboa"])[0].tolist() == [
+        [1, 2],
+        [9, 10],
+        [11, 12],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +104,9 @@ def test_odd_keys_are_read_or_counted(cli, tmp_path):
 def test_a_bad_file_leaves_nothing_in_the_cache(tmp_path, bare_machine, content, message):
     with pytest.raises(AssinError, match=message):
         load(tmp_path, content)
-    assert [path for path in bare_machine.rglob("*") if path.is_file() and path.suffix != ".lock"] == []
+    assert [
+        path for path in bare_machine.rglob("*") if path.is_file() and path.suffix != ".lock"
+    ] == []
 
 
 def test_conversion_streams_and_happens_once(cli, tmp_path):
@@ -106,7 +128,9 @@ def test_nilc_from_the_hubs_layout(cli, publisher, bare_machine):
     cli("embeddings", "get", "nilc", "--source", publisher.url, fails="5 words for 6 vectors")
     publisher.files["vocab.txt"] = "\n".join(WORDS).encode()
     cli("embeddings", "get", "nilc", "--source", publisher.url)
-    np.testing.assert_array_equal(open_provider("nilc", lookup_version=1).vectors.lookup(WORDS)[0], MATRIX)
+    np.testing.assert_array_equal(
+        open_provider("nilc", lookup_version=1).vectors.lookup(WORDS)[0], MATRIX
+    )
 
 
 def test_one_source_never_stands_in_for_another(cli, tmp_path, bare_machine, monkeypatch):
@@ -122,7 +146,9 @@ def test_new_models_look_numbers_up_as_nilc_trained_them(tmp_path):
     for name in ("cbow_s300.txt", "mine.txt"):
         (tmp_path / name).write_bytes(word2vec_text(["casa", "0000", "0,0"], MATRIX[:3]))
     found = [
-        open_provider(str(tmp_path / name), lookup_version=version).vectors.find(["casa", "2014", "3,5"]).tolist()
+        open_provider(str(tmp_path / name), lookup_version=version)
+        .vectors.find(["casa", "2014", "3,5"])
+        .tolist()
         for name, version in (("cbow_s300.txt", 2), ("cbow_s300.txt", 1), ("mine.txt", 2))
     ]
     assert found == [[0, 1, 2], [0, -1, -1], [0, -1, -1]]

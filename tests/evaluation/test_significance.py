@@ -27,12 +27,16 @@ def test_one_seed_gives_scipys_bootstrap_interval():
     result = stats.pearsonr(predicted[0, 0], gold)
     method = stats.BootstrapMethod(2000, method="percentile", random_state=0)
     assert basic.value == pytest.approx(result.statistic)
-    assert (basic.low, basic.high) == pytest.approx(result.confidence_interval(method=method), abs=0.01)
+    assert (basic.low, basic.high) == pytest.approx(
+        result.confidence_interval(method=method), abs=0.01
+    )
     assert resampled(predicted, gold).gains([(1, 0)])[0].p < 0.001
 
 
 def test_a_real_gain_and_a_real_loss_are_found():
-    gains = resampled(*study(np.random.default_rng(1), [0, 0.3, -0.3, 0], luck=0.02)).gains([(1, 0), (2, 0), (3, 0)])
+    gains = resampled(*study(np.random.default_rng(1), [0, 0.3, -0.3, 0], luck=0.02)).gains(
+        [(1, 0), (2, 0), (3, 0)]
+    )
     assert [found.p_holm < 0.05 for found in gains] == [True, True, False]
     assert gains[0].low > 0 > gains[1].high
 
@@ -46,7 +50,9 @@ def test_luck_in_training_is_rarely_called_a_gain():
 def test_macro_f1_equals_scikit_learns():
     gold, predicted = np.random.default_rng(0).integers(3, size=(2, 50))
     for ours in (predicted, predicted.clip(max=1)):
-        assert measure_for("abc").of(ours, gold) == pytest.approx(f1_score(gold, ours, average="macro"))
+        assert measure_for("abc").of(ours, gold) == pytest.approx(
+            f1_score(gold, ours, average="macro")
+        )
 
 
 def test_a_constant_prediction_has_no_correlation():

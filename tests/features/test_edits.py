@@ -13,11 +13,19 @@ def found(group, a, b):
 @pytest.mark.parametrize(
     ("a", "b", "edits"),
     [
-        ("O voo vai de Recife para Salvador", "O voo vai de Salvador para Recife", {"roles_swapped", "reordered"}),
+        (
+            "O voo vai de Recife para Salvador",
+            "O voo vai de Salvador para Recife",
+            {"roles_swapped", "reordered"},
+        ),
         ("O voo vai de Recife para Salvador", "O voo vai para Salvador de Recife", {"reordered"}),
         ("O gato persegue o rato", "O rato persegue o gato", {"mirrored", "reordered"}),
         ("A menina empurrou o menino", "O menino empurrou a menina", {"mirrored", "reordered"}),
-        ("O presente é do aluno para a aluna", "O presente é da aluna para o aluno", {"roles_swapped", "reordered"}),
+        (
+            "O presente é do aluno para a aluna",
+            "O presente é da aluna para o aluno",
+            {"roles_swapped", "reordered"},
+        ),
         ("Os gatos perseguem o rato", "Os ratos perseguem a gata", {"mirrored", "reordered"}),
         ("O gato caçou o rato", "O rato, caçou-o pelo gato", {"passive", "reordered"}),
         ("O prazo é de 30 dias", "O prazo é de 30 meses", {"unit", "one_term"}),
@@ -29,7 +37,9 @@ def found(group, a, b):
 )
 def test_each_edit_has_its_column(a, b, edits):
     values = found("edits", a, b)
-    assert {name.removeprefix("edit_") for name, value in values.items() if value} - {"small_words"} == edits
+    assert {name.removeprefix("edit_") for name, value in values.items() if value} - {
+        "small_words"
+    } == edits
 
 
 def test_quick_overlap_counts_stems_numbers_and_negation():
@@ -39,7 +49,9 @@ def test_quick_overlap_counts_stems_numbers_and_negation():
 
 
 def test_familiarity_is_the_mean_log_count_of_content_words_above_a_floor_of_three():
-    features = PairFeatures("familiarity").fit([(f"O cão late {'a' * n}h", f"O cão {'z' * n}") for n in range(1, 13)])
+    features = PairFeatures("familiarity").fit(
+        [(f"O cão late {'a' * n}h", f"O cão {'z' * n}") for n in range(1, 13)]
+    )
     values = features.transform([("O CAO late", "O juiz"), ("cão raro", "o")])
     expected = [0, (math.log(24 / 3) + math.log(12 / 3)) / 2, 0, math.log(24 / 3) / 2]
     assert values.ravel().tolist() == pytest.approx(expected, abs=1 / 32)

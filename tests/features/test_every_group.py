@@ -20,7 +20,9 @@ TEXTS = st.one_of(st.text(max_size=30), st.lists(st.sampled_from(WORDS), max_siz
 @pytest.fixture(
     scope="module",
     params=[
-        pytest.param(n, marks=pytest.mark.needs(*["wordnet"] * (n in ("wordnet", "phrases", "hypernyms"))))
+        pytest.param(
+            n, marks=pytest.mark.needs(*["wordnet"] * (n in ("wordnet", "phrases", "hypernyms")))
+        )
         for n in BUILT_IN
     ],
 )

@@ -59,7 +59,10 @@ def test_a_class_an_instance_a_function_and_a_file(mine):
     expected = [[1, 1, 7, 0, 0], [0, 0, 0, 0, 0]]
     assert pickle.loads(pickle.dumps(transformer)).transform(PAIRS).tolist() == expected
     assert PairFeatures(Long(letters=2)).fit_transform(PAIRS).tolist() == [[1], [1]]
-    assert PairFeatures(lambda a, b: [len(a), len(b)]).fit_transform(PAIRS).tolist() == [[6, 13], [3, 3]]
+    assert PairFeatures(lambda a, b: [len(a), len(b)]).fit_transform(PAIRS).tolist() == [
+        [6, 13],
+        [3, 3],
+    ]
 
 
 def test_a_folder_never_runs_the_file_that_it_was_trained_with(cli, mine, tmp_path):
@@ -80,9 +83,9 @@ def test_a_folder_never_runs_the_file_that_it_was_trained_with(cli, mine, tmp_pa
     assert "Mine" not in (tmp_path / "m" / "model.json").read_text()
     assert "commas" in cli("explain", "--model", "m", *given, "a, b", "c").stdout
     score = float(cli("score", "--model", "m", *given, "a, b", "c").stdout)
-    assert assin_sts.score("a, b", "c", model=assin_sts.load("m", features="Mine.py:commas")) == pytest.approx(
-        score, abs=1e-4
-    )
+    assert assin_sts.score(
+        "a, b", "c", model=assin_sts.load("m", features="Mine.py:commas")
+    ) == pytest.approx(score, abs=1e-4)
     (tmp_path / "Mine.py").write_text("open('ran', 'w')")
     cli("score", "--model", "m", "a", "b", fails="no feature group 'commas'")
     assert not (tmp_path / "ran").exists()
@@ -95,7 +98,10 @@ def test_a_notebooks_function_trains_and_runs_on_dask(cluster, tmp_path):
     scorer = assin_sts.train("sample", tmp_path / "m", features=[vowels], epochs=1, units=8)
     assert "vowels" in assin_sts.explain(*PAIRS[0], model=scorer).shares
     options = {"seeds": 1, "epochs": 1, "scheduler": cluster.scheduler_address}
-    assert list(assin_sts.ablate("sample", tmp_path / "s", features=[vowels], **options).cell) == ["basic", "vowels"]
+    assert list(assin_sts.ablate("sample", tmp_path / "s", features=[vowels], **options).cell) == [
+        "basic",
+        "vowels",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -112,28 +118,59 @@ def test_a_fault_gets_one_message(cli, mine, features, message):
     cli("features", "build", "--dataset", "sample", "--features", features, fails=message)
 
 
-def test_a_stored_model_keeps_a_plug_in_whose_name_the_product_took_later(cli, tmp_path, monkeypatch):
-    install_group(tmp_path, monkeypatch, "sounds", PLUGIN.replace("Length", "Sounds").replace('"length"', '"sounds"'))
+def test_a_stored_model_keeps_a_plug_in_whose_name_the_product_took_later(
+    cli, tmp_path, monkeypatch
+):
+    install_group(
+        tmp_path,
+        monkeypatch,
+        "sounds",
+        PLUGIN.replace("Length", "Sounds").replace('"length"', '"sounds"'),
+    )
     assert "length_gap" not in PairFeatures("sounds").fit(PAIRS).get_feature_names_out()
     own = f"{tmp_path / 'my_sounds.py'}:Sounds"
-    cli("train", "--dataset", "sample", "--features", own, "--epochs", 1, "--out", tmp_path / "model")
+    cli(
+        "train",
+        "--dataset",
+        "sample",
+        "--features",
+        own,
+        "--epochs",
+        1,
+        "--out",
+        tmp_path / "model",
+    )
     assert load_model(tmp_path / "model").features.columns == ["length_gap"]
 
 
 def test_self_trained_vectors_treat_training_pairs_as_new_ones():
     splits = load_dataset("sample").splits
     transformer = PairFeatures("embedding")
-    train, test = transformer.fit_transform(list(splits["train"])), transformer.transform(list(splits["test"]))
+    train, test = (
+        transformer.fit_transform(list(splits["train"])),
+        transformer.transform(list(splits["test"])),
+    )
     assert transformer.transform(list(splits["train"]))[:, 1].min() == 1
     assert train[:, 1].mean() == pytest.approx(test[:, 1].mean(), abs=0.06)
 
 
 def test_the_report_on_columns(cli, mine, tmp_path):
-    command = ["features", "report", "--dataset", "sample", "--features", "lexical,Mine.py:Length", "--out", "r"]
+    command = [
+        "features",
+        "report",
+        "--dataset",
+        "sample",
+        "--features",
+        "lexical,Mine.py:Length",
+        "--out",
+        "r",
+    ]
     found = {row["column"]: row for row in json.loads(cli(*command, "--json").stdout)["columns"]}
     train = load_dataset("sample").splits["train"]
     gaps = [abs(len(a) - len(b)) for a, b in train]
-    assert found["length_gap"]["correlation"] == pytest.approx(np.corrcoef(gaps, train.labels)[0, 1])
+    assert found["length_gap"]["correlation"] == pytest.approx(
+        np.corrcoef(gaps, train.labels)[0, 1]
+    )
     assert (found["jaccard"]["overlaps_with"], found["jaccard"]["group"]) == ("dice", "lexical")
     assert found["jaccard"]["overlap"] > 0.95
     assert all(abs(row["shift"]) < 1 and row["cost_ms"] > 0 for row in found.values())

@@ -11,7 +11,11 @@ def raised(name, text_a, text_b):
 @pytest.mark.parametrize(
     ("text_a", "text_b", "expected"),
     [
-        ("Quero cancelar o plano", "NAO quero cancelar o plano", {"negation_mismatch", "negation_flip"}),
+        (
+            "Quero cancelar o plano",
+            "NAO quero cancelar o plano",
+            {"negation_mismatch", "negation_flip"},
+        ),
         ("Ninguém está dançando", "Não há pessoa dançando", {"negation_both"}),
         ("Não sei se ele vem", "Não sei se ele não vem", {"negation_both", "negation_flip"}),
         ("O dólar subiu", "O dólar caiu", {"antonyms"}),
@@ -60,7 +64,9 @@ def test_overlap_by_hand():
     # " ab " has 3 + 2 + 1 n-grams, " abc " has 4 + 3 + 2, and they share " a", "ab" and " ab".
     found = values(group, "ab", "abc")
     assert (found["ngram_min"], found["ngram_max"]) == pytest.approx((3 / 9, 3 / 6))
-    assert values(group, "as meninas correm", "menina correndo muito")["content_min"] == pytest.approx(2 / 3)
+    assert values(group, "as meninas correm", "menina correndo muito")[
+        "content_min"
+    ] == pytest.approx(2 / 3)
     assert (
         values(group, "comum raro", "outro raro")["idf_min"]
         > 0.5
@@ -69,7 +75,9 @@ def test_overlap_by_hand():
 
 
 def test_alignment_by_hand(tmp_path):
-    (tmp_path / "v.txt").write_bytes(word2vec_text(["cão", "cachorro", "mesa"], np.array([[1, 0], [0.8, 0.6], [0, 1]])))
+    (tmp_path / "v.txt").write_bytes(
+        word2vec_text(["cão", "cachorro", "mesa"], np.array([[1, 0], [0.8, 0.6], [0, 1]]))
+    )
     found = values(fitted("alignment", embeddings=tmp_path / "v.txt"), "cão", "cachorro mesa")
     assert found["aligned_max"] == pytest.approx(0.8)
     assert 0.3 < found["aligned_min"] < 0.5  # 0.8 and 0, under two like weights

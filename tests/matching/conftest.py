@@ -13,6 +13,8 @@ def run(cli, tmp_path):
         for path, lines in zip(paths, tables, strict=True):
             path.write_text("\n".join(lines) + "\n", encoding="utf-8")
         printed = cli(command, *paths, *options).stdout
-        return list(csv.DictReader(io.StringIO(printed), delimiter=";" if ";" in tables[0][0] else ","))
+        return list(
+            csv.DictReader(io.StringIO(printed), delimiter=";" if ";" in tables[0][0] else ",")
+        )
 
     return run

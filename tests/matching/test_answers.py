@@ -38,20 +38,30 @@ def products(seed, size):
 
 def test_a_row_finds_an_entry_that_shares_no_word_with_it(tmp_path):
     new = products(1, 80)
-    found = assin_sts.match(new[["descricao"]], DEPARTMENTS, examples=products(0, 400), truth=new, job=tmp_path)
+    found = assin_sts.match(
+        new[["descricao"]], DEPARTMENTS, examples=products(0, 400), truth=new, job=tmp_path
+    )
     assert found.attrs["f1"] > 0.95
     assert "resembles earlier rows" in found.reason[0]
     assert set(found.reviewed) == {""}
-    assert partners(assin_sts.match(new[["descricao"]], DEPARTMENTS, job=tmp_path)) == partners(found)
-    assert not partners(
-        assin_sts.match(["pneu aro 14"], DEPARTMENTS, examples=products(0, 400).rename(columns={"descricao": "text"}))
+    assert partners(assin_sts.match(new[["descricao"]], DEPARTMENTS, job=tmp_path)) == partners(
+        found
     )
-    assert not partners(assin_sts.match(new[["descricao"]], DEPARTMENTS, truth=new))  # the truth teaches nothing
+    assert not partners(
+        assin_sts.match(
+            ["pneu aro 14"],
+            DEPARTMENTS,
+            examples=products(0, 400).rename(columns={"descricao": "text"}),
+        )
+    )
+    # The truth teaches nothing.
+    assert not partners(assin_sts.match(new[["descricao"]], DEPARTMENTS, truth=new))
 
 
 def test_answers_that_cannot_be_used_are_counted_and_shown():
     answers = pd.DataFrame(
-        [["broa", "P"], ["suco", "Z"], ["vinho", "B"], ["vinho", ""], ["Padaria", ""]], columns=["text", "codigo"]
+        [["broa", "P"], ["suco", "Z"], ["vinho", "B"], ["vinho", ""], ["Padaria", ""]],
+        columns=["text", "codigo"],
     )
     with collected() as notices:
         found = assin_sts.match(["BROA", "vinho", "Padaria"], DEPARTMENTS, examples=answers)
@@ -66,21 +76,29 @@ def test_answers_that_cannot_be_used_are_counted_and_shown():
 def test_the_report_equals_a_count_by_hand(tmp_path):
     tables = customer_lists(2, 120)
     left, right = (
-        pd.DataFrame(table.rows, columns=table.header).rename_axis("id").reset_index() for table in tables[:2]
+        pd.DataFrame(table.rows, columns=table.header).rename_axis("id").reset_index()
+        for table in tables[:2]
     )
     left.loc[0, "cliente"] = "<script>alert(1)</script> " + left.cliente[0]
     known = dict(tables.links) | {0: 5, 1: 6}  # two wrong answers, so that there are errors to show
-    truth = pd.DataFrame({"left_id": left.id, "right_id": [str(known.get(row, "")) for row in left.id]})
+    truth = pd.DataFrame(
+        {"left_id": left.id, "right_id": [str(known.get(row, "")) for row in left.id]}
+    )
     found = partners(assin_sts.match(left, right, truth=truth, report=tmp_path / "report.json"))
     report, right_ones = (
         json.loads((tmp_path / "report.json").read_text()),
         sum(known.get(i - 1) == j - 1 for i, j in found.items()),
     )
-    assert (report["precision"], report["recall"]) == pytest.approx((right_ones / len(found), right_ones / len(known)))
+    assert (report["precision"], report["recall"]) == pytest.approx(
+        (right_ones / len(found), right_ones / len(known))
+    )
     assert report["recall_interval"] == pytest.approx(
         binomtest(right_ones, len(known)).proportion_ci(method="wilson"), abs=1e-4
     )
-    assert any(one["name"] == "text" and one["in_matches"] > one["in_others"] for one in report["contributions"])
+    assert any(
+        one["name"] == "text" and one["in_matches"] > one["in_others"]
+        for one in report["contributions"]
+    )
     assin_sts.match(left, right, truth=truth, report=tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "<script>" not in page
@@ -88,11 +106,20 @@ def test_the_report_equals_a_count_by_hand(tmp_path):
     assin_sts.match(left, right, report=tmp_path / "report.json")
     assert "precision" not in json.loads((tmp_path / "report.json").read_text())
     for target in (0.9, 0.995):
-        assert (assin_sts.match(left, right, truth=truth, min_precision=target).attrs["precision"] or 1) >= target
+        assert (
+            assin_sts.match(left, right, truth=truth, min_precision=target).attrs["precision"] or 1
+        ) >= target
 
 
 def test_dedupe_learns_from_entities_and_is_measured_over_pairs():
-    rows = ["Telefonia Alfa", "ALFATEL", "Telefonia Alfa S.A.", "Posto Rei", "Posto Rei Ltda", "Posto do Rei"]
+    rows = [
+        "Telefonia Alfa",
+        "ALFATEL",
+        "Telefonia Alfa S.A.",
+        "Posto Rei",
+        "Posto Rei Ltda",
+        "Posto do Rei",
+    ]
     truth = pd.DataFrame({"text": rows, "entity": [1, 1, 1, 2, 2, 3]})
     found = assin_sts.dedupe(rows, truth=truth)
     (_, wrong), (missed, right) = pair_confusion_matrix(truth.entity, found.cluster)
@@ -100,7 +127,10 @@ def test_dedupe_learns_from_entities_and_is_measured_over_pairs():
         (right / (right + wrong), right / (right + missed))
     )
     earlier = pd.DataFrame(
-        {"text": ["Telefonia Alfa Ltda", "Alfatel", "Posto Rei", "Posto do Rei"], "entity": list("aabc")}
+        {
+            "text": ["Telefonia Alfa Ltda", "Alfatel", "Posto Rei", "Posto do Rei"],
+            "entity": list("aabc"),
+        }
     )
     cluster = list(assin_sts.dedupe(rows, examples=earlier).cluster)
     assert cluster[0] == cluster[1] == cluster[2]

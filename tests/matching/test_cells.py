@@ -48,7 +48,9 @@ DIFFERENT = [
 
 
 def table_of(tmp_path, *cells):
-    (tmp_path / "t.csv").write_text("a;b\n" + "".join(f"x;{cell}\n" for cell in cells), encoding="utf-8")
+    (tmp_path / "t.csv").write_text(
+        "a;b\n" + "".join(f"x;{cell}\n" for cell in cells), encoding="utf-8"
+    )
     return read_table(tmp_path / "t.csv")
 
 
@@ -62,18 +64,32 @@ def test_cells_that_must_be_equal(tmp_path, first, second):
 
 def test_cells_that_cannot_be_read_are_counted(tmp_path):
     with collected() as notices:
-        assert comparable_cells(table_of(tmp_path, "01/02/2025", "31/02/2025", "30/02/2025", ""), 1)[1:] == [""] * 3
-    assert "row 3, column 'b': '31/02/2025' cannot be read. This column has 2 such cells" in str(notices[0])
+        assert (
+            comparable_cells(table_of(tmp_path, "01/02/2025", "31/02/2025", "30/02/2025", ""), 1)[
+                1:
+            ]
+            == [""] * 3
+        )
+    assert "row 3, column 'b': '31/02/2025' cannot be read. This column has 2 such cells" in str(
+        notices[0]
+    )
 
 
-@pytest.mark.parametrize(("cell", "cause"), [("1,12E+13", "lost digits"), ("12/31/2024", "month first")])
+@pytest.mark.parametrize(
+    ("cell", "cause"), [("1,12E+13", "lost digits"), ("12/31/2024", "month first")]
+)
 def test_a_cell_that_cannot_be_compared_safely(tmp_path, cell, cause):
     with pytest.raises(AssinError, match=f"row 2, column 'b'.*{cause}"):
         comparable_cells(table_of(tmp_path, cell), 1)
 
 
 def test_ignoring_the_legal_form_keeps_the_surname():
-    assert clean_texts(["Rui Sá", "RUI DE SA", "Sol S/A", "Lua SA"], ["sa"]) == ["Rui Sá", "RUI DE SA", "Sol", "Lua"]
+    assert clean_texts(["Rui Sá", "RUI DE SA", "Sol S/A", "Lua SA"], ["sa"]) == [
+        "Rui Sá",
+        "RUI DE SA",
+        "Sol",
+        "Lua",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -16,10 +16,20 @@ CELLS = {
     "text": ("produto", "Sabão em pó", "SABAO EM PO", "Vinagre"),
     "name": ("cliente", "Maria Lopes", "MARIA LOPES", "Pedro Assis"),
     "address": ("local", "Rua das Flores 12", "R. das Flores, 12", "Avenida Central 900"),
-    "description": ("detalhes", "Tampa de vidro e cabo longo", "CABO LONGO, TAMPA DE VIDRO", "Motor bivolt silencioso"),
+    "description": (
+        "detalhes",
+        "Tampa de vidro e cabo longo",
+        "CABO LONGO, TAMPA DE VIDRO",
+        "Motor bivolt silencioso",
+    ),
     "amount": ("valor", "R$ 1.250,40", "(1250,40)", "88,10"),
     "date": ("quando", "03/02/2025", "2025-02-03", "19/11/2025"),
-    "coordinates": ("ponto", "-23.5505, -46.6333", "POINT (-46.6333 -23.5505)", "-22.9068, -43.1729"),
+    "coordinates": (
+        "ponto",
+        "-23.5505, -46.6333",
+        "POINT (-46.6333 -23.5505)",
+        "-22.9068, -43.1729",
+    ),
     "id": ("doc", "012.345.678-90", "1234567890", "529.982.247-25"),
 }
 
@@ -51,7 +61,9 @@ def test_equal_different_and_missing_values(kind):
     comparison, agreement = compared(kind, CELLS[kind][1], [*CELLS[kind][2:], "", "-"])
     assert agreement.level[[0, 2, 3]].tolist() == [0, MISSING, MISSING]
     assert comparison.differs(agreement.level).tolist() == [False, True, False, False]
-    assert all(sentences("pt")[level.code] != sentences("en")[level.code] for level in comparison.levels)
+    assert all(
+        sentences("pt")[level.code] != sentences("en")[level.code] for level in comparison.levels
+    )
     assert CELLS[kind][0] in str(comparison.say(0, 0)) or kind == "coordinates"
 
 
@@ -79,4 +91,7 @@ def test_tolerances_masks_and_identifiers_inside_a_text(kind, tolerance, cell, i
 
 @pytest.mark.parametrize("dummy", ["111.111.111-11", "000.000.000-00", "123456789", "SEM CPF"])
 def test_a_placeholder_is_no_identifier(dummy):
-    assert compared("id", dummy, [dummy, "529.982.247-25", "390.533.447-05"])[1].level.tolist() == [MISSING] * 3
+    assert (
+        compared("id", dummy, [dummy, "529.982.247-25", "390.533.447-05"])[1].level.tolist()
+        == [MISSING] * 3
+    )

@@ -16,7 +16,12 @@ from assin_sts.workflows.dedupe import DedupeOptions, dedupe
 from tests.builders import FIXTURES, saved_by_libreoffice
 from tests.matching.test_matcher import PAYMENTS, REGISTRY, partners
 
-RIGHT = ["Cooperativa Agrícola do Planalto", "Mercado Boa Compra", "Oficina do Beto", "Farmácia Vida Longa"]
+RIGHT = [
+    "Cooperativa Agrícola do Planalto",
+    "Mercado Boa Compra",
+    "Oficina do Beto",
+    "Farmácia Vida Longa",
+]
 
 
 def marked(found, labels):
@@ -26,7 +31,10 @@ def marked(found, labels):
 
 def label_file(path, labels):
     table = read_table(path)
-    rows = [[*row[:5], labels.get((int(row[0]), int(row[1] or 0)), row[5]), *row[6:]] for row in table.rows]
+    rows = [
+        [*row[:5], labels.get((int(row[0]), int(row[1] or 0)), row[5]), *row[6:]]
+        for row in table.rows
+    ]
     write_table(replace(table, rows=rows, path=None), path)
 
 
@@ -34,7 +42,9 @@ def label_file(path, labels):
 def test_a_label_decides_its_pair_in_any_order_of_rows(model):
     left = ["COAPLAN", "Mercado Boa Compra"]
     reviews = marked(assin_sts.match(left, RIGHT, top=4, model=model), {(1, 1): "sim", (2, 2): 0})
-    assert partners(assin_sts.match(left[::-1], RIGHT[::-1], reviews=reviews, model=model)) == {2: 4}
+    assert partners(assin_sts.match(left[::-1], RIGHT[::-1], reviews=reviews, model=model)) == {
+        2: 4
+    }
 
 
 def test_next_month_starts_from_the_job(tmp_path):
@@ -42,7 +52,9 @@ def test_next_month_starts_from_the_job(tmp_path):
     first = assin_sts.match(["ROBERTO NUNES MECANICA"], RIGHT, top=4, job=job)
     assert not partners(first)
     assin_sts.match(["ROBERTO NUNES MECANICA"], RIGHT, reviews=marked(first, {(1, 3): 1}), job=job)
-    later = assin_sts.match(["Mercado Boa Compra", "Roberto Nunes Mecânica ME"], RIGHT[::-1], job=job)
+    later = assin_sts.match(
+        ["Mercado Boa Compra", "Roberto Nunes Mecânica ME"], RIGHT[::-1], job=job
+    )
     assert partners(later) == {1: 3, 2: 2}
     assert later["rank"].max() == 4
 
@@ -59,7 +71,9 @@ def test_no_command_overwrites_labels(cli, tmp_path, suffix):
     assert out.read_bytes() == before
     for options in (["--reviews", out], ["--job", tmp_path / "job"], ["--job", tmp_path / "job"]):
         cli(*command, *options)
-        assert [row[4:6] for row in read_table(out).rows if row[:2] == ["1", "1"]] == [["none", "0"]]
+        assert [row[4:6] for row in read_table(out).rows if row[:2] == ["1", "1"]] == [
+            ["none", "0"]
+        ]
 
 
 def test_a_label_on_a_row_that_is_gone_is_kept_in_a_copy(cli, tmp_path):
@@ -73,10 +87,12 @@ def test_a_label_on_a_row_that_is_gone_is_kept_in_a_copy(cli, tmp_path):
 
 
 def test_a_reviewed_output_of_version_1_gives_its_labels():
-    old = pd.read_csv(FIXTURES / "reviewed-v1.csv", sep=None, engine="python", encoding="utf-8-sig").dropna(
-        subset="reviewed"
+    old = pd.read_csv(
+        FIXTURES / "reviewed-v1.csv", sep=None, engine="python", encoding="utf-8-sig"
+    ).dropna(subset="reviewed")
+    found = assin_sts.match(
+        old.text_a.unique(), old.text_b.unique(), reviews=FIXTURES / "reviewed-v1.csv"
     )
-    found = assin_sts.match(old.text_a.unique(), old.text_b.unique(), reviews=FIXTURES / "reviewed-v1.csv")
     assert (found.reviewed != "").sum() == len(old) == 4
 
 
@@ -84,9 +100,17 @@ def test_cluster_ids_stay_and_only_a_label_merges_them(tmp_path):
     def clusters(rows, **options):
         return assin_sts.dedupe(rows, job=tmp_path / "job", **options)
 
-    old = pd.DataFrame({"nome": ["Ana Lima", "Ana Lima", "Rui Paz"], "cpf": ["012.345.678-90", "529.982.247-25", ""]})
+    old = pd.DataFrame(
+        {
+            "nome": ["Ana Lima", "Ana Lima", "Rui Paz"],
+            "cpf": ["012.345.678-90", "529.982.247-25", ""],
+        }
+    )
     ids = list(clusters(old).cluster)
-    new = pd.concat([pd.DataFrame({"nome": ["Abel Sá", "RUI PAZ", "Ana Lima"], "cpf": ""}), old], ignore_index=True)
+    new = pd.concat(
+        [pd.DataFrame({"nome": ["Abel Sá", "RUI PAZ", "Ana Lima"], "cpf": ""}), old],
+        ignore_index=True,
+    )
     found = clusters(new)
     assert list(found.cluster[3:]) == ids
     assert found.cluster[1] == ids[2]
@@ -104,7 +128,13 @@ def test_a_job_folder_of_version_1_opens(tmp_path, kind):
         found = assin_sts.match(["COAPLAN", "Mercado Boa Compra"], RIGHT, job=job)
         assert (partners(found), found["rank"].max()) == ({1: 1}, 4)
     else:
-        assert list(assin_sts.dedupe(["Açougue Novo", *RIGHT[::-1]], job=job).cluster) == [5, 2, 4, 3, 1]
+        assert list(assin_sts.dedupe(["Açougue Novo", *RIGHT[::-1]], job=job).cluster) == [
+            5,
+            2,
+            4,
+            3,
+            1,
+        ]
 
 
 def test_a_job_of_another_kind_or_a_damaged_one(cli, tmp_path):
@@ -129,11 +159,23 @@ def test_the_further_sheets_have_real_values(cli, tmp_path):
 def test_amounts_add_up_in_a_brazilian_libreoffice(cli, request, tmp_path, suffix):
     (tmp_path / "l.csv").write_text("nome;valor\nLoja Sul;1.250,50\n=Bar Azul;-7,25\n")
     (tmp_path / "r.csv").write_text("nome,total\nLoja Sul,1250.5\nBar Azul,7.25\n")
-    cli("match", tmp_path / "l.csv", tmp_path / "r.csv", "--top", 1, "--out", out := tmp_path / f"out{suffix}")
-    options = ["--infilter=CSV:59,34,76"] if suffix == ".csv" else []  # semicolons, quotes and UTF-8
+    cli(
+        "match",
+        tmp_path / "l.csv",
+        tmp_path / "r.csv",
+        "--top",
+        1,
+        "--out",
+        out := tmp_path / f"out{suffix}",
+    )
+    # Semicolons, quotes and UTF-8.
+    options = ["--infilter=CSV:59,34,76"] if suffix == ".csv" else []
     book = openpyxl.load_workbook(saved_by_libreoffice(request, out, "xlsx", *options))
     columns = {cells[0].value: cells[1:] for cells in book.worksheets[suffix == ".xlsx"].columns}
-    assert [sum(cell.value for cell in columns[name]) for name in ("valor", "total")] == [1243.25, 1257.75]
+    assert [sum(cell.value for cell in columns[name]) for name in ("valor", "total")] == [
+        1243.25,
+        1257.75,
+    ]
     assert {cell.data_type for cell in columns["left_nome"]} == {"s"}
 
 
@@ -154,13 +196,15 @@ def test_a_label_splits_a_jobs_cluster_and_the_larger_part_keeps_the_id(tmp_path
     assert list(split.cluster[:3]).count(first.cluster[0]) == 2
     assert split.cluster[3] == first.cluster[3]
     assert list(assin_sts.dedupe(NAMES, job=tmp_path).cluster) == list(split.cluster)
-    assert list(assin_sts.dedupe(NAMES, job=tmp_path, reviews=refused.replace({"reviewed": {0: 1}})).cluster) == list(
-        first.cluster
-    )
+    assert list(
+        assin_sts.dedupe(NAMES, job=tmp_path, reviews=refused.replace({"reviewed": {0: 1}})).cluster
+    ) == list(first.cluster)
 
 
 def test_changed_options_change_a_jobs_clusters_and_a_corrected_cell_does_not(tmp_path):
-    rows = pd.DataFrame({"nome": NAMES, "uf": ["SP", "SP", "RJ", "SP"], "obs": ["a", "b", "c", "d"]})
+    rows = pd.DataFrame(
+        {"nome": NAMES, "uf": ["SP", "SP", "RJ", "SP"], "obs": ["a", "b", "c", "d"]}
+    )
     first = assin_sts.dedupe(rows, columns="nome", job=tmp_path)
     by_state = assin_sts.dedupe(rows, require_equal="uf", job=tmp_path)
     assert list(by_state.cluster) == [*first.cluster[:2], 3, first.cluster[3]]
@@ -179,10 +223,13 @@ def test_a_run_that_delivers_nothing_stores_no_clusters(tmp_path):
 
 def test_two_runs_at_once_share_no_id(tmp_path):
     lists = [
-        [f"{trade} {word * 3}" for word in ("bra", "cle", "dri", "flo", "gru")] for trade in ("Padaria", "Oficina")
+        [f"{trade} {word * 3}" for word in ("bra", "cle", "dri", "flo", "gru")]
+        for trade in ("Padaria", "Oficina")
     ]
     with ThreadPoolExecutor(2) as pool:
-        first, second = pool.map(lambda rows: set(assin_sts.dedupe(rows, job=tmp_path).cluster), lists)
+        first, second = pool.map(
+            lambda rows: set(assin_sts.dedupe(rows, job=tmp_path).cluster), lists
+        )
     assert len(first | second) == 10
 
 

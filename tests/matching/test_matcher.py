@@ -53,8 +53,12 @@ def partners(found):
 @pytest.fixture(scope="module")
 def firms():
     tables = (generated_table(random.Random(seed), "firms", 150) for seed in range(50))
-    found = next(one for one in tables if one.right and len(one.left[0][0]) == len(one.right[0][0]) == 1)
-    return [list(dict.fromkeys(cells[0] for cells, _ in side)) for side in (found.left, found.right)]
+    found = next(
+        one for one in tables if one.right and len(one.left[0][0]) == len(one.right[0][0]) == 1
+    )
+    return [
+        list(dict.fromkeys(cells[0] for cells, _ in side)) for side in (found.left, found.right)
+    ]
 
 
 def test_the_sample_with_no_options_and_no_download(cli, bare_machine, tmp_path):
@@ -84,17 +88,27 @@ def test_one_word_keeps_two_rows_apart(first, second):
 
 
 def test_amounts_and_dates_choose_among_one_payers_rows():
-    left = pd.DataFrame({"nome": ["Loja Sul"] * 3, "valor": ["-81,20", "410,75", ""], "dia": ["", "", "11/05/2025"]})
+    left = pd.DataFrame(
+        {"nome": ["Loja Sul"] * 3, "valor": ["-81,20", "410,75", ""], "dia": ["", "", "11/05/2025"]}
+    )
     right = pd.DataFrame(
-        {"nome": ["Loja Sul"] * 3, "total": [412.0, 81.2, 55.3], "data": ["2025-01-10", "2025-03-10", "2025-05-10"]}
+        {
+            "nome": ["Loja Sul"] * 3,
+            "total": [412.0, 81.2, 55.3],
+            "data": ["2025-01-10", "2025-03-10", "2025-05-10"],
+        }
     )
     rules = ["nome=nome", "valor=total:amount:1%", "dia=data:date:3d"]
     assert partners(assin_sts.match(left, right, compare=rules)) == {1: 2, 2: 1, 3: 3}
-    assert 2 not in partners(assin_sts.match(left, right, compare=["nome", "valor=total:amount:0,50"]))
+    assert 2 not in partners(
+        assin_sts.match(left, right, compare=["nome", "valor=total:amount:0,50"])
+    )
 
 
 def test_a_document_tells_namesakes_apart():
-    rows = pd.DataFrame({"nome": ["Ana Lima"] * 3, "cpf": ["012.345.678-90", "529.982.247-25", "1234567890"]})
+    rows = pd.DataFrame(
+        {"nome": ["Ana Lima"] * 3, "cpf": ["012.345.678-90", "529.982.247-25", "1234567890"]}
+    )
     first, second, third = assin_sts.dedupe(rows).cluster
     assert first == third != second
 
@@ -103,13 +117,17 @@ def test_the_order_of_rows_has_no_effect(firms):
     def results(left, right):
         found, grouped = assin_sts.match(left, right), assin_sts.dedupe(left + right)
         clusters = {frozenset(group.text) for _, group in grouped.groupby("cluster")}
-        return set(zip(found.text_a, found.text_b, found.probability, found.decision, strict=True)), clusters
+        return set(
+            zip(found.text_a, found.text_b, found.probability, found.decision, strict=True)
+        ), clusters
 
     assert results(*firms) == results(*(random.Random(0).sample(side, len(side)) for side in firms))
 
 
 def test_a_higher_precision_gives_fewer_matches(firms):
-    loose, strict = (assin_sts.match(*firms, min_precision=p).query("decision == 'match'") for p in (0.5, 0.93))
+    loose, strict = (
+        assin_sts.match(*firms, min_precision=p).query("decision == 'match'") for p in (0.5, 0.93)
+    )
     assert len(partners(assin_sts.match(*firms))) == len(loose) > len(strict) > 0
     with collected() as notices:
         found = assin_sts.match(*firms, min_precision=0.999)
@@ -130,7 +148,10 @@ def test_the_approximate_search_and_dask_find_the_same(cli, cluster, firms, tmp_
     assert len(partners(assin_sts.match(*firms)).items() & exact.items()) > 0.9 * len(exact)
     first = assin_sts.match(*firms, top=1).set_index("left_row").right_row
     assert np.mean([first[left] == right for left, right in exact.items()]) > 0.95
-    command = ["match", *(write(tmp_path / f"{n}.csv", ["nome"], zip(side)) for n, side in enumerate(firms))]
+    command = [
+        "match",
+        *(write(tmp_path / f"{n}.csv", ["nome"], zip(side)) for n, side in enumerate(firms)),
+    ]
     assert cli(*command, "--scheduler", cluster.scheduler_address).stdout == cli(*command).stdout
 
 
@@ -144,13 +165,21 @@ def test_equal_rows_have_exactly_equal_sums_wherever_they_stand():
 
 def test_a_mistyped_word_is_corrected_to_the_words_one_edit_away():
     known = ["pardo", "prado", "aurora", "lagoa", "1234"]
-    choices = Corrections(known).sounds(["auroa", "auorra", "aurorra", "aurira", "pado", "campinas", "123"]).T
+    choices = (
+        Corrections(known)
+        .sounds(["auroa", "auorra", "aurorra", "aurira", "pado", "campinas", "123"])
+        .T
+    )
     aurora, pardo, prado = hashes(sound_keys(["aurora", "pardo", "prado"]))
     assert [set(row) - {0} for row in choices] == [*[{aurora}] * 4, {pardo, prado}, set(), set()]
 
 
 def test_questions_match_by_their_meaning():
-    right = ["Qual é o horário de funcionamento?", "Como posso trocar a minha senha?", "Quanto custa a entrega?"]
+    right = [
+        "Qual é o horário de funcionamento?",
+        "Como posso trocar a minha senha?",
+        "Quanto custa a entrega?",
+    ]
     left = ["A que horas vocês abrem?", "Qual é o preço do frete?"]
     assert list(assin_sts.match(left, right, top=1).right_row) == [1, 3]
 
@@ -177,14 +206,18 @@ def test_one_to_one_gives_a_right_row_to_the_nearest():
 
 
 def test_clusters_do_not_chain():
-    edges = Edges(np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([0.9, 0.8, 0.0]), np.zeros(3, dtype=int))
+    edges = Edges(
+        np.array([0, 1, 0]), np.array([1, 2, 2]), np.array([0.9, 0.8, 0.0]), np.zeros(3, dtype=int)
+    )
     clusters = Agglomeration(3, edges)
     clusters.merge(0.7, set())
     assert clusters.root(0) == clusters.root(1) != clusters.root(2)
 
 
 def test_a_large_cluster_and_its_merged_row():
-    rows = pd.DataFrame({"nome": ["PADARIA SAO JOSE"] * 3000 + ["Padaria São José", "Bar Azul"], "obs": ""})
+    rows = pd.DataFrame(
+        {"nome": ["PADARIA SAO JOSE"] * 3000 + ["Padaria São José", "Bar Azul"], "obs": ""}
+    )
     rows.loc[7, "obs"] = "-"
     rows.loc[9, "obs"] = "matriz"
     merged = assin_sts.dedupe(rows, columns="nome", merged=True)
@@ -197,7 +230,13 @@ def test_a_large_cluster_and_its_merged_row():
 def test_a_merged_row_has_real_values_and_one_whole_address():
     rows = pd.DataFrame(
         [
-            ["Irene Baptista Fraga", "529.982.247-25", "Avenida Governador Valadares, 1200", "Ubá", "99999-9999"],
+            [
+                "Irene Baptista Fraga",
+                "529.982.247-25",
+                "Avenida Governador Valadares, 1200",
+                "Ubá",
+                "99999-9999",
+            ],
             ["Irene Baptista Fraga", "529.982.247-25", "Rua Um, 7", "Poços de Caldas", "não tem"],
             ["IRENE B. FRAGA DE ALMEIDA", "529.982.247-25", "Rua Um, 7", "", "não tem"],
             *(
@@ -208,7 +247,13 @@ def test_a_merged_row_has_real_values_and_one_whole_address():
         columns=["nome", "cpf", "endereco", "cidade", "telefone"],
     )
     merged = assin_sts.dedupe(rows, merged=True).iloc[0]
-    assert list(merged)[:5] == ["Irene Baptista Fraga", "529.982.247-25", "Rua Um, 7", "Poços de Caldas", "não tem"]
+    assert list(merged)[:5] == [
+        "Irene Baptista Fraga",
+        "529.982.247-25",
+        "Rua Um, 7",
+        "Poços de Caldas",
+        "não tem",
+    ]
     assert list(assin_sts.dedupe(rows).standard[:3]) == ["Irene Baptista Fraga"] * 3
 
 
@@ -218,16 +263,24 @@ def test_a_merged_row_loses_no_cell():
             ["Ótica Mirante", "S/N", "a combinar"],
             ["ÓTICA MIRANTE", "S/N", "-"],
             ["Bar do Porto", "-", "grátis"],
-            *([f"Loja {letter * 5}", f"{n + 10}", f"{n},50"] for n, letter in enumerate("bdfgkmpt")),
+            *(
+                [f"Loja {letter * 5}", f"{n + 10}", f"{n},50"]
+                for n, letter in enumerate("bdfgkmpt")
+            ),
         ],
         columns=["nome", "numero", "valor"],
     )
     merged = assin_sts.dedupe(rows, columns="nome", merged=True)
-    assert merged[["numero", "valor"]].values.tolist()[:2] == [["S/N", "a combinar"], ["-", "grátis"]]
+    assert merged[["numero", "valor"]].values.tolist()[:2] == [
+        ["S/N", "a combinar"],
+        ["-", "grátis"],
+    ]
 
 
 def test_the_end_of_a_long_text_counts():
-    start = " ".join(random.Random(0).choices("prazo multa foro parte objeto anexo valor".split(), k=400))
+    start = " ".join(
+        random.Random(0).choices("prazo multa foro parte objeto anexo valor".split(), k=400)
+    )
     texts = [f"{start} locação de uma sala comercial em Itu", f"{start} venda de um trator usado"]
     assert assin_sts.dedupe([*texts, texts[0].upper()]).cluster.tolist() in ([1, 2, 1], [2, 1, 2])
     with pytest.raises(assin_sts.AssinError, match=r"row 2.*20,000 characters"):
@@ -237,7 +290,9 @@ def test_the_end_of_a_long_text_counts():
 def test_several_files_are_one_table(cli, tmp_path):
     (tmp_path / "a.csv").write_text("Nome;Cidade\nVidraçaria Cristal Azul;Jaú\nBar do Porto;Itu\n")
     (tmp_path / "b.csv").write_text("cidade,nome,obs\nJau,VIDRACARIA CRISTAL AZUL,\n")
-    said = cli("dedupe", tmp_path / "a.csv", tmp_path / "b.csv", "--out", tmp_path / "out.parquet").stderr
+    said = cli(
+        "dedupe", tmp_path / "a.csv", tmp_path / "b.csv", "--out", tmp_path / "out.parquet"
+    ).stderr
     found = pd.read_parquet(tmp_path / "out.parquet")
     assert "source_file" not in said
     assert list(found)[-2:] == ["standard", "source_file"]
@@ -256,9 +311,13 @@ def test_relatives_who_share_a_telephone_and_an_address_stay_apart():
 
 
 def test_a_long_description_does_not_count_against_an_equal_code():
-    names = [f"Fogão {brand} {code}" for brand, code in (("Lume", "FX-410B"), ("Lume", "FX-520B"), ("Brasa", "QT7730"))]
+    names = [
+        f"Fogão {brand} {code}"
+        for brand, code in (("Lume", "FX-410B"), ("Lume", "FX-520B"), ("Brasa", "QT7730"))
+    ]
     text = (
-        "com acendimento automático, mesa de inox, forno autolimpante, grades de ferro, luz interna e pés altos, modelo"
+        "com acendimento automático, mesa de inox, forno autolimpante, grades de "
+        "ferro, luz interna e pés altos, modelo"
     )
     left = pd.DataFrame({"nome": names, "descricao": [f"{text} {n}" for n in range(3)]})
     right = pd.DataFrame({"nome": [name.replace("-", "") + " branco" for name in names[::-1]]})
@@ -267,7 +326,9 @@ def test_a_long_description_does_not_count_against_an_equal_code():
 
 def test_a_weekly_payment_is_no_duplicate():
     days = ["02/06/2026", "09/06/2026", "16/06/2026", "23/06/2026", "23/06/2026"]
-    found = assin_sts.dedupe(pd.DataFrame({"data": days, "historico": "PIX JARDINEIRO BENTO", "valor": "-120,00"}))
+    found = assin_sts.dedupe(
+        pd.DataFrame({"data": days, "historico": "PIX JARDINEIRO BENTO", "valor": "-120,00"})
+    )
     assert found.cluster.nunique() == 4
     assert found.cluster[3] == found.cluster[4]
 
@@ -296,22 +357,31 @@ def test_a_catalogue_of_variants_has_no_duplicates():
     assert assin_sts.dedupe([*rows, rows[0].upper()]).cluster.nunique() == len(rows)
 
 
-@pytest.mark.parametrize(("first", "second"), [("Ubá", "Ubatuba"), ("Vale de Baixo", "Vale de Cima")])
+@pytest.mark.parametrize(
+    ("first", "second"), [("Ubá", "Ubatuba"), ("Vale de Baixo", "Vale de Cima")]
+)
 def test_a_real_word_is_no_error_for_another(first, second):
     assert not partners(assin_sts.match([first], [second, "Lorena", "Cunha"]))
 
 
 def test_each_column_is_evidence_of_its_own():
-    left = pd.DataFrame({"freguesia": ["Avis", "Ervedal", "Santa Maria"], "concelho": ["Avis", "Avis", "Beja"]})
+    left = pd.DataFrame(
+        {"freguesia": ["Avis", "Ervedal", "Santa Maria"], "concelho": ["Avis", "Avis", "Beja"]}
+    )
     right = pd.DataFrame(
-        {"freguesia": ["BENAVILA", "ERVEDAL", "SANTA MARIA", "ALCORREGO"], "concelho": ["Avis", "Avis", "Lagos", "Avis"]}
+        {
+            "freguesia": ["BENAVILA", "ERVEDAL", "SANTA MARIA", "ALCORREGO"],
+            "concelho": ["Avis", "Avis", "Lagos", "Avis"],
+        }
     )
     assert partners(assin_sts.match(left, right)) == {2: 2}
 
 
 def test_namesakes_with_other_dates_of_birth_stay_apart():
     born = ["09/04/1971", "09/04/1971", "30/10/1998", "12/12/1960"]
-    rows = pd.DataFrame({"nome": ["Rui Prates", "RUI PRATES", "Rui Prates", "Célia Dornas"], "nascimento": born})
+    rows = pd.DataFrame(
+        {"nome": ["Rui Prates", "RUI PRATES", "Rui Prates", "Célia Dornas"], "nascimento": born}
+    )
     first, second, third, _ = assin_sts.dedupe(rows).cluster
     assert first == second != third
 
@@ -319,7 +389,10 @@ def test_namesakes_with_other_dates_of_birth_stay_apart():
 def test_coordinates_tell_two_shops_with_one_name_apart():
     header = ["loja", "lat", "lon"]
     left = pd.DataFrame([["Farmácia Central", "-19.9191", "-43.9386"]], columns=header)
-    places = [["Farmácia Central", "-25.4284", "-49.2733"], ["Farmácia Central", "-19.9192", "-43.9388"]]
+    places = [
+        ["Farmácia Central", "-25.4284", "-49.2733"],
+        ["Farmácia Central", "-19.9192", "-43.9388"],
+    ]
     assert partners(assin_sts.match(left, pd.DataFrame(places, columns=header))) == {1: 2}
 
 
@@ -329,7 +402,8 @@ def test_coordinates_tell_two_shops_with_one_name_apart():
         ["Gostei do serviço 👍", "Gostei do serviço 👎", "😡", "🎉"],
         ["Como troco a minha senha?", "Como troco o meu e-mail?", "Como cancelo a minha conta?"],
         [
-            f"Prezados senhores, venho por meio desta carta informar que {fact}. Peço que me respondam logo que possível."
+            f"Prezados senhores, venho por meio desta carta informar que {fact}. Peço "
+            "que me respondam logo que possível."
             for fact in ("o portão quebrou", "a lâmpada queimou", "o elevador parou")
         ],
     ],

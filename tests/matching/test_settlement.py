@@ -22,7 +22,8 @@ from tests.matching.test_matcher import PAYMENTS, REGISTRY, partners
 
 PAYERS = ["Vidraçaria Cristal Azul", "Marcenaria Bom Corte", "Irene Baptista Fraga"]
 SGML = """OFXHEADER:100\r\nDATA:OFXSGML\r\nCHARSET:1252\r\n\r\n<OFX><BANKTRANLIST>
-<STMTTRN><TRNTYPE>CREDIT<DTPOSTED>20260504100000[-3:BRT]<TRNAMT>1250,40<FITID>1<MEMO>PIX Vidraçaria São João & Cia
+<STMTTRN><TRNTYPE>CREDIT<DTPOSTED>20260504100000[-3:BRT]<TRNAMT>1250,40<FITID>1
+<MEMO>PIX Vidraçaria São João & Cia
 </STMTTRN><STMTTRN><TRNTYPE>DEBIT<DTPOSTED>20260505<TRNAMT>9,90<FITID>2<NAME>Tarifa<MEMO>Manutenção</STMTTRN>
 </BANKTRANLIST></OFX>"""
 XML = """<?xml version="1.0" encoding="UTF-8"?><?OFX OFXHEADER="200"?><OFX><BANKTRANLIST>
@@ -35,7 +36,13 @@ XML = """<?xml version="1.0" encoding="UTF-8"?><?OFX OFXHEADER="200"?><OFX><BANK
 def settled(payments, bills, payer=PAYERS[0]):
     """The decisions for one payer's amounts, which are a day apart."""
     left, right = (
-        pd.DataFrame({"nome": payer, "valor": amounts, "data": pd.date_range("2026-05-01", periods=len(amounts))})
+        pd.DataFrame(
+            {
+                "nome": payer,
+                "valor": amounts,
+                "data": pd.date_range("2026-05-01", periods=len(amounts)),
+            }
+        )
         for amounts in (payments, bills)
     )
     found = assin_sts.match(left, right, settle=True).query("decision != 'none'")
@@ -74,13 +81,19 @@ def test_sums_instalments_fees_and_second_payments():
     first, second = settled([480.0, 480.0], [480.0])
     assert first == (1, 1, 480)
     assert "second payment" in second[2]
-    assert all(reason.startswith("One possibility") for _, _, reason in settled([500.0], [100.0, 400.0, 200.0, 300.0]))
+    assert all(
+        reason.startswith("One possibility")
+        for _, _, reason in settled([500.0], [100.0, 400.0, 200.0, 300.0])
+    )
 
 
 @given(st.lists(st.integers(1, 40), min_size=2, max_size=8), st.integers(2, 120))
 def test_sums_equal_brute_force(amounts, total):
     sets = (one for size in range(2, 9) for one in itertools.combinations(sorted(amounts), size))
-    expected, found = {one for one in sets if sum(one) == total}, find_sums(np.array(amounts), total, total).sets
+    expected, found = (
+        {one for one in sets if sum(one) == total},
+        find_sums(np.array(amounts), total, total).sets,
+    )
     assert len(found) == min(len(expected), 2)
     assert {tuple(sorted(amounts[place] for place in one)) for one in found} <= expected
 
@@ -93,7 +106,9 @@ def test_a_payer_with_200_open_bills():
 
 def assert_confirming_changes_nothing(result):
     (left, right), before = result.outcome.tables, result.outcome.settlement.ledger
-    labels = [Label(LabelledRow.of(left, i), LabelledRow.of(right, j), True) for i, j in before.settled]
+    labels = [
+        Label(LabelledRow.of(left, i), LabelledRow.of(right, j), True) for i, j in before.settled
+    ]
     after = result.with_labels(labels).outcome.settlement.ledger
     assert (after.settled, after.totals()) == (before.settled, before.totals())
 
@@ -108,7 +123,8 @@ ROWS = st.lists(
 @given(ROWS, ROWS)
 def test_no_money_is_made_or_lost(payments, bills):
     tables = (
-        as_table("t", "nome;valor", [(name, f"{amount:.2f}") for name, amount in rows]) for rows in (payments, bills)
+        as_table("t", "nome;valor", [(name, f"{amount:.2f}") for name, amount in rows])
+        for rows in (payments, bills)
     )
     result = match(*tables, MatchOptions(settle=True))
     found, totals = (
@@ -118,7 +134,8 @@ def test_no_money_is_made_or_lost(payments, bills):
     matches = found[found.decision == "match"]
     for side, rows in (("left_row", payments), ("right_row", bills)):
         assert all(
-            abs(total) <= abs(rows[int(row) - 1][1]) + 1e-9 for row, total in matches.groupby(side).settled.sum().items()
+            abs(total) <= abs(rows[int(row) - 1][1]) + 1e-9
+            for row, total in matches.groupby(side).settled.sum().items()
         )
     assert (
         round(100 * matches.settled.sum())
@@ -126,7 +143,10 @@ def test_no_money_is_made_or_lost(payments, bills):
         == totals["total_received"] - totals["total_unexplained"]
     )
     assert abs(round(100 * sum(amount for _, amount in bills))) == abs(totals["total_billed"])
-    assert totals["total_billed"] == totals["total_settled"] + totals["total_fees"] + totals["total_open"]
+    assert (
+        totals["total_billed"]
+        == totals["total_settled"] + totals["total_fees"] + totals["total_open"]
+    )
     assert_confirming_changes_nothing(result)
 
 
@@ -142,10 +162,21 @@ def test_the_open_bills_are_next_months_right_table(cli, tmp_path):
     book = openpyxl.load_workbook(march)
     totals = {name.value: value.value for name, value in book["Summary"].rows}
     assert totals["Received"] == pytest.approx(totals["Settled"] + totals["Unexplained"], abs=1e-6)
-    assert totals["Still open"] == pytest.approx(sum(row[-1].value for row in list(book["Open bills"].rows)[1:]))
-    (april := tmp_path / "april.csv").write_text("data;historico;valor\n02/04/2026;PIX POUSADA MAR DE MINAS;1.500,00\n")
+    assert totals["Still open"] == pytest.approx(
+        sum(row[-1].value for row in list(book["Open bills"].rows)[1:])
+    )
+    (april := tmp_path / "april.csv").write_text(
+        "data;historico;valor\n02/04/2026;PIX POUSADA MAR DE MINAS;1.500,00\n"
+    )
     said = cli(
-        "match", april, march, "--right-sheet", "Títulos em aberto", "--settle", "--out", out := tmp_path / "april.xlsx"
+        "match",
+        april,
+        march,
+        "--right-sheet",
+        "Títulos em aberto",
+        "--settle",
+        "--out",
+        out := tmp_path / "april.xlsx",
     ).stderr
     assert "1,500.00 settled, and 0.00 unexplained" in said
     left_open = pd.read_excel(out, "Open bills", engine="openpyxl")
@@ -159,30 +190,84 @@ def test_settling_needs_amounts():
 
 
 def booked(lines, bills, more="", **options):
-    """The links of Vidraçaria Cristal Azul, beside another payer's; the total that is open; and the notices."""
+    """The links of Vidraçaria Cristal Azul, beside another payer's; the total that is open; and the
+    notices.
+    """
     lines = [*lines, "06/05/2026;PIX MARCENARIA BOM CORTE;77,70"]
-    bills = [*(f"{PAYERS[0]};{bill}" for bill in bills), f"{PAYERS[1]};900;77,70;06/05/2026" + ";" * bool(more)]
-    left = as_table("statement", "data;historico;valor", [line.replace("*", "VIDRACARIA CRISTAL AZUL").split(";") for line in lines])
-    right = as_table("bills", f"cliente;nf;valor;vencimento{more}", [bill.split(";") for bill in bills])
+    bills = [
+        *(f"{PAYERS[0]};{bill}" for bill in bills),
+        f"{PAYERS[1]};900;77,70;06/05/2026" + ";" * bool(more),
+    ]
+    left = as_table(
+        "statement",
+        "data;historico;valor",
+        [line.replace("*", "VIDRACARIA CRISTAL AZUL").split(";") for line in lines],
+    )
+    right = as_table(
+        "bills", f"cliente;nf;valor;vencimento{more}", [bill.split(";") for bill in bills]
+    )
     with collected() as notices:
         ledger = match(left, right, MatchOptions(settle=True, **options)).outcome.settlement.ledger
-    links = {(i + 1, j + 1): cents / 100 for (i, j), cents in ledger.settled.items() if i < len(lines) - 1}
+    links = {
+        (i + 1, j + 1): cents / 100
+        for (i, j), cents in ledger.settled.items()
+        if i < len(lines) - 1
+    }
     return links, ledger.totals()["total_open"] / 100, " ".join(map(str, notices))
 
 
 @pytest.mark.parametrize(
     ("lines", "bills", "links", "still_open"),
     [
-        (["05/05/2026;PIX *;350,00"], ["11;700,00;05/05/2026", "12;355,10;20/12/2026"], {(1, 1): 350}, 705.1),
-        (["04/06/2026;PIX *;1.030,00"], ["11;1.000,00;05/05/2026", "12;2.000,00;01/07/2026"], {(1, 1): 1000}, 2000),
-        (["05/05/2026;PIX *;420,00"], ["11;500,00;05/05/2026", "12;-80,00;01/05/2026"], {(1, 1): 500, (1, 2): -80}, 0),
-        (["05/05/2026;PIX *;500,00", "07/05/2026;DEVOLUCAO PIX;-500,00"], ["11;500,00;05/05/2026"], {}, 500),
-        (["05/05/2026;PIX * NF 88/2;90,00"], ["88/1;90,00;05/04/2026", "88/2;90,00;05/05/2026"], {(1, 2): 90}, 90),
-        (["05/05/2026;PIX * 05/2026;90,00"], ["2025;90,00;05/05/2026", "2026;130,00;05/06/2026"], {(1, 1): 90}, 130),
+        (
+            ["05/05/2026;PIX *;350,00"],
+            ["11;700,00;05/05/2026", "12;355,10;20/12/2026"],
+            {(1, 1): 350},
+            705.1,
+        ),
+        (
+            ["04/06/2026;PIX *;1.030,00"],
+            ["11;1.000,00;05/05/2026", "12;2.000,00;01/07/2026"],
+            {(1, 1): 1000},
+            2000,
+        ),
+        (
+            ["05/05/2026;PIX *;420,00"],
+            ["11;500,00;05/05/2026", "12;-80,00;01/05/2026"],
+            {(1, 1): 500, (1, 2): -80},
+            0,
+        ),
+        (
+            ["05/05/2026;PIX *;500,00", "07/05/2026;DEVOLUCAO PIX;-500,00"],
+            ["11;500,00;05/05/2026"],
+            {},
+            500,
+        ),
+        (
+            ["05/05/2026;PIX * NF 88/2;90,00"],
+            ["88/1;90,00;05/04/2026", "88/2;90,00;05/05/2026"],
+            {(1, 2): 90},
+            90,
+        ),
+        (
+            ["05/05/2026;PIX * 05/2026;90,00"],
+            ["2025;90,00;05/05/2026", "2026;130,00;05/06/2026"],
+            {(1, 1): 90},
+            130,
+        ),
         (["05/05/2026;TED 4412 OTICA REAL;40,00"], ["4412;500,00;05/05/2026"], {}, 500),
         (["05/05/2026;DEPOSITO EM DINHEIRO;500,00"], ["11;500,00;05/05/2026"], {}, 500),
     ],
-    ids=["half", "late", "credit note", "returned", "instalment", "year", "stray number", "no payer"],
+    ids=[
+        "half",
+        "late",
+        "credit note",
+        "returned",
+        "instalment",
+        "year",
+        "stray number",
+        "no payer",
+    ],
 )
 def test_money_is_booked_where_a_bookkeeper_would(lines, bills, links, still_open):
     assert booked(lines, bills)[:2] == (links, still_open)
@@ -191,15 +276,27 @@ def test_money_is_booked_where_a_bookkeeper_would(lines, bills, links, still_ope
 def test_the_ledger_is_read_as_it_is_exported():
     bills = ["11;500,00;01/05/2026;Pago", "12;500,00;05/05/2026;Em aberto"]
     assert booked(["05/05/2026;PIX *;500,00"], bills, ";status")[:2] == ({(1, 2): 500}, 0)
-    assert booked(["05/05/2026;PIX *;120,00"], ["11;500,00;05/05/2026;120,00"], ";saldo")[:2] == ({(1, 1): 120}, 0)
+    assert booked(["05/05/2026;PIX *;120,00"], ["11;500,00;05/05/2026;120,00"], ";saldo")[:2] == (
+        {(1, 1): 120},
+        0,
+    )
 
 
 def test_balance_lines_are_found_by_their_arithmetic_and_checked():
-    lines = ["01/05/2026;POSICAO;1.000,00", "05/05/2026;PIX *;500,00", "05/05/2026;TARIFA;-9,90", "05/05/2026;POSICAO;1.490,10"]
+    lines = [
+        "01/05/2026;POSICAO;1.000,00",
+        "05/05/2026;PIX *;500,00",
+        "05/05/2026;TARIFA;-9,90",
+        "05/05/2026;POSICAO;1.490,10",
+    ]
     assert "Received 577.70" in booked(lines, ["11;500,00;05/05/2026"])[2]
     lines = [["SALDO ANTERIOR", "100,00"], ["PIX BAR AZUL", "20,00"], ["SALDO FINAL", "150,00"]]
     with collected() as notices:
-        match(as_table("s", "nome;valor", lines), as_table("b", "nome;valor", [["Bar Azul", "20,00"]]), MatchOptions(settle=True))
+        match(
+            as_table("s", "nome;valor", lines),
+            as_table("b", "nome;valor", [["Bar Azul", "20,00"]]),
+            MatchOptions(settle=True),
+        )
     assert "off by 30.00" in " ".join(map(str, notices))
 
 
@@ -213,7 +310,9 @@ def test_a_payment_with_no_amount_goes_to_review_and_is_counted():
 
 def test_a_payment_processor_names_no_payer():
     past = as_table("past", "historico;cliente", [["PIX RECEBIDO PAGLEVE", PAYERS[0]]])
-    links, _, _ = booked(["05/05/2026;PIX RECEBIDO PAGLEVE;123,00"], ["11;500,00;05/05/2026"], examples=[past])
+    links, _, _ = booked(
+        ["05/05/2026;PIX RECEBIDO PAGLEVE;123,00"], ["11;500,00;05/05/2026"], examples=[past]
+    )
     assert not links
 
 

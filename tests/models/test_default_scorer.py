@@ -27,7 +27,12 @@ CASES = [
         "A loja não vendeu 30 carros",
         "A loja vendeu 45 carros",
     ),
-    ("O prazo é de 15 dias", "Há quinze dias de prazo", "O prazo não é de 15 dias", "O prazo é de 30 dias"),
+    (
+        "O prazo é de 15 dias",
+        "Há quinze dias de prazo",
+        "O prazo não é de 15 dias",
+        "O prazo é de 30 dias",
+    ),
     (
         "O miúdo partiu dois copos",
         "O garoto quebrou dois copos",
@@ -81,7 +86,11 @@ def test_questions_on_one_topic_are_not_paraphrases(score):
         "Quem pode usar a sala de leitura?",
         "Onde devolvo as revistas?",
     ]
-    questions += ["Qual o horário da biblioteca?", "O que é o catálogo coletivo?", "Quanto custa uma fotocópia?"]
+    questions += [
+        "Qual o horário da biblioteca?",
+        "O que é o catálogo coletivo?",
+        "Quanto custa uma fotocópia?",
+    ]
     assert score(*combinations(questions, 2)).max() < 3.5
 
 
@@ -98,18 +107,24 @@ def test_it_beats_the_untuned_encoder_on_news():
 
 
 def test_explain_aligns_synonyms(cli):
-    why = json.loads(cli("explain", "Um homem toca violão", "Alguém está tocando guitarra", "--json").stdout)
+    why = json.loads(
+        cli("explain", "Um homem toca violão", "Alguém está tocando guitarra", "--json").stdout
+    )
     assert {("toca", "tocando"), ("violão", "guitarra")} <= {
         (link["word_a"], link["word_b"]) for link in why["aligned"]
     }
     assert why["score"] > 3.5
 
 
-def test_it_needs_no_download_and_the_large_scorer_says_how_to_go_on(cli, bare_machine, monkeypatch):
+def test_it_needs_no_download_and_the_large_scorer_says_how_to_go_on(
+    cli, bare_machine, monkeypatch
+):
     monkeypatch.delenv("ASSIN_STS_SOURCE_MINILM")
     assert float(cli("score", "O voo foi cancelado", "Cancelaram o voo").stdout) > 4
     message = cli("score", "um", "outro", "--model", "large", fails="Cannot get 'minilm'").stderr
-    assert all(part in message for part in ("model.safetensors", str(bare_machine), "default scorer"))
+    assert all(
+        part in message for part in ("model.safetensors", str(bare_machine), "default scorer")
+    )
 
 
 @pytest.mark.parametrize(
@@ -120,12 +135,17 @@ def test_it_needs_no_download_and_the_large_scorer_says_how_to_go_on(cli, bare_m
     ],
 )
 def test_an_opposite_is_further_than_a_synonym(score, text, synonym, opposite):
-    alike, opposed = score(*((text.format(synonym[0]), text.format(word)) for word in (synonym[1], opposite)))
+    alike, opposed = score(
+        *((text.format(synonym[0]), text.format(word)) for word in (synonym[1], opposite))
+    )
     assert alike > opposed + 0.5
 
 
 def test_opposite_participles_are_no_match(score):
-    texts = ["O réu foi absolvido pelo tribunal do júri.", "O réu foi condenado pelo tribunal do júri."]
+    texts = [
+        "O réu foi absolvido pelo tribunal do júri.",
+        "O réu foi condenado pelo tribunal do júri.",
+    ]
     assert score(tuple(texts)) < 3.5
     assert assin_sts.dedupe(texts).cluster.tolist() == [1, 2]
     assert assin_sts.match(texts[:1], texts[1:]).decision[0] != "match"
@@ -134,7 +154,9 @@ def test_opposite_participles_are_no_match(score):
 def test_a_shared_tone_is_not_a_shared_meaning(score):
     """No training request is about signing in, or about exchanging a product."""
     query = "não consigo entrar na conta"
-    alike, complaint = score((query, "Esqueci minha senha"), (query, "Quero trocar um produto com defeito"))
+    alike, complaint = score(
+        (query, "Esqueci minha senha"), (query, "Quero trocar um produto com defeito")
+    )
     assert alike > complaint
 
 
@@ -142,7 +164,8 @@ def test_a_model_on_the_small_encoder_keeps_its_own_copy(cli, tmp_path, monkeypa
     options = ["--arch", "encoder", "--freeze", "--encoder", "small", "--out", tmp_path / "model"]
     cli("train", "--dataset", "sample", *options)
     before = cli("score", "um gato", "o felino", "--model", tmp_path / "model").stdout
-    monkeypatch.setattr("assin_sts.embeddings.encoders.files._SMALL_FOLDER", TINY_ENCODER)  # as a later release may
+    # As a later release may.
+    monkeypatch.setattr("assin_sts.embeddings.encoders.files._SMALL_FOLDER", TINY_ENCODER)
     assert cli("score", "um gato", "o felino", "--model", tmp_path / "model").stdout == before
 
 
@@ -161,7 +184,11 @@ def test_made_up_pairs_have_what_their_labels_say():
         assert label == UNRELATED or len(set(a.split()) ^ set(b.split())) <= 2
 
 
-@given(couples=st.lists(st.tuples(*[st.text(max_size=60).filter(normalise)] * 2), min_size=1, max_size=3))
+@given(
+    couples=st.lists(
+        st.tuples(*[st.text(max_size=60).filter(normalise)] * 2), min_size=1, max_size=3
+    )
+)
 def test_any_text_gets_a_score_that_is_its_own(score, another_score, couples):
     together = score(*couples, *(case[:2] for case in CASES))[: len(couples)]
     assert ((together >= 1) & (together <= 5)).all()
@@ -177,4 +204,6 @@ def test_int8_is_near_full_precision(score, tmp_path):
 def test_int8_vectors_do_not_depend_on_their_batch():
     texts = load_dataset("sample").splits["test"].texts  # many have as many tokens as another
     together, apart = load_model().network, load_model().network
-    assert together.vectors(texts) == pytest.approx(np.vstack([apart.vectors([text]) for text in texts]), abs=1e-6)
+    assert together.vectors(texts) == pytest.approx(
+        np.vstack([apart.vectors([text]) for text in texts]), abs=1e-6
+    )

@@ -17,7 +17,9 @@ from assin_sts.models.folder import load_model
 from assin_sts.text.normalisation import normalise
 from tests.builders import RECIPES, pairs_of
 
-TEXTS = st.one_of(st.text(max_size=40), st.sampled_from(load_dataset("sample").splits["test"].texts)).filter(normalise)
+TEXTS = st.one_of(
+    st.text(max_size=40), st.sampled_from(load_dataset("sample").splits["test"].texts)
+).filter(normalise)
 
 
 @pytest.fixture(scope="module", params=RECIPES)
@@ -34,13 +36,17 @@ def model(folder):
 def test_scores_are_in_range_symmetric_and_alone(model, couples):
     together = model.score(pairs_of(*couples))
     assert ((together >= 1) & (together <= 5)).all()
-    np.testing.assert_allclose(together, [model.score(pairs_of((b, a)))[0] for a, b in couples], atol=1e-3)
+    np.testing.assert_allclose(
+        together, [model.score(pairs_of((b, a)))[0] for a, b in couples], atol=1e-3
+    )
 
 
 def test_empty_equal_and_decomposed_texts(model):
     decomposed = unicodedata.normalize("NFD", "maçã é fruta")
     scores = model.score(
-        pairs_of((" ", "a"), ("maçã é fruta", decomposed), ("pão", decomposed), ("pão", "maçã é fruta"))
+        pairs_of(
+            (" ", "a"), ("maçã é fruta", decomposed), ("pão", decomposed), ("pão", "maçã é fruta")
+        )
     )
     assert np.isnan(scores[0])
     assert scores[1] == 5
@@ -49,7 +55,9 @@ def test_empty_equal_and_decomposed_texts(model):
 
 def test_the_folder_scores_as_the_model_did_before_it_was_saved(model):
     dev = load_dataset("sample").splits["dev"]
-    assert np.mean((model.score(dev) - dev.labels) ** 2) == pytest.approx(model.training["validation"]["mse"], rel=1e-4)
+    assert np.mean((model.score(dev) - dev.labels) ** 2) == pytest.approx(
+        model.training["validation"]["mse"], rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("name", ["bilstm", "basic", "fast"])
@@ -62,10 +70,23 @@ def test_numpy_gives_the_loss_that_tensorflow_measured(trained, name):
 def test_a_moved_folder_scores_the_same_without_tensorflow(folder, model, tmp_path, bare_machine):
     shutil.copytree(folder, tmp_path / "moved")
     texts = ["O voo foi cancelado", "Cancelaram dois voos"]
-    command = [sys.executable, "-X", "importtime", "-m", "assin_sts", "score", "--model", "moved", *texts]
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "assin_sts",
+        "score",
+        "--model",
+        "moved",
+        *texts,
+    ]
     run = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=True)
     assert float(run.stdout) == pytest.approx(model.score(pairs_of(texts))[0], abs=1e-4)
-    assert not {line.split("|")[-1].strip() for line in run.stderr.splitlines()} & {"tensorflow", "keras"}
+    assert not {line.split("|")[-1].strip() for line in run.stderr.splitlines()} & {
+        "tensorflow",
+        "keras",
+    }
     assert str(folder.parent) not in (folder / "model.json").read_text(encoding="utf-8")
 
 

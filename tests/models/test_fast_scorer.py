@@ -21,7 +21,14 @@ FAST = assin_sts.load("fast")
 
 
 def test_it_needs_no_download(cli, bare_machine):
-    assert float(cli("score", "--model", "fast", "O carro bateu no muro", "O automóvel bateu na parede").stdout) > 3
+    assert (
+        float(
+            cli(
+                "score", "--model", "fast", "O carro bateu no muro", "O automóvel bateu na parede"
+            ).stdout
+        )
+        > 3
+    )
     assert "Recife" in cli("explain", "--model", "fast", "Moro no Recife", "Moro em Natal").stdout
 
 
@@ -29,7 +36,9 @@ def test_one_pair_loads_no_large_library():
     run = "main('score --model fast a b'.split(), standalone_mode=False)"
     code = f"import sys; from assin_sts.cli import main; {run}; print(*sys.modules)"
     modules = set(
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+        subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, text=True, check=True
+        ).stdout.split()
     )
     assert "numpy" in modules
     assert not modules & {"scipy", "pandas", "simplemma", "wordfreq", "onnxruntime", "nltk"}
@@ -46,22 +55,33 @@ def test_a_rewording_beats_a_negation_another_number_and_another_topic():
         "A loja vendeu 45 carros",
         "Choveu na serra ontem",
     ]
-    reworded, negated, renumbered, unrelated = assin_sts.score(["A loja vendeu 30 carros"] * 4, others, model=FAST)
+    reworded, negated, renumbered, unrelated = assin_sts.score(
+        ["A loja vendeu 30 carros"] * 4, others, model=FAST
+    )
     assert reworded > max(negated, renumbered) > 2 > unrelated
 
 
 @pytest.mark.needs("assin2")
 def test_it_beats_the_untuned_encoder_on_captions():
     pairs = load_dataset("assin2").splits["test"]
-    assert pearson(load_model(SHIPPED["fast"]).score(pairs), pairs.labels) > 0.79  # the untuned encoder has 0.772
+    # The untuned encoder has 0.772.
+    assert pearson(load_model(SHIPPED["fast"]).score(pairs), pairs.labels) > 0.79
 
 
-@given(couples=st.lists(st.tuples(*[st.text(max_size=60).filter(normalise)] * 2), min_size=1, max_size=3))
+@given(
+    couples=st.lists(
+        st.tuples(*[st.text(max_size=60).filter(normalise)] * 2), min_size=1, max_size=3
+    )
+)
 def test_any_text_gets_a_score_that_is_its_own(couples):
     model = FAST._handle.model
-    together = model.score(pairs_of(*couples, ("O voo saiu de Natal", "A loja vendeu 30 carros")))[:-1]
+    together = model.score(pairs_of(*couples, ("O voo saiu de Natal", "A loja vendeu 30 carros")))[
+        :-1
+    ]
     assert ((together >= 1) & (together <= 5)).all()
-    np.testing.assert_allclose(together, [model.score(pairs_of((b, a)))[0] for a, b in couples], atol=1e-3)
+    np.testing.assert_allclose(
+        together, [model.score(pairs_of((b, a)))[0] for a, b in couples], atol=1e-3
+    )
 
 
 def test_near_copies_have_what_their_labels_say():

@@ -33,7 +33,9 @@ def test_the_manifest_records_what_scoring_depends_on(copy):
     "change", [{"format_version": 2}, {"text_version": 2}, {"architecture": "new"}, {"mode": "new"}]
 )
 def test_a_newer_folder_asks_for_an_upgrade(cli, copy, change):
-    (copy / "model.json").write_text(json.dumps(json.loads((copy / "model.json").read_text()) | change))
+    (copy / "model.json").write_text(
+        json.dumps(json.loads((copy / "model.json").read_text()) | change)
+    )
     cli("score", "--model", copy, "a", "b", fails="Upgrade")
 
 
@@ -43,8 +45,12 @@ def test_a_damaged_folder_names_the_file(cli, copy, name):
     cli("score", "--model", copy, "a", "b", fails=name)
 
 
-def test_large_published_vectors_are_named_by_checksum(cli, publisher, tmp_path, bare_machine, monkeypatch):
-    words = sorted({token for text in load_dataset("sample").splits["train"].texts for token in tokenise(text)})
+def test_large_published_vectors_are_named_by_checksum(
+    cli, publisher, tmp_path, bare_machine, monkeypatch
+):
+    words = sorted(
+        {token for text in load_dataset("sample").splits["train"].texts for token in tokenise(text)}
+    )
     publisher.files["63.zip"] = nlpl_archive(words, random_vectors(words))
     monkeypatch.setenv("ASSIN_STS_SOURCE_NLPL63", publisher.url)
     monkeypatch.setattr(model_folder, "LARGEST_STORED", 0)

@@ -10,7 +10,14 @@ from assin_sts.cli import main
 from assin_sts.features import FeatureGroup
 from assin_sts.web import schemas
 
-SCORER_METHODS = ["encode", "export", "similarity", "similarity_pairwise", "embed_documents", "embed_query"]
+SCORER_METHODS = [
+    "encode",
+    "export",
+    "similarity",
+    "similarity_pairwise",
+    "embed_documents",
+    "embed_query",
+]
 GROUP_METHODS = ["fit", "transform", "state", "restore", "known_words", "differences"]
 
 
@@ -22,10 +29,14 @@ def commands(command=main, path="assin-sts"):
         about = parameter.to_info_dict()
         is_argument = parameter in arguments
         flags = (
-            [f"argument {arguments.index(parameter) + 1}"] if is_argument else about["opts"] + about["secondary_opts"]
+            [f"argument {arguments.index(parameter) + 1}"]
+            if is_argument
+            else about["opts"] + about["secondary_opts"]
         )
         for flag in flags:
-            default = about["default"][0] if isinstance(about["default"], list) else about["default"]
+            default = (
+                about["default"][0] if isinstance(about["default"], list) else about["default"]
+            )
             found[path][flag] = {
                 "required": about["required"],
                 "values": 0 if about.get("is_flag") else about["nargs"],
@@ -40,13 +51,31 @@ def commands(command=main, path="assin-sts"):
 
 def signatures():
     """For each function, each parameter's name, kind and default."""
-    names = ["load", "score", "explain", "match", "dedupe", "train", "PairFeatures", "evaluate", "ablate", "compare"]
-    names += ["search", "Matcher", *(f"Matcher.{name}" for name in ("fit", "match", "save", "load"))]
+    names = [
+        "load",
+        "score",
+        "explain",
+        "match",
+        "dedupe",
+        "train",
+        "PairFeatures",
+        "evaluate",
+        "ablate",
+        "compare",
+    ]
+    names += [
+        "search",
+        "Matcher",
+        *(f"Matcher.{name}" for name in ("fit", "match", "save", "load")),
+    ]
     names += [f"Scorer.{name}" for name in SCORER_METHODS]
     functions = {name: attrgetter(name)(assin_sts) for name in names}
     functions |= {f"FeatureGroup.{name}": getattr(FeatureGroup, name) for name in GROUP_METHODS}
     return {
-        name: [[p.name, p.kind.name, repr(p.default)] for p in inspect.signature(function).parameters.values()]
+        name: [
+            [p.name, p.kind.name, repr(p.default)]
+            for p in inspect.signature(function).parameters.values()
+        ]
         for name, function in functions.items()
     }
 

@@ -17,7 +17,9 @@ def test_scores_and_features_have_not_moved(name, bare_machine):
     model, pairs = load_model(FIXTURES / "models" / name), pairs_of(*RELEASED["pairs"])
     found = model.columns(pairs) | {"features": model.features.transform(pairs)}
     for column, values in RELEASED["columns"][name].items():
-        np.testing.assert_allclose(found[column], values, atol=1e-2 if column == "accuracy" else 1e-3, err_msg=column)
+        np.testing.assert_allclose(
+            found[column], values, atol=1e-2 if column == "accuracy" else 1e-3, err_msg=column
+        )
 
 
 @pytest.mark.needs("minilm")
@@ -35,6 +37,8 @@ def test_the_first_default_scorer_keeps_its_scores(precision, tolerance, monkeyp
 @pytest.mark.parametrize("name", ["lookup-2", "lookup-3"])
 def test_each_look_up_of_vectors_keeps_its_scores(name, bare_machine):
     models = FIXTURES / "models"
-    pairs = pairs_of(*json.loads((models / "default-scores.json").read_text(encoding="utf-8"))["pairs"])
+    pairs = pairs_of(
+        *json.loads((models / "default-scores.json").read_text(encoding="utf-8"))["pairs"]
+    )
     released = json.loads((models / "lookup-scores.json").read_text(encoding="utf-8"))[name]
     np.testing.assert_allclose(load_model(models / name).score(pairs), released, atol=2e-3)

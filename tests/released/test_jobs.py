@@ -1,4 +1,7 @@
-"""Job folders and reviewed outputs that the second release wrote. The fixtures are never regenerated."""
+"""Job folders and reviewed outputs that earlier releases wrote.
+
+The fixtures are never regenerated.
+"""
 
 import shutil
 
@@ -17,7 +20,9 @@ def stored(tmp_path, monkeypatch):
 @pytest.mark.parametrize("source", [["--job", "match"], ["--reviews", "reviewed-match.csv"]])
 def test_the_labels_of_match_still_decide(cli, stored, source):
     cli("match", "payments.csv", "bills.csv", *source, "--out", "out.tsv")
-    lines = [line.split("\t") for line in (stored / "out.tsv").read_text("utf-8-sig").splitlines()[1:]]
+    lines = [
+        line.split("\t") for line in (stored / "out.tsv").read_text("utf-8-sig").splitlines()[1:]
+    ]
     assert [(row[0], row[1], row[4], row[5]) for row in lines if row[5]] == [
         ("1", "1", "match", "1"),
         ("2", "2", "none", "0"),
@@ -32,7 +37,9 @@ def test_a_job_of_match_keeps_its_options(cli, stored):
 
 
 def clusters(cli, stored, *options):
-    (stored / "commas.csv").write_text((stored / "shops.csv").read_text("utf-8").replace(";", ","), "utf-8")
+    (stored / "commas.csv").write_text(
+        (stored / "shops.csv").read_text("utf-8").replace(";", ","), "utf-8"
+    )
     cli("dedupe", "commas.csv", *options, "--out", "out.csv")
     return [int(row["cluster"]) for row in read(stored / "out.csv")]
 
@@ -45,3 +52,12 @@ def test_the_labels_of_dedupe_still_decide(cli, stored):
     found = clusters(cli, stored, "--columns", "nome", "--reviews", "reviewed-dedupe.csv")
     assert found[2] == found[3]
     assert found[4] != found[5]
+
+
+def test_a_job_of_version_2_keeps_its_examples(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "jobs" / "third", tmp_path / "third"))
+    command = ["match", "left.csv", "right.csv", "--job", "match"]
+    run = cli(*command, "--reviews", "reviewed.csv")
+    assert "\n1,1,1,5,match" in run.stdout
+    assert ",none,0,Mercado Boa Compra,Mercado Boa Compra" in run.stdout
+    assert "\n1,1,1,5,match" not in cli(*command, "--forget", "examples").stdout

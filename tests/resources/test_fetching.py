@@ -78,17 +78,26 @@ def test_offline_says_which_file_goes_where(cli, bare_machine, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("ASSIN_STS_SOURCE_ASSIN2", f"http://127.0.0.1:{closed.getsockname()[1]}")
         message = cli("train", "--dataset", "assin2", fails="cannot be reached").stderr
-    assert all(part in message for part in ("assin2-test.xml", str(bare_machine / "downloads" / "assin"), "sample"))
+    assert all(
+        part in message
+        for part in ("assin2-test.xml", str(bare_machine / "downloads" / "assin"), "sample")
+    )
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.needs(n)) for n in ("assin2", "sick", "sick-br")])
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=pytest.mark.needs(n)) for n in ("assin2", "sick", "sick-br")]
+)
 def test_corpora_from_their_publishers_layouts(name, cli, publisher, request):
     entry = catalogue()[name]
     originals = [path.read_bytes() for path in find(entry)]
     for file, content in zip(entry.files, originals, strict=True):
-        publisher.files[file.archive or file.name] = zipped({file.name: content}) if file.archive else content
+        publisher.files[file.archive or file.name] = (
+            zipped({file.name: content}) if file.archive else content
+        )
     request.getfixturevalue("bare_machine")
-    assert "not here" in next(line for line in cli("data", "list").stdout.splitlines() if line.startswith(f"{name} "))
+    assert "not here" in next(
+        line for line in cli("data", "list").stdout.splitlines() if line.startswith(f"{name} ")
+    )
     cli("data", "get", name, "--source", publisher.url)
     assert [path.read_bytes() for path in find(entry)] == originals
 
@@ -96,13 +105,21 @@ def test_corpora_from_their_publishers_layouts(name, cli, publisher, request):
 @pytest.mark.needs("wordnet")
 def test_the_wordnet_from_nltks_layout(publisher, request):
     entry = catalogue()["wordnet"]
-    heads = {file.name: path.read_bytes()[:5000] for file, path in zip(entry.files, find(entry), strict=True)}
+    heads = {
+        file.name: path.read_bytes()[:5000]
+        for file, path in zip(entry.files, find(entry), strict=True)
+    }
     for archive in entry.archives:
-        publisher.files[archive] = zipped({n: head for n, head in heads.items() if n.startswith(archive[:-4])})
+        publisher.files[archive] = zipped(
+            {n: head for n, head in heads.items() if n.startswith(archive[:-4])}
+        )
     request.getfixturevalue("bare_machine")
     with pytest.raises(AssinError, match=r"(?s)wrong checksum.*--source conda"):
         obtain(entry, publisher.url)
-    ours = replace(entry, archives={name: hashlib.sha256(data).hexdigest() for name, data in publisher.files.items()})
+    ours = replace(
+        entry,
+        archives={name: hashlib.sha256(data).hexdigest() for name, data in publisher.files.items()},
+    )
     assert [path.read_bytes() for path in obtain(ours, publisher.url)] == list(heads.values())
 
 
@@ -111,8 +128,10 @@ def test_the_wordnet_through_a_conda_client(cli, bare_machine, tmp_path, monkeyp
     cli("data", "get", "wordnet", "--source", "conda", fails="needs micromamba")
     names = " ".join(file.name for file in catalogue()["wordnet"].files)
     (tmp_path / "micromamba").write_text(
-        f'#!/bin/sh\nPATH=/usr/bin:/bin\nwhile [ "$1" != --prefix ]; do shift; done\nfor name in {names}; do\n'
-        'file="$2/lib/nltk_data/corpora/$name"; mkdir -p "$(dirname "$file")"; echo "$name" > "$file"; done\n'
+        '#!/bin/sh\nPATH=/usr/bin:/bin\nwhile [ "$1" != --prefix ]; do shift; '
+        f"done\nfor name in {names}; do\n"
+        'file="$2/lib/nltk_data/corpora/$name"; mkdir -p "$(dirname "$file")"; '
+        'echo "$name" > "$file"; done\n'
     )
     (tmp_path / "micromamba").chmod(0o755)
     cli("data", "get", "wordnet", "--source", "conda")

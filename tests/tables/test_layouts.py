@@ -19,7 +19,25 @@ from assin_sts.tables.table import as_cell
 from tests.builders import saved_by_libreoffice, zipped
 from tests.tables.test_reading import notices_of
 
-WORDS = ["Loja", "sal", "Rua Azul", "12", "3,5", "ação", "nome", '"', ",", ", ", ";", "; ", "|", " | ", "\t", "\n", ":"]
+WORDS = [
+    "Loja",
+    "sal",
+    "Rua Azul",
+    "12",
+    "3,5",
+    "ação",
+    "nome",
+    '"',
+    ",",
+    ", ",
+    ";",
+    "; ",
+    "|",
+    " | ",
+    "\t",
+    "\n",
+    ":",
+]
 CELLS = st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map("".join).filter(str.strip)
 NAMES = st.sampled_from(["nome", "Valor", "obs", "Loja", "Local de entrega", "x"])
 DOUBTS = {"title_skipped", "no_header_found", "headers_skipped", "separator_in_few_rows"}
@@ -28,7 +46,11 @@ DOUBTS = {"title_skipped", "no_header_found", "headers_skipped", "separator_in_f
 @st.composite
 def tables(draw):
     header = draw(st.lists(NAMES, min_size=1, max_size=4, unique=True))
-    return header, draw(st.lists(st.lists(CELLS, min_size=len(header), max_size=len(header)), min_size=1, max_size=6))
+    return header, draw(
+        st.lists(
+            st.lists(CELLS, min_size=len(header), max_size=len(header)), min_size=1, max_size=6
+        )
+    )
 
 
 @settings(max_examples=600)
@@ -43,7 +65,9 @@ def test_what_python_writes_comes_back_or_the_doubt_is_named(tmp_path_factory, t
         except AssinError as error:
             assert error.message.code in ("header_may_be_data", "stray_quotes")
             return
-    assert (found.header, found.rows) == (header, rows) or DOUBTS & {one.message.code for one in notices}
+    assert (found.header, found.rows) == (header, rows) or DOUBTS & {
+        one.message.code for one in notices
+    }
 
 
 @pytest.mark.parametrize(
@@ -62,7 +86,14 @@ def test_a_separator_that_the_header_lacks_is_part_of_the_cells(tmp_path, rows):
 
 
 @pytest.mark.parametrize(
-    "above", ["Conta:;123\nMês:;abril\n\n", "Conta:;123\n", "Filial;Norte\n\n", "Vendas\n", "Vendas; abril; 2025\n\n"]
+    "above",
+    [
+        "Conta:;123\nMês:;abril\n\n",
+        "Conta:;123\n",
+        "Filial;Norte\n\n",
+        "Vendas\n",
+        "Vendas; abril; 2025\n\n",
+    ],
 )
 def test_a_title_is_not_the_header(tmp_path, above):
     table, said = notices_of(tmp_path, f"{above}Cliente;Total\nAna;1,50\nRui;2,00\nEva;3,00\n")
@@ -112,12 +143,18 @@ def test_cells_beyond_the_header_are_kept(tmp_path):
 
 
 def test_quotes_as_excel_reads_them(tmp_path):
-    assert notices_of(tmp_path, 'nome,n\n"Sol" Ltda,1\nCano 2" PVC,2\n')[0].cells(0) == ["Sol Ltda", 'Cano 2" PVC']
+    assert notices_of(tmp_path, 'nome,n\n"Sol" Ltda,1\nCano 2" PVC,2\n')[0].cells(0) == [
+        "Sol Ltda",
+        'Cano 2" PVC',
+    ]
     assert notices_of(tmp_path, 'nome,endereco\nAna,"Rua Azul\nCentro, Itu"\n')[1] == ""
 
 
 def test_a_guessed_encoding_shows_a_word(tmp_path):
-    assert "gives 'Conceição' in row 3" in notices_of(tmp_path, "nome\nAna\nRui Conceição\n".encode("cp1252"))[1]
+    assert (
+        "gives 'Conceição' in row 3"
+        in notices_of(tmp_path, "nome\nAna\nRui Conceição\n".encode("cp1252"))[1]
+    )
 
 
 def workbook(path, **sheets):
@@ -132,7 +169,10 @@ def workbook(path, **sheets):
 
 
 def test_a_cover_with_labels_is_skipped(tmp_path):
-    cover, rows = [["Cliente: Sol Ltda"], ["Data: abril"]], [["nome"], *[[f"Loja {n}"] for n in range(9)]]
+    cover, rows = (
+        [["Cliente: Sol Ltda"], ["Data: abril"]],
+        [["nome"], *[[f"Loja {n}"] for n in range(9)]],
+    )
     assert len(read_table(workbook(tmp_path / "t.xlsx", Capa=cover, Dados=rows)).rows) == 9
 
 
@@ -151,7 +191,10 @@ def test_a_formula_needs_its_saved_value(tmp_path, request):
     with pytest.raises(AssinError, match=r"row 2, column 'total'.*no saved value"):
         read_table(path := workbook(tmp_path / "t.xlsx", Dados=rows))
     with zipfile.ZipFile(path) as archive:  # as XlsxWriter saves them
-        parts = {name: re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", archive.read(name)) for name in archive.namelist()}
+        parts = {
+            name: re.sub(rb"<v ?/>|<v></v>", b"<v>0</v>", archive.read(name))
+            for name in archive.namelist()
+        }
     (zeros := tmp_path / "zeros.xlsx").write_bytes(zipped(parts))
     with pytest.raises(AssinError, match="no saved value"):
         read_table(zeros)
@@ -160,16 +203,24 @@ def test_a_formula_needs_its_saved_value(tmp_path, request):
 
 
 def test_a_style_that_cannot_be_read_costs_no_value(tmp_path):
-    with zipfile.ZipFile(workbook(path := tmp_path / "t.xlsx", Dados=[["nome", "n"], ["#N/A", 7]])) as archive:
+    with zipfile.ZipFile(
+        workbook(path := tmp_path / "t.xlsx", Dados=[["nome", "n"], ["#N/A", 7]])
+    ) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     assert read_table(path).rows == [["#N/A", "7"]]
-    path.write_bytes(zipped(parts | {"xl/styles.xml": parts["xl/styles.xml"].replace(b"<fill>", b"<fill/><fill>", 1)}))
+    path.write_bytes(
+        zipped(
+            parts
+            | {"xl/styles.xml": parts["xl/styles.xml"].replace(b"<fill>", b"<fill/><fill>", 1)}
+        )
+    )
     assert read_table(path).cells(1) == ["7"]
 
 
 def test_a_number_that_lost_digits_equals_nothing(cli, tmp_path):
     path = workbook(
-        tmp_path / "t.xlsx", Dados=[["nome", "chave"], ["Loja Sul", 4.12345678901234e20], ["Bar Azul", 1234]]
+        tmp_path / "t.xlsx",
+        Dados=[["nome", "chave"], ["Loja Sul", 4.12345678901234e20], ["Bar Azul", 1234]],
     )
     run = cli("match", path, path, "--require-equal", "chave")
     assert "has lost the others" in run.stderr
@@ -197,7 +248,9 @@ def _saved_in_many_ways(folder, source):
         ]
     ):
         csv.writer(text := io.StringIO(), delimiter=separator).writerows(lines)
-        (path := folder / f"{number}.csv").write_bytes((above + text.getvalue() + below).encode(encoding))
+        (path := folder / f"{number}.csv").write_bytes(
+            (above + text.getvalue() + below).encode(encoding)
+        )
         yield path
     for suffix in ("xlsx", "parquet", "jsonl"):
         write_table(table, path := folder / f"table.{suffix}")

@@ -30,7 +30,9 @@ def transaction(fields, amount="10.00"):
     ],
 )
 def test_a_transaction_has_its_own_whole_text(tmp_path, fields, description):
-    table = read(tmp_path, transaction(fields) + transaction("<CHECKNUM>9\n<NAME>BAR AZUL", "-7,50"))
+    table = read(
+        tmp_path, transaction(fields) + transaction("<CHECKNUM>9\n<NAME>BAR AZUL", "-7,50")
+    )
     assert table.rows == [
         ["2025-02-03", description, "10.00", "", ""],
         ["2025-02-03", "BAR AZUL", "-7.50", "9", ""],
@@ -44,7 +46,9 @@ def test_a_transaction_needs_no_end_tag(tmp_path):
 
 def test_several_accounts_get_a_column(tmp_path):
     transfer = transaction("<BANKACCTTO><ACCTID>999</BANKACCTTO>")
-    body = "".join(f"<BANKACCTFROM><ACCTID>{n}</BANKACCTFROM>{transfer * 2}" for n in ("11-1", "22-2"))
+    body = "".join(
+        f"<BANKACCTFROM><ACCTID>{n}</BANKACCTFROM>{transfer * 2}" for n in ("11-1", "22-2")
+    )
     table = read(tmp_path, body)
     assert (table.header[-1], table.cells(5)) == ("account", ["11-1", "11-1", "22-2", "22-2"])
 

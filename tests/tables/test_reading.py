@@ -34,7 +34,10 @@ def read(tmp_path, content, name="t.csv", expected=(), **options):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n"),
         CLEAN + ",,\n,,\n",
-        *(SEMICOLONS.encode(name) for name in ("utf-8-sig", "cp1252", "mac_roman", "cp850", "utf-16", "utf-16-be")),
+        *(
+            SEMICOLONS.encode(name)
+            for name in ("utf-8-sig", "cp1252", "mac_roman", "cp850", "utf-16", "utf-16-be")
+        ),
         "sep=;\n" + SEMICOLONS,
         "Relatório de maio;;\n;;\n" + SEMICOLONS,
         "Relatório\n\n" + CLEAN,
@@ -51,7 +54,9 @@ def test_a_late_accent_decides_the_encoding(tmp_path):
     assert table.rows[-1] == ["ação", "é"]
 
 
-@pytest.mark.parametrize("rows", [["Arroz 1,5 kg", "Leite 0,5 l"], ["Silva, Ana", "Souza, Rui"], ["Sal", "", "Mel"]])
+@pytest.mark.parametrize(
+    "rows", [["Arroz 1,5 kg", "Leite 0,5 l"], ["Silva, Ana", "Souza, Rui"], ["Sal", "", "Mel"]]
+)
 def test_one_column_stays_one_column(tmp_path, rows):
     table = read(tmp_path, "produto\n" + "\n".join(rows))
     assert (table.header, table.cells(0)) == (["produto"], rows)
@@ -102,7 +107,11 @@ def test_workbook_sheets_and_padded_numbers(tmp_path):
 
 
 def test_decimal_marks(tmp_path):
-    assert parse_numbers(read(tmp_path, "a;n\nx;4,5\nx;3,125\nx; 2\n"), 1, [0, 1, 2]) == [4.5, 3.125, 2]
+    assert parse_numbers(read(tmp_path, "a;n\nx;4,5\nx;3,125\nx; 2\n"), 1, [0, 1, 2]) == [
+        4.5,
+        3.125,
+        2,
+    ]
     doubtful = read(tmp_path, "a;n\nx;1.234\n")
     with pytest.raises(AssinError, match=r"row 2, column 'n'.*decimal='.'"):
         parse_numbers(doubtful, 1, [0])
@@ -123,11 +132,15 @@ def notices_of(tmp_path, content, **options):
 
 def test_files_in_two_encodings_that_were_joined_are_warned_of(tmp_path):
     _, said = notices_of(tmp_path, "a,b\né,é\n".encode() + "é,é\n".encode("cp1252"))
-    assert re.search("row 2: '[Ã√]©' looks like an accent garbled", said)  # no one encoding is right for this file
+    # No one encoding is right for this file.
+    assert re.search("row 2: '[Ã√]©' looks like an accent garbled", said)
 
 
 def test_capitals_in_windows_1252(tmp_path):
-    assert read(tmp_path, "nome\nLOJA “CAFÉ”\nAVÔ JOÃO\n".encode("cp1252")).cells(0) == ["LOJA “CAFÉ”", "AVÔ JOÃO"]
+    assert read(tmp_path, "nome\nLOJA “CAFÉ”\nAVÔ JOÃO\n".encode("cp1252")).cells(0) == [
+        "LOJA “CAFÉ”",
+        "AVÔ JOÃO",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -183,13 +196,20 @@ def test_a_workbook_as_an_office_makes_it(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Controle de clientes"])
     sheet = book.create_sheet("Lista")
-    for row in (["Pessoa", None, "Cobrança", None], ["nome", "cpf", "valor", "obs"], ["Ana", 191, 2.5, "a_x000D_\nb"]):
+    for row in (
+        ["Pessoa", None, "Cobrança", None],
+        ["nome", "cpf", "valor", "obs"],
+        ["Ana", 191, 2.5, "a_x000D_\nb"],
+    ):
         sheet.append(row)
     sheet.merge_cells("A1:B1")
     sheet["B3"].number_format = r"000\.000\.000\-00"
     book.save(tmp_path / "t.xlsx")
     table = read_table(tmp_path / "t.xlsx")
-    assert (table.header, table.rows) == (["nome", "cpf", "valor", "obs"], [["Ana", "000.000.001-91", "2.5", "a\r\nb"]])
+    assert (table.header, table.rows) == (
+        ["nome", "cpf", "valor", "obs"],
+        [["Ana", "000.000.001-91", "2.5", "a\r\nb"]],
+    )
 
 
 @pytest.mark.parametrize("kind", ["xls", "ods", "strict"])
@@ -199,7 +219,10 @@ def test_other_kinds_of_workbook(tmp_path, request, kind):
         book.active.append(row)
     book.save(path := tmp_path / "t.xlsx")
     if kind == "strict":
-        usual, strict = b"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml"
+        usual, strict = (
+            b"schemas.openxmlformats.org/spreadsheetml/2006",
+            b"purl.oclc.org/ooxml/spreadsheetml",
+        )
         with zipfile.ZipFile(path) as archive:
             parts = {name: archive.read(name).replace(usual, strict) for name in archive.namelist()}
         path.write_bytes(zipped(parts))

@@ -26,7 +26,11 @@ def test_cells_come_back_unchanged(tmp_path, suffix, rows):
 
 
 @pytest.mark.parametrize("separator", ",;\t")
-@given(row=st.lists(st.none() | st.integers(0) | st.text('aç ,;"\t\r\n', max_size=4), min_size=1, max_size=3))
+@given(
+    row=st.lists(
+        st.none() | st.integers(0) | st.text('aç ,;"\t\r\n', max_size=4), min_size=1, max_size=3
+    )
+)
 def test_cells_are_quoted_as_the_csv_module_quotes_them(separator, row):
     ours, theirs = io.StringIO(), io.StringIO()
     write_stream([Table(["a"], [row], dialect=Dialect(separator))], ours)
@@ -36,8 +40,12 @@ def test_cells_are_quoted_as_the_csv_module_quotes_them(separator, row):
 
 def test_output_keeps_the_dialect_and_every_column(tmp_path):
     (tmp_path / "in.csv").write_bytes("nome;score\nJoão;4,50\n".encode("cp1252"))
-    write_table(read_table(tmp_path / "in.csv").with_columns({"score": [3.25]}), tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_bytes() == "nome;score;score_2\nJoão;4,50;3,25\n".encode("utf-8-sig")
+    write_table(
+        read_table(tmp_path / "in.csv").with_columns({"score": [3.25]}), tmp_path / "out.csv"
+    )
+    assert (tmp_path / "out.csv").read_bytes() == "nome;score;score_2\nJoão;4,50;3,25\n".encode(
+        "utf-8-sig"
+    )
 
 
 def test_a_workbook_holds_text_as_text_and_scores_as_numbers(tmp_path):
@@ -67,7 +75,12 @@ def test_a_workbooks_numbers_and_dates_come_back_as_they_were(tmp_path):
 
 
 def test_parquet_and_json_values_come_back_as_they_were(tmp_path):
-    columns = {"n": pyarrow.array([None, 2], "int8"), "s": ["", None], "l": [[1], []], "d": [Decimal("1.50"), None]}
+    columns = {
+        "n": pyarrow.array([None, 2], "int8"),
+        "s": ["", None],
+        "l": [[1], []],
+        "d": [Decimal("1.50"), None],
+    }
     pyarrow.parquet.write_table(original := pyarrow.table(columns), tmp_path / "in.parquet")
     write_table(read_table(tmp_path / "in.parquet"), tmp_path / "out.parquet")
     assert pyarrow.parquet.read_table(tmp_path / "out.parquet").equals(original)
@@ -79,14 +92,28 @@ def test_parquet_and_json_values_come_back_as_they_were(tmp_path):
 
 
 def test_a_csv_guards_formulas_and_not_numbers(tmp_path):
-    cells = ["=1+1", "@SOMA(1)", "+A1", "-2+3", "\t=A1", "-150,00", "+7", "-1 250,00", "--", "'assim", "a=b"]
+    cells = [
+        "=1+1",
+        "@SOMA(1)",
+        "+A1",
+        "-2+3",
+        "\t=A1",
+        "-150,00",
+        "+7",
+        "-1 250,00",
+        "--",
+        "'assim",
+        "a=b",
+    ]
     write_table(Table(["a"], [[cell] for cell in cells]), tmp_path / "t.csv")
     written = (tmp_path / "t.csv").read_text("utf-8-sig").replace('"', "").splitlines()[1:]
     assert written == [f"'{cell}" for cell in cells[:5]] + cells[5:]
 
 
 @pytest.mark.parametrize("guard", [for_spreadsheet, lambda table: table])
-@given(cells=st.lists(st.text(st.sampled_from("'=+-@ \t\r\n1,aé"), max_size=5), min_size=1, max_size=8))
+@given(
+    cells=st.lists(st.text(st.sampled_from("'=+-@ \t\r\n1,aé"), max_size=5), min_size=1, max_size=8)
+)
 def test_any_cell_survives_the_guard(tmp_path, guard, cells):
     write_table(guard(Table(["id", "a"], [["x", cell] for cell in cells])), tmp_path / "t.csv")
     assert read_table(tmp_path / "t.csv", expected=["a"]).cells(1) == cells

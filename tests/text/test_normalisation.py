@@ -66,7 +66,13 @@ def test_quantities(written, expected):
     assert [(q.kind, q.value) for q in find_quantities(normalisation.fold(written))] == expected
 
 
-@given(st.lists(st.sampled_from([*"0159.,-/ x$", "mil", " e ", "um", "ml", "h", "maio", "milhoes", "meio", "٣"])))
+@given(
+    st.lists(
+        st.sampled_from(
+            [*"0159.,-/ x$", "mil", " e ", "um", "ml", "h", "maio", "milhoes", "meio", "٣"]
+        )
+    )
+)
 def test_any_run_of_digits_and_marks_can_be_respelled(parts):
     written = "".join(parts)
     assert normalisation.respell(written.upper()) == normalisation.respell(written)
@@ -86,4 +92,6 @@ def test_a_damaged_dictionary_is_made_again(bare_machine):
     assert KeptDictionary("plurals", dict).get("pão") == "pães"  # from the cache
     path = bare_machine / "dictionaries" / "plurals.safetensors"
     path.write_bytes(path.read_bytes()[:-5])
-    assert [KeptDictionary("plurals", entries.items).get(word) for word in ("p", "pã", "\ud800")] == ["ão", None, None]
+    assert [
+        KeptDictionary("plurals", entries.items).get(word) for word in ("p", "pã", "\ud800")
+    ] == ["ão", None, None]

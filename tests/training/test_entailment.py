@@ -23,7 +23,9 @@ def dataset(tmp_path_factory):
     """A sentence entails its shorter form, and the shorter form does not entail it."""
     rows = []
     for who, what, where in product(
-        "homem gato velho rapaz juiz".split(), "lê canta corre dorme".split(), "rua casa sala".split()
+        "homem gato velho rapaz juiz".split(),
+        "lê canta corre dorme".split(),
+        "rua casa sala".split(),
     ):
         long, short = f"Um {who} alegre {what} na {where}", f"Um {who} {what}"
         rows += [(long, short, "Entailment"), (short, long, "None")]
@@ -34,18 +36,41 @@ def dataset(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["bilstm", "encoder", "ensemble", "fast"])
 def folder(request, cli, dataset):
-    recipe = [*RECIPES[request.param], "--features", "direction", "--units", 8, "--batch-size", 8, "--epochs", 4]
+    recipe = [
+        *RECIPES[request.param],
+        "--features",
+        "direction",
+        "--units",
+        8,
+        "--batch-size",
+        8,
+        "--epochs",
+        4,
+    ]
     teacher = ["--teacher", dataset.with_name("encoder")] * (
         request.param == "fast" and dataset.with_name("encoder").exists()
     )
     out = dataset.with_name(request.param)
-    cli("train", "--dataset", dataset, "--task", "entailment", *recipe, *teacher, "--patience", 0, "--out", out)
+    cli(
+        "train",
+        "--dataset",
+        dataset,
+        "--task",
+        "entailment",
+        *recipe,
+        *teacher,
+        "--patience",
+        0,
+        "--out",
+        out,
+    )
     return out
 
 
 def test_the_order_of_the_texts_decides(folder):
     found = assin_sts.score(
-        pd.DataFrame({"text_a": [LONG, SHORT, SHORT, ""], "text_b": [SHORT, LONG, SHORT, "a"]}), model=folder
+        pd.DataFrame({"text_a": [LONG, SHORT, SHORT, ""], "text_b": [SHORT, LONG, SHORT, "a"]}),
+        model=folder,
     )
     assert list(found)[2:] == ["entailment", "probability"]
     assert list(found.entailment[:3]) == ["Entailment", "None", "Entailment"]
@@ -65,28 +90,58 @@ def test_numpy_gives_the_loss_that_tensorflow_measured(folder, dataset):
     validation = training_and_validation("", splits, 0, directed=True)[1]
     logits = model.raw_output(*model.inputs(validation))
     loss = log_loss(validation.labels, softmax(logits, axis=1))
-    assert loss == pytest.approx(model.training["history"][-1]["validation_loss"], rel=1e-2, abs=1e-4)
+    assert loss == pytest.approx(
+        model.training["history"][-1]["validation_loss"], rel=1e-2, abs=1e-4
+    )
 
 
 def test_three_classes_and_the_xml_of_the_official_script(cli, tmp_path):
-    options = ["--dataset", "sample", "--features", "overlap,direction", "--task", "entailment", "--epochs", 3]
+    options = [
+        "--dataset",
+        "sample",
+        "--features",
+        "overlap,direction",
+        "--task",
+        "entailment",
+        "--epochs",
+        3,
+    ]
     cli("train", *options, "--units", 8, "--out", model := tmp_path / "m")
     report = json.loads(
-        cli("evaluate", "--model", model, "--dataset", "sample", "--json", "--out", tmp_path / "p.xml").stdout
+        cli(
+            "evaluate",
+            "--model",
+            model,
+            "--dataset",
+            "sample",
+            "--json",
+            "--out",
+            tmp_path / "p.xml",
+        ).stdout
     )
-    data, written = load_dataset("sample", task="entailment"), list(ElementTree.parse(tmp_path / "p.xml").iter("pair"))
+    data, written = (
+        load_dataset("sample", task="entailment"),
+        list(ElementTree.parse(tmp_path / "p.xml").iter("pair")),
+    )
     gold = [data.classes[int(label)] for label in data.splits["test"].labels]
     assert data.classes == ("None", "Entailment", "Paraphrase")
-    assert [(pair.findtext("t"), pair.findtext("h")) for pair in written] == list(data.splits["test"])
+    assert [(pair.findtext("t"), pair.findtext("h")) for pair in written] == list(
+        data.splits["test"]
+    )
     assert report["macro_f1"] == pytest.approx(
         f1_score(gold, [pair.get("entailment") for pair in written], average="macro")
     )
-    assert assin_sts.evaluate("sample", predictions=tmp_path / "p.xml").macro_f1[0] == report["macro_f1"]
+    assert (
+        assin_sts.evaluate("sample", predictions=tmp_path / "p.xml").macro_f1[0]
+        == report["macro_f1"]
+    )
     cli("dedupe", SAMPLE, "--model", model, fails="Drop --model")
 
 
 def test_an_ablation_finds_the_directional_group(dataset, tmp_path):
-    found = assin_sts.ablate(dataset, tmp_path / "s", task="entailment", cells=["lexical", "length_ratio"], seeds=1)
+    found = assin_sts.ablate(
+        dataset, tmp_path / "s", task="entailment", cells=["lexical", "length_ratio"], seeds=1
+    )
     assert list(found.cell) == ["basic", "lexical", "length_ratio", "all"]
     assert found.macro_f1[2] == found.accuracy[2] == 1
 
@@ -95,7 +150,11 @@ def test_an_ablation_finds_the_directional_group(dataset, tmp_path):
 def test_assins_classes_and_reversed_pairs():
     data = load_dataset("assin2", task="entailment")
     train, validation = training_and_validation("", data.splits, 0, directed=True)
-    assert data.classes == load_dataset("assin1+2", task="entailment").classes == ("None", "Entailment")
+    assert (
+        data.classes
+        == load_dataset("assin1+2", task="entailment").classes
+        == ("None", "Entailment")
+    )
     assert data.splits["test"].labels.sum() == 1224
     assert len(train) + len(validation) > 6500
     assert not set(train.keys()) & {*validation.keys(), *data.splits["test"].keys()}
@@ -104,7 +163,11 @@ def test_assins_classes_and_reversed_pairs():
 @pytest.mark.needs("wordnet")
 def test_the_directional_groups():
     found = values(fitted("direction"), LONG, SHORT)
-    assert (found["a_covered"], found["b_covered"], found["b_in_order"]) == (pytest.approx(3 / 5), 1, 1)
+    assert (found["a_covered"], found["b_covered"], found["b_in_order"]) == (
+        pytest.approx(3 / 5),
+        1,
+        1,
+    )
     found = values(fitted("hypernyms"), "O gato dorme", "O animal dorme")
     assert {name for name, value in found.items() if value} == {"a_more_specific", "b_more_general"}
 
@@ -134,4 +197,13 @@ def test_the_shipped_model_answers_with_no_training(cli, tmp_path):
         (general, "Chove muito", "None"),
     ]
     assert assin_sts.evaluate(rows, task="entailment").accuracy[0] == 1
-    cli("score", "--task", "entailment", "--model", "fast", specific, general, fails="is a model for similarity")
+    cli(
+        "score",
+        "--task",
+        "entailment",
+        "--model",
+        "fast",
+        specific,
+        general,
+        fails="is a model for similarity",
+    )

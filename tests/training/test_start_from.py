@@ -1,4 +1,6 @@
-"""`train --start-from`, and the comparison with the shipped scorer that follows any training on a user's file."""
+"""`train --start-from`, and the comparison with the shipped scorer that follows any training on a
+user's file.
+"""
 
 import json
 
@@ -29,7 +31,15 @@ def pearson_of(model, rows):
 @pytest.mark.needs("pt-asag")
 def test_300_pairs_beat_the_start_and_the_folder_is_a_whole_model(cli, answers, tmp_path):
     answers[:300].to_csv(tmp_path / "own.csv", index=False)
-    said = cli("train", "--dataset", tmp_path / "own.csv", "--start-from", "fast", "--out", tmp_path / "one").stderr
+    said = cli(
+        "train",
+        "--dataset",
+        tmp_path / "own.csv",
+        "--start-from",
+        "fast",
+        "--out",
+        tmp_path / "one",
+    ).stderr
     assert "Your model is better" in said
     model = assin_sts.load(tmp_path / "one")
     assert (model.mode, model.scale) == ("regression", (0, 3))
@@ -46,7 +56,9 @@ def test_300_pairs_beat_the_start_and_the_folder_is_a_whole_model(cli, answers, 
 def test_labels_that_are_noise_change_no_score(answers, tmp_path):
     noise = answers[:300].assign(label=np.random.default_rng(0).integers(1, 6, 300))
     model, rest = assin_sts.train(noise, tmp_path / "model", start_from="fast"), answers[300:400]
-    np.testing.assert_allclose(*(assin_sts.score(rest.text_a, rest.text_b, model=one) for one in (model, "fast")))
+    np.testing.assert_allclose(
+        *(assin_sts.score(rest.text_a, rest.text_b, model=one) for one in (model, "fast"))
+    )
 
 
 def test_leave_one_out_errors_equal_those_of_scikit_learn():
@@ -57,13 +69,17 @@ def test_leave_one_out_errors_equal_those_of_scikit_learn():
         fit = KernelRidge(alpha=continuing._PENALTIES[1], kernel="precomputed").fit(
             gram[others][:, others], targets[others]
         )
-        assert errors[row] == pytest.approx(targets[row] - fit.predict(gram[[row]][:, others])[0], abs=1e-5)
+        assert errors[row] == pytest.approx(
+            targets[row] - fit.predict(gram[[row]][:, others])[0], abs=1e-5
+        )
 
 
 def test_a_continued_folder_of_the_third_release_keeps_its_scores():
     folder = FIXTURES / "continued"
     for first, second, score in json.loads((folder / "scores.json").read_text(encoding="utf-8")):
-        assert assin_sts.score(first, second, model=folder / "model") == pytest.approx(score, abs=1e-3)
+        assert assin_sts.score(first, second, model=folder / "model") == pytest.approx(
+            score, abs=1e-3
+        )
 
 
 @pytest.mark.parametrize(
@@ -76,13 +92,26 @@ def test_a_continued_folder_of_the_third_release_keeps_its_scores():
     ],
 )
 def test_what_does_not_go_with_it(cli, options, message, tmp_path):
-    cli("train", "--dataset", "sample", "--out", tmp_path / "model", "--start-from", *options, fails=message)
+    cli(
+        "train",
+        "--dataset",
+        "sample",
+        "--out",
+        tmp_path / "model",
+        "--start-from",
+        *options,
+        fails=message,
+    )
 
 
 def test_a_small_file_gets_a_suggestion_and_seen_pairs_no_comparison(cli, tmp_path):
     pairs = load_dataset("sample").everything()
-    pd.DataFrame(list(pairs), columns=["text_a", "text_b"]).assign(label=pairs.labels).to_csv(tmp_path / "own.csv")
+    pd.DataFrame(list(pairs), columns=["text_a", "text_b"]).assign(label=pairs.labels).to_csv(
+        tmp_path / "own.csv"
+    )
     small = ["--features", "none", "--epochs", 1, "--units", 4]
-    said = cli("train", "--dataset", tmp_path / "own.csv", *small, "--out", tmp_path / "model").stderr
+    said = cli(
+        "train", "--dataset", tmp_path / "own.csv", *small, "--out", tmp_path / "model"
+    ).stderr
     assert "--start-from default" in said
     assert "are not compared" in said

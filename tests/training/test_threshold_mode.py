@@ -21,13 +21,17 @@ NAMES = [f"{food} {brand} {size} kg" for food, brand, size in product(FOODS, BRA
 
 
 def labelled(path, wrong_per_right=3, words=("1", "0")):
-    rows = [(name, f"pacote de {name}", words[0]) for name in NAMES] + [(name, name, words[0]) for name in NAMES[:9]]
+    rows = [(name, f"pacote de {name}", words[0]) for name in NAMES] + [
+        (name, name, words[0]) for name in NAMES[:9]
+    ]
     rows += [
         (a, f"pacote de {NAMES[(i + k) % 80]}", words[1])
         for i, a in enumerate(NAMES)
         for k in range(1, 1 + wrong_per_right)
     ]
-    path.write_text("text_a,text_b,label\n" + "".join(",".join(row) + "\n" for row in rows), encoding="utf-8")
+    path.write_text(
+        "text_a,text_b,label\n" + "".join(",".join(row) + "\n" for row in rows), encoding="utf-8"
+    )
     return path
 
 
@@ -41,7 +45,9 @@ def products(cli, tmp_path_factory):
 
 def test_it_learns_and_reports(cli, products, tmp_path):
     model, dataset = products
-    result = cli("evaluate", "--model", model, "--dataset", dataset, "--json", "--plot", tmp_path / "r.svg")
+    result = cli(
+        "evaluate", "--model", model, "--dataset", dataset, "--json", "--plot", tmp_path / "r.svg"
+    )
     report = json.loads(result.stdout)
     assert list(report) == [
         "pairs",
@@ -55,11 +61,16 @@ def test_it_learns_and_reports(cli, products, tmp_path):
     assert report["f1"] > 0.9
     assert "Warning" not in result.stderr
     assert "<svg" in (tmp_path / "r.svg").read_text()
-    assert all((model / name).read_bytes().startswith(b"\x89PNG") for name in ("distances.png", "reliability.png"))
+    assert all(
+        (model / name).read_bytes().startswith(b"\x89PNG")
+        for name in ("distances.png", "reliability.png")
+    )
 
 
 def test_score_adds_four_columns(cli, products, tmp_path):
-    (tmp_path / "f.csv").write_text(f"text_a,text_b\nx,x\n{NAMES[0]},pacote de {NAMES[41]}\nx,\n", encoding="utf-8")
+    (tmp_path / "f.csv").write_text(
+        f"text_a,text_b\nx,x\n{NAMES[0]},pacote de {NAMES[41]}\nx,\n", encoding="utf-8"
+    )
     same, other, empty = csv.DictReader(
         io.StringIO(cli("score", "--model", products[0], "--pairs", tmp_path / "f.csv").stdout)
     )
@@ -85,7 +96,16 @@ def test_a_target_moves_the_threshold(cli, products, trained):
         return json.loads(cli(*command).stdout)["threshold"]
 
     assert threshold(0.1) < threshold(0.5)
-    cli("score", "--model", trained("basic"), "a", "b", "--min-precision", 0.9, fails="--mode threshold")
+    cli(
+        "score",
+        "--model",
+        trained("basic"),
+        "a",
+        "b",
+        "--min-precision",
+        0.9,
+        fails="--mode threshold",
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,9 +118,23 @@ def test_a_target_moves_the_threshold(cli, products, trained):
     ids=["plain", "features", "bilstm"],
 )
 def test_numpy_gives_tensorflows_loss_on_graded_labels(cli, tmp_path, options, monkeypatch):
-    monkeypatch.setattr("assin_sts.training.thresholds._check_held_out", lambda *_: None)  # these learn too little
-    cli(*TRAIN, "--dataset", "sample", "--cut", 3.5, "--patience", 0, *options, "--out", tmp_path / "model")
-    check_numpy_against_tensorflow(load_model(tmp_path / "model"), "bilstm" if "--embeddings" in options else "encoder")
+    # These learn too little.
+    monkeypatch.setattr("assin_sts.training.thresholds._check_held_out", lambda *_: None)
+    cli(
+        *TRAIN,
+        "--dataset",
+        "sample",
+        "--cut",
+        3.5,
+        "--patience",
+        0,
+        *options,
+        "--out",
+        tmp_path / "model",
+    )
+    check_numpy_against_tensorflow(
+        load_model(tmp_path / "model"), "bilstm" if "--embeddings" in options else "encoder"
+    )
 
 
 def check_numpy_against_tensorflow(model, architecture):
@@ -109,30 +143,54 @@ def check_numpy_against_tensorflow(model, architecture):
     assert np.mean((distances - ~similar) ** 2) == pytest.approx(
         model.training["history"][-1]["validation_loss"], rel=1e-3
     )
-    forward, backward = model.distances(pairs_of(("um cão", "o gato mia"), ("o gato mia", "um cão")))
+    forward, backward = model.distances(
+        pairs_of(("um cão", "o gato mia"), ("o gato mia", "um cão"))
+    )
     assert forward == pytest.approx(backward)
 
 
 def test_numpy_gives_tensorflows_loss_with_a_tuned_encoder(cli, tmp_path):
-    sample = load_dataset("sample").everything()  # cut here, since tuning on grades softens the loss's labels
+    # Cut here, since tuning on grades softens the loss's labels.
+    sample = load_dataset("sample").everything()
     with (tmp_path / "cut.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = [(*pair, int(label > 3.5)) for pair, label in zip(sample, sample.labels, strict=True)]
+        rows = [
+            (*pair, int(label > 3.5)) for pair, label in zip(sample, sample.labels, strict=True)
+        ]
         csv.writer(file).writerows([("text_a", "text_b", "label"), *rows])
     options = [*ENCODER, "--features", "lexical", "--distance", "euclidean", "--tune"]
-    cli(*TRAIN, "--dataset", tmp_path / "cut.csv", "--patience", 0, *options, "--out", tmp_path / "model")
+    cli(
+        *TRAIN,
+        "--dataset",
+        tmp_path / "cut.csv",
+        "--patience",
+        0,
+        *options,
+        "--out",
+        tmp_path / "model",
+    )
     check_numpy_against_tensorflow(load_model(tmp_path / "model"), "encoder")
 
 
 def test_margins_are_shares_of_the_scale(tmp_path):
-    rows = "".join(f"a{grade},b{grade},{grade},train\n" for grade in (1, 3, 5)) + "b3,a3,4,dev\nc,d,2,test\n"
+    rows = (
+        "".join(f"a{grade},b{grade},{grade},train\n" for grade in (1, 3, 5))
+        + "b3,a3,4,dev\nc,d,2,test\n"
+    )
     (tmp_path / "f.csv").write_text("text_a,text_b,label,split\n" + rows)
     pairs = pairs_of(("b5", "a5"), ("a1", "b1"), ("a3", "b3"))
-    assert margins_of(pairs, load_dataset(str(tmp_path / "f.csv")), 3).tolist() == [0.5, -0.5, 0.125]
+    assert margins_of(pairs, load_dataset(str(tmp_path / "f.csv")), 3).tolist() == [
+        0.5,
+        -0.5,
+        0.125,
+    ]
 
 
 def test_tuning_learns_from_grades_where_there_are_any(cli, tmp_path):
     def adapter(name, words):
-        dataset, options = labelled(tmp_path / f"{name}.csv", 1, words), ["--features", "lexical", "--tune"]
+        dataset, options = (
+            labelled(tmp_path / f"{name}.csv", 1, words),
+            ["--features", "lexical", "--tune"],
+        )
         if name == "graded":
             dataset.write_text(dataset.read_text().replace("5 kg,5\n", "5 kg,4\n"))
         cli(*TRAIN, *ENCODER, "--dataset", dataset, *options, "--out", tmp_path / name)
@@ -145,8 +203,22 @@ def test_tuning_learns_from_grades_where_there_are_any(cli, tmp_path):
 
 def test_one_match_in_forty(cli, tmp_path):
     dataset = labelled(tmp_path / "rare.csv", wrong_per_right=40)
-    cli(*TRAIN, *ENCODER, "--dataset", dataset, "--features", "lexical,numbers", "--out", tmp_path / "model")
-    assert json.loads(cli("evaluate", "--model", tmp_path / "model", "--dataset", dataset, "--json").stdout)["f1"] > 0.8
+    cli(
+        *TRAIN,
+        *ENCODER,
+        "--dataset",
+        dataset,
+        "--features",
+        "lexical,numbers",
+        "--out",
+        tmp_path / "model",
+    )
+    assert (
+        json.loads(
+            cli("evaluate", "--model", tmp_path / "model", "--dataset", dataset, "--json").stdout
+        )["f1"]
+        > 0.8
+    )
 
 
 def test_a_collapsed_network_saves_nothing(cli, tmp_path):
@@ -182,12 +254,26 @@ def test_negatives_for_true_matches_alone(tmp_path):
     assert all(len(set(a.split()) & set(b.split())) >= 2 for a, b in negatives("near"))
 
 
-@pytest.mark.parametrize(("size", "message"), [(40, "5 of each are the least"), (160, "does not separate")])
+@pytest.mark.parametrize(
+    ("size", "message"), [(40, "5 of each are the least"), (160, "does not separate")]
+)
 def test_marks_that_teach_nothing_point_to_reviews(cli, tmp_path, size, message):
     labels = np.random.default_rng(1).permutation(size) % 2
-    rows = "".join(f"{NAMES[i % 80]},{NAMES[(7 * i + i // 80 + 1) % 80]},{y}\n" for i, y in enumerate(labels))
+    rows = "".join(
+        f"{NAMES[i % 80]},{NAMES[(7 * i + i // 80 + 1) % 80]},{y}\n" for i, y in enumerate(labels)
+    )
     (tmp_path / "f.csv").write_text("text_a,text_b,label\n" + rows, encoding="utf-8")
-    options = ["--features", "none", "--patience", 0, "--epochs", 150]  # it learns the training pairs by heart
-    run = cli(*TRAIN, *ENCODER, "--dataset", tmp_path / "f.csv", "--out", tmp_path / "m", *options, fails=message)
+    # It learns the training pairs by heart.
+    options = ["--features", "none", "--patience", 0, "--epochs", 150]
+    run = cli(
+        *TRAIN,
+        *ENCODER,
+        "--dataset",
+        tmp_path / "f.csv",
+        "--out",
+        tmp_path / "m",
+        *options,
+        fails=message,
+    )
     assert "--reviews" in run.stderr
     assert not (tmp_path / "m").exists()

@@ -15,7 +15,9 @@ QUICK = ["train", "--dataset", "sample", "--features", "lexical"]
 
 
 @pytest.mark.parametrize(
-    "architecture", [[], ["--arch", "encoder", "--encoder", TINY_ENCODER]], ids=["bilstm", "encoder"]
+    "architecture",
+    [[], ["--arch", "encoder", "--encoder", TINY_ENCODER]],
+    ids=["bilstm", "encoder"],
 )
 def test_an_interrupted_run_ends_as_an_unbroken_one(cli, tmp_path, monkeypatch, architecture):
     command = [*QUICK, *architecture, "--epochs", 3, "--out"]
@@ -32,8 +34,13 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(cli, tmp_path, monkeypatch, 
         with pytest.raises(AssertionError, match="Interrupted"):
             cli(*command, tmp_path / "resumed")
     assert not (tmp_path / "resumed").exists()
-    assert "Resuming an interrupted run, after 1 epoch and 2 batches" in cli(*command, tmp_path / "resumed").stderr
-    unbroken, resumed = ((tmp_path / name / "weights.safetensors").read_bytes() for name in ("unbroken", "resumed"))
+    assert (
+        "Resuming an interrupted run, after 1 epoch and 2 batches"
+        in cli(*command, tmp_path / "resumed").stderr
+    )
+    unbroken, resumed = (
+        (tmp_path / name / "weights.safetensors").read_bytes() for name in ("unbroken", "resumed")
+    )
     assert unbroken == resumed
 
 
@@ -41,7 +48,9 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(cli, tmp_path, monkeypatch, 
 def test_training_leaves_the_global_generator_to_other_threads(cli, trained, tmp_path, recipe):
     trained(recipe)  # libraries may draw while they are imported
     before = getstate()
-    cli("train", "--dataset", "sample", "--epochs", 1, *RECIPES[recipe], "--out", tmp_path / "model")
+    cli(
+        "train", "--dataset", "sample", "--epochs", 1, *RECIPES[recipe], "--out", tmp_path / "model"
+    )
     assert getstate() == before
 
 
@@ -50,7 +59,11 @@ def test_early_stopping_keeps_the_best_epoch(tmp_path):
 
     weight, losses = keras.Variable(0.0), iter([5, 3, 4, 3.5, 1])
     task = loop.Task(
-        [weight], keras.optimizers.SGD(), lambda _: [np.arange(1)], lambda _: weight.assign_add(1), losses.__next__
+        [weight],
+        keras.optimizers.SGD(),
+        lambda _: [np.arange(1)],
+        lambda _: weight.assign_add(1),
+        losses.__next__,
     )
     history = loop.fit(task, loop.Schedule(10, 2, 0, tmp_path / "checkpoint"))
     assert [epoch["validation_loss"] for epoch in history] == [5, 3, 4, 3.5]
@@ -88,12 +101,22 @@ def test_tensorflows_transformer_equals_the_scoring_one_and_its_gradients_are_ri
 def test_a_users_scale_and_the_default_folder(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rows = "".join(
-        f"o item {i} é bom;o item {i + i % 2} é {['bom', 'mau'][i % 2]};{[100, 0][i % 2]}\n" for i in range(60)
+        f"o item {i} é bom;o item {i + i % 2} é {['bom', 'mau'][i % 2]};{[100, 0][i % 2]}\n"
+        for i in range(60)
     )
     (tmp_path / "notas.csv").write_text(
         "frase1;frase2;nota\n" + rows.replace(";o item", ";este item"), encoding="utf-8"
     )
-    result = cli("train", "--dataset", "notas.csv", "--arch", "encoder", "--encoder", TINY_ENCODER, "--freeze")
+    result = cli(
+        "train",
+        "--dataset",
+        "notas.csv",
+        "--arch",
+        "encoder",
+        "--encoder",
+        TINY_ENCODER,
+        "--freeze",
+    )
     (folder,) = tmp_path.glob("runs/*")
     assert f"runs/{folder.name}" in result.stdout
     assert load_model(folder).scale == (0, 100)
@@ -118,8 +141,15 @@ def test_a_users_scale_and_the_default_folder(cli, tmp_path, monkeypatch):
 def test_train_refuses_before_the_work(cli, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "few.csv").write_text("text_a,text_b,label\na,b,1\nc,d,5\n")
-    (tmp_path / "flat.csv").write_text("text_a,text_b,label\n" + "".join(f"a{i},b,3\n" for i in range(40)))
-    assert "Epoch" not in cli(*(["train"] if "--dataset" in arguments else QUICK), *arguments, fails=message).stderr
+    (tmp_path / "flat.csv").write_text(
+        "text_a,text_b,label\n" + "".join(f"a{i},b,3\n" for i in range(40))
+    )
+    assert (
+        "Epoch"
+        not in cli(
+            *(["train"] if "--dataset" in arguments else QUICK), *arguments, fails=message
+        ).stderr
+    )
 
 
 @pytest.mark.needs("assin2", "wordnet")
@@ -129,11 +159,38 @@ def test_the_published_network_learns_assin2(cli, tmp_path):
 
 
 def test_learning_options_are_used_and_recorded_with_the_folds(cli, tmp_path):
-    options = ["--learning-rate", 0.01, "--batch-size", 50, "--units", 6, "--dropout", 0.1, "--folds", 2]
-    run = cli("train", "--dataset", "sample", "--features", "lexical", "--epochs", 1, *options, "--out", tmp_path / "m")
+    options = [
+        "--learning-rate",
+        0.01,
+        "--batch-size",
+        50,
+        "--units",
+        6,
+        "--dropout",
+        0.1,
+        "--folds",
+        2,
+    ]
+    run = cli(
+        "train",
+        "--dataset",
+        "sample",
+        "--features",
+        "lexical",
+        "--epochs",
+        1,
+        *options,
+        "--out",
+        tmp_path / "m",
+    )
     model = load_model(tmp_path / "m")
     recorded, folds = model.training["settings"], model.training["cross_validation"]
-    assert [recorded[name] for name in ("learning_rate", "batch_size", "units", "dropout")] == [0.01, 50, 6, 0.1]
+    assert [recorded[name] for name in ("learning_rate", "batch_size", "units", "dropout")] == [
+        0.01,
+        50,
+        6,
+        0.1,
+    ]
     assert model.network.vectors(["um"]).shape == (1, 12)
     assert folds["figures"]["pairs"] == sum(fold["pairs"] for fold in folds["by_fold"]) == 143
     assert f"{folds['figures']['pearson']:.4f}" in run.stdout

@@ -13,7 +13,9 @@ from benchmarks.texts import write
 from tests.builders import FIXTURES, program, service_process
 
 MARKUP = "<img src=x onerror=alert(1)> Loja <b>Sul</b>"
-BRANCHES = f'loja;"cidade, uf"\n{MARKUP};Natal\n{MARKUP};=1+1\nAção;Belém\nBar Azul;Jaú\nBar Azul;Itu\n'
+BRANCHES = (
+    f'loja;"cidade, uf"\n{MARKUP};Natal\n{MARKUP};=1+1\nAção;Belém\nBar Azul;Jaú\nBar Azul;Itu\n'
+)
 DROP = """(zone, [name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
@@ -32,10 +34,18 @@ def browser(request):
 
 @pytest.fixture
 def tabs(browser):
-    """Open a tab at an address. No tab may have an error in its scripts, or load anything from elsewhere."""
+    """Open a tab at an address.
+
+    No tab may have an error in its scripts, or load anything from elsewhere.
+    """
     context, problems = browser.new_context(locale="pt-BR"), []
     context.on("weberror", lambda error: problems.append(error.error))
-    context.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1", "blob:")) or problems.append(sent.url))
+    context.on(
+        "request",
+        lambda sent: (
+            sent.url.startswith(("http://127.0.0.1", "blob:")) or problems.append(sent.url)
+        ),
+    )
 
     def open_tab(address):
         page = context.new_page()
@@ -78,13 +88,18 @@ def downloaded(page, folder):
 
 
 def test_two_sentences_in_both_languages(tabs, service, cli, trained):
-    page, texts = tabs(f"{service}/#sentences"), ("A loja vendeu 30 carros", "A loja não vendeu 45 carros")
+    page, texts = (
+        tabs(f"{service}/#sentences"),
+        ("A loja vendeu 30 carros", "A loja não vendeu 45 carros"),
+    )
     score = f"{float(cli('score', '--model', trained('bilstm'), *texts).stdout):.2f}"
     page.get_by_label("Primeira frase").fill(texts[0])
     page.get_by_label("Segunda frase").fill(texts[1])
     page.get_by_role("button", name="Comparar").click()
     expect(page.locator("#score")).to_have_text(score.replace(".", ","))
-    expect(page.locator(".word:not(.alone)", has_text="vendeu").locator("div")).to_have_text(["vendeu", "vendeu"])
+    expect(page.locator(".word:not(.alone)", has_text="vendeu").locator("div")).to_have_text(
+        ["vendeu", "vendeu"]
+    )
     page.get_by_role("button", name="English").click()
     expect(page.locator("#score")).to_have_text(score)
     expect(page.get_by_role("row", name="number 30 45")).to_be_visible()
@@ -102,7 +117,9 @@ def test_review_by_keys_and_download(tabs, matcher, tmp_path):
     expect_tally(page, "Com par: 3")
     rows = list(downloaded(page, tmp_path).worksheets[0].rows)[1:]
     assert sorted(row[5].value for row in rows if row[5].value is not None) == [0, 1, 1]
-    assert {(row[-3].data_type, row[6].value) for row in rows if row[-3].value == "=1+1"} >= {("s", MARKUP)}
+    assert {(row[-3].data_type, row[6].value) for row in rows if row[-3].value == "=1+1"} >= {
+        ("s", MARKUP)
+    }
 
 
 def test_a_new_shared_job_gets_the_tables_and_an_older_job_keeps_its_own(tabs, matcher, tmp_path):
@@ -152,7 +169,9 @@ def test_no_label_is_lost(tabs, cli, tmp_path):
         with page.expect_response("**/run?*"):
             page.get_by_label("Palavras a ignorar").press("Enter")
         expect_tally(page, "Marcadas: 2")
-    assert "3 matched" in cli("match", *sorted((tmp_path / "job" / "tables").iterdir()), *job).stderr
+    assert (
+        "3 matched" in cli("match", *sorted((tmp_path / "job" / "tables").iterdir()), *job).stderr
+    )
 
 
 def test_columns_are_changed_by_clicking_on_a_phone(tabs, matcher):
@@ -182,7 +201,9 @@ def test_a_bad_table_is_named_in_portuguese_and_can_be_mended(tabs, matcher, tmp
     page.get_by_label("Arraste").set_input_files(path)
     expect(page.locator(".file .error")).to_contain_text("ruim.csv, linha 4")
     assert "--" not in page.inner_text(".file .error")
-    path.write_bytes((FOLDER / "registry.csv").read_bytes() + b"TRANSPORTADORA ROTA DO SOL;;Cruzeiro;3.402,10;\n")
+    path.write_bytes(
+        (FOLDER / "registry.csv").read_bytes() + b"TRANSPORTADORA ROTA DO SOL;;Cruzeiro;3.402,10;\n"
+    )
     page.locator(".drop input").set_input_files(path)
     page.get_by_role("button", name="Agrupar").click()
     expect_tally(page, "Com duplicado: 2")
@@ -191,7 +212,13 @@ def test_a_bad_table_is_named_in_portuguese_and_can_be_mended(tabs, matcher, tmp
 
 
 def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_path):
-    words = (FOLDER / "sample.csv").read_text(encoding="utf-8").replace('"', "").replace(",", " ").split()
+    words = (
+        (FOLDER / "sample.csv")
+        .read_text(encoding="utf-8")
+        .replace('"', "")
+        .replace(",", " ")
+        .split()
+    )
     names = [[f"{words[i % 997]} {words[i % 1009]} {words[i % 613]} {i}"] for i in range(30_000)]
     with service_process("--model", FIXTURES / "models" / "v1-fast") as (server, address):
         page = tabs(f"{address}/#dedupe/new")
@@ -202,7 +229,10 @@ def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_pa
         expect(page.locator("#working")).to_be_hidden()
         page.get_by_role("button", name="Agrupar").click()
         time.sleep(1)
-        assert requests.get(f"{address}/page/jobs/{page.url.rpartition('/')[2]}").json()["ran"] is False
+        assert (
+            requests.get(f"{address}/page/jobs/{page.url.rpartition('/')[2]}").json()["ran"]
+            is False
+        )
         server.send_signal(signal.SIGINT)
         assert server.wait(timeout=60) == 0
 
@@ -210,7 +240,11 @@ def test_long_work_is_cancelled_and_one_interrupt_stops_the_service(tabs, tmp_pa
 def final_sheet(page, folder):
     """Each left row's partner and decision, in the sheet of final results."""
     sheet = downloaded(page, folder)["Final"]
-    assert [cell.value for cell in sheet[1]][:3] == ["linha da primeira", "linha da segunda", "decisão"]
+    assert [cell.value for cell in sheet[1]][:3] == [
+        "linha da primeira",
+        "linha da segunda",
+        "decisão",
+    ]
     return [(row[1].value, row[2].value) for row in list(sheet.rows)[1:]]
 
 
@@ -220,8 +254,18 @@ def click(page, name, **options):
 
 def test_any_row_can_be_found_chosen_refused_and_cleared(tabs, matcher, tmp_path):
     page = tabs(f"{matcher}/#match/new")
-    drop(page, 0, "notas.csv", "nome;valor\nDISTRIB SOL NASCENTE 2 L;1500.5\nTelecom Nova;80\nBar Azul;12\n")
-    firms = ["Distribuidora Sol Nascente 3 L", "Bar Azul", *(f"Telecom Nova {n}" for n in "ABCD"), "XYZ S/A"]
+    drop(
+        page,
+        0,
+        "notas.csv",
+        "nome;valor\nDISTRIB SOL NASCENTE 2 L;1500.5\nTelecom Nova;80\nBar Azul;12\n",
+    )
+    firms = [
+        "Distribuidora Sol Nascente 3 L",
+        "Bar Azul",
+        *(f"Telecom Nova {n}" for n in "ABCD"),
+        "XYZ S/A",
+    ]
     drop(page, 1, "cadastro.csv", "firma\n" + "\n".join(firms))
     click(page, "Cruzar", exact=True)
     click(page, "Todas")
@@ -259,7 +303,9 @@ def test_groups_are_split_and_joined(tabs, matcher, tmp_path):
 
     page = tabs(f"{matcher}/#dedupe/new")
     drop(page, 0, "a.csv", "nome\nRita Paiva Lemos\nRITA PAIVA LEMOS\nRita Paiva Lemos\n")
-    page.get_by_label("Acrescentar").set_input_files(write(tmp_path / "b.csv", ["nome"], [["Dona Ritinha"]]))
+    page.get_by_label("Acrescentar").set_input_files(
+        write(tmp_path / "b.csv", ["nome"], [["Dona Ritinha"]])
+    )
     expect(page.locator(".drop")).to_contain_text("a.csv + b.csv")
     click(page, "Agrupar")
     expect(page.locator("#group")).to_contain_text("linhas: 3")
@@ -343,10 +389,18 @@ def test_a_whole_job_twice_with_next_months_file(tabs, matcher, tmp_path):
     bills = "cliente;valor;vencimento\n" + "".join(
         f"{name};{amount};0{day}/{{0}}/2026\n"
         for day, (name, amount) in enumerate(
-            [("Gesso Três Marias", "310,25"), ("Gesso Três Marias", "1.200,00"), ("Cooperativa do Planalto", "77,70")], start=1
+            [
+                ("Gesso Três Marias", "310,25"),
+                ("Gesso Três Marias", "1.200,00"),
+                ("Cooperativa do Planalto", "77,70"),
+            ],
+            start=1,
         )
     )
-    statement = header + "03/{0}/2026;TED GESSO TRES MARIAS;1.510,25\n04/{0}/2026;PIX RECEBIDO 04/{0} COAPLAN;77,70\n"
+    statement = header + (
+        "03/{0}/2026;TED GESSO TRES MARIAS;1.510,25\n04/{0}/2026;PIX "
+        "RECEBIDO 04/{0} COAPLAN;77,70\n"
+    )
     page = tabs(f"{matcher}/#match/new")
     drop(page, 0, "marco.csv", statement.format("03"))
     drop(page, 1, "titulos.csv", bills.format("03"))

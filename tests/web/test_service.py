@@ -12,29 +12,51 @@ PAIR = {"text_a": "A loja vendeu 30 carros", "text_b": "A loja não vendeu 45 ca
 
 
 def test_fifty_clients_get_the_command_lines_scores(service, cli, trained):
-    rows = json.loads(cli("score", "--model", trained("bilstm"), "--pairs", SAMPLE, "--json").stdout)
-    pairs, expected = [{key: row[key] for key in PAIR} for row in rows], [row["score"] for row in rows]
+    rows = json.loads(
+        cli("score", "--model", trained("bilstm"), "--pairs", SAMPLE, "--json").stdout
+    )
+    pairs, expected = (
+        [{key: row[key] for key in PAIR} for row in rows],
+        [row["score"] for row in rows],
+    )
     with ThreadPoolExecutor(50) as pool:
-        scores = list(pool.map(lambda pair: requests.post(f"{service}/score", json=pair).json()["score"], pairs))
+        scores = list(
+            pool.map(
+                lambda pair: requests.post(f"{service}/score", json=pair).json()["score"], pairs
+            )
+        )
     assert scores == pytest.approx(expected, abs=2e-4)
-    batch = requests.post(f"{service}/score", json={"pairs": [*pairs, PAIR | {"text_a": " "}]}).json()["results"]
+    batch = requests.post(
+        f"{service}/score", json={"pairs": [*pairs, PAIR | {"text_a": " "}]}
+    ).json()["results"]
     assert [result["score"] for result in batch] == pytest.approx([*expected, None], abs=2e-4)
 
 
 def test_explain_match_health_and_openapi(service, cli, trained):
     printed = cli("explain", "--model", trained("bilstm"), *PAIR.values(), "--json").stdout
     assert requests.post(f"{service}/explain", json=PAIR).json() == json.loads(printed)
-    tables = {"left": [{"nome": "Loja Sul", "n": 1.5}, {"nome": ""}], "right": ["mel", "Loja Sul"], "top": 1}
+    tables = {
+        "left": [{"nome": "Loja Sul", "n": 1.5}, {"nome": ""}],
+        "right": ["mel", "Loja Sul"],
+        "top": 1,
+    }
     found = requests.post(f"{service}/match", json=tables).json()
     assert [(row["right_row"], row["decision"], row["n"]) for row in found["rows"]] == [
         (2, "match", 1.5),
         (None, "none", None),
     ]
     assert any("1 row with no text" in notice for notice in found["notices"])
-    halved = requests.post(f"{service}/match", json={"left": [{"a": "pão\ud800"}], "right": ["pão"]}).json()
+    halved = requests.post(
+        f"{service}/match", json={"left": [{"a": "pão\ud800"}], "right": ["pão"]}
+    ).json()
     assert halved["rows"][0]["a"] == "pão\ud800"
     assert requests.get(f"{service}/health").json()["status"] == "ok"
-    assert set(requests.get(f"{service}/openapi.json").json()["paths"]) == {"/health", "/score", "/explain", "/match"}
+    assert set(requests.get(f"{service}/openapi.json").json()["paths"]) == {
+        "/health",
+        "/score",
+        "/explain",
+        "/match",
+    }
 
 
 @pytest.mark.parametrize(
@@ -59,10 +81,15 @@ def test_a_large_request_is_refused_before_it_is_sent(service):
     connection = http.client.HTTPConnection(service.removeprefix("http://"), timeout=30)
     connection.request("POST", "/score", headers={"Content-Length": str(65 << 20)})
     assert connection.getresponse().status == 413
-    assert requests.post(f"{service}/score", data=(b" " * (1 << 20) for _ in range(65))).status_code == 413
+    assert (
+        requests.post(f"{service}/score", data=(b" " * (1 << 20) for _ in range(65))).status_code
+        == 413
+    )
 
 
-@pytest.mark.parametrize("header", [{"Host": "elsewhere.example"}, {"Origin": "https://elsewhere.example"}])
+@pytest.mark.parametrize(
+    "header", [{"Host": "elsewhere.example"}, {"Origin": "https://elsewhere.example"}]
+)
 def test_other_sites_are_refused(service, header):
     assert requests.post(f"{service}/score", json=PAIR, headers=header).status_code == 403
 
@@ -82,7 +109,14 @@ def test_every_route_needs_the_token_beyond_loopback(tmp_path):
 
 
 def test_a_port_that_is_taken(service, cli, trained):
-    cli("serve", "--model", trained("basic"), "--port", service.rpartition(":")[2], fails="Choose another --port")
+    cli(
+        "serve",
+        "--model",
+        trained("basic"),
+        "--port",
+        service.rpartition(":")[2],
+        fails="Choose another --port",
+    )
 
 
 def test_a_request_that_needs_too_much_memory_is_refused(service):

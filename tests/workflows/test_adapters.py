@@ -33,17 +33,35 @@ def model_and_service(request):
     [
         {},
         {"left_columns": "nome, completo", "require_equal": "uf=uf,valor=total", "top": 1},
-        {"right_columns": "cliente,uf", "ignore_words": "ltda", "match_at": 3.0, "one_to_one": True},
+        {
+            "right_columns": "cliente,uf",
+            "ignore_words": "ltda",
+            "match_at": 3.0,
+            "one_to_one": True,
+        },
     ],
 )
 def test_the_three_adapters_give_the_same_rows(cli, model_and_service, tmp_path, options):
     model, address = model_and_service
     for name, rows in (("l", LEFT), ("r", RIGHT)):
         pd.DataFrame(rows).to_parquet(tmp_path / f"{name}.parquet")
-    flags = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}") for name, value in options.items()]
+    flags = [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in options.items()
+    ]
     flags += ["--model", model] if model else []
-    cli("match", tmp_path / "l.parquet", tmp_path / "r.parquet", *flags, "--out", tmp_path / "out.jsonl")
-    from_shell = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()]
+    cli(
+        "match",
+        tmp_path / "l.parquet",
+        tmp_path / "r.parquet",
+        *flags,
+        "--out",
+        tmp_path / "out.jsonl",
+    )
+    from_shell = [
+        json.loads(line)
+        for line in (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()
+    ]
 
     frame = assin_sts.match(pd.DataFrame(LEFT), pd.DataFrame(RIGHT), model=model, **options)
     lists = {name: [value] if isinstance(value, str) else value for name, value in options.items()}
@@ -55,7 +73,9 @@ def test_the_three_adapters_give_the_same_rows(cli, model_and_service, tmp_path,
 def test_a_whole_number_reads_the_same_everywhere(model_and_service):
     model, address = model_and_service
     options = {"left_columns": ["nome, completo", "loja"]}
-    answer = requests.post(f"{address}/match", json={"left": LEFT, "right": RIGHT, **options}).json()
+    answer = requests.post(
+        f"{address}/match", json={"left": LEFT, "right": RIGHT, **options}
+    ).json()
     frame = assin_sts.match(pd.DataFrame(LEFT), pd.DataFrame(RIGHT), model=model, **options)
     assert answer["rows"][0]["text_a"] == frame.text_a[0] == "Padaria Sol Ltda 12"
 
@@ -64,11 +84,20 @@ def test_only_the_command_line_names_flags(cli, model_and_service, tmp_path):
     model, address = model_and_service
     (tmp_path / "t.csv").write_text("a\nmel\n")
     cli(
-        "match", tmp_path / "t.csv", tmp_path / "t.csv", "--model", MODEL, "--left-columns", "x", fails="--left-columns"
+        "match",
+        tmp_path / "t.csv",
+        tmp_path / "t.csv",
+        "--model",
+        MODEL,
+        "--left-columns",
+        "x",
+        fails="--left-columns",
     )
     with pytest.raises(assin_sts.AssinError, match="with left_columns="):
         assin_sts.match(["mel"], ["mel"], model=model, left_columns="x")
-    answer = requests.post(f"{address}/match", json={"left": ["mel"], "right": ["mel"], "left_columns": ["x"]})
+    answer = requests.post(
+        f"{address}/match", json={"left": ["mel"], "right": ["mel"], "left_columns": ["x"]}
+    )
     assert answer.json()["detail"].endswith('with "left_columns".')
 
 

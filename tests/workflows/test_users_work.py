@@ -153,7 +153,9 @@ def test_a_full_disk_while_a_job_is_created(cli, monkeypatch):
 def test_ctrl_c_while_the_modules_load():
     command = [sys.executable, "-X", "importtime", "-m", "assin_sts", "dedupe", "-"]
     for module in ("click", "numpy"):
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as run:
             next(line for line in run.stderr if module in line)
             os.kill(run.pid, signal.SIGINT)
             time.sleep(0.1)

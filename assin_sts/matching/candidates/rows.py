@@ -1,4 +1,6 @@
-"""From candidates among texts to candidates among rows, with those that amounts, dates and identifiers propose."""
+"""From candidates among texts to candidates among rows, with those that amounts, dates and
+identifiers propose.
+"""
 
 import numpy as np
 
@@ -15,7 +17,10 @@ RowPairs = tuple[np.ndarray, np.ndarray]
 
 
 class _Sorted:
-    """Rows in the order of several keys, the most important first. It finds where other keys would stand."""
+    """Rows in the order of several keys, the most important first.
+
+    It finds where other keys would stand.
+    """
 
     def __init__(self, rows: np.ndarray, keys: list[np.ndarray], ranks: np.ndarray) -> None:
         self._steps: list[tuple[np.ndarray, np.ndarray]] = []
@@ -43,9 +48,12 @@ class _Sorted:
 class RowBlocker:
     def __init__(self, right: Rows, schema: Schema) -> None:
         self._right, self._schema = right, schema
-        # Each row's place in an order that depends on what the rows hold, and not on where they stand in the file.
+        # Each row's place in an order that depends on what the rows hold, and not on where they
+        # stand in the file.
         self.ranks = np.argsort(np.lexsort(right.contents(schema)))
-        self.copies = np.bincount(right.record[right.record != ABSENT], minlength=len(right.records) + 1)
+        self.copies = np.bincount(
+            right.record[right.record != ABSENT], minlength=len(right.records) + 1
+        )
         self.block_sizes = np.bincount(right.block + 1)[right.block + 1]
         self._by_record = np.lexsort((self.ranks, right.record))
         self._starts = np.searchsorted(right.record[self._by_record], np.arange(len(right.records)))
@@ -56,19 +64,32 @@ class RowBlocker:
                 self._sorted[field, name] = _Sorted(rows, [groups[rows], *keys], self.ranks)
 
     def _keys(self, rows: Rows, field: str) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Among equal values, such as one monthly fee, the other columns decide which rows are next to each other."""
+        """Among equal values, such as one monthly fee, the other columns decide which rows are next
+        to each other.
+        """
         comparisons = self._schema.comparisons
         owners, keys = comparisons[field].sort_keys(rows.values[field])
         details = [n for n, one in comparisons.items() if n != field and one.role is Role.DETAIL]
-        others = [np.bincount(*comparisons[n].sort_keys(rows.values[n]), len(rows))[owners] for n in details]
+        others = [
+            np.bincount(*comparisons[n].sort_keys(rows.values[n]), len(rows))[owners]
+            for n in details
+        ]
         return owners, [keys, *others]
 
-    def of_texts(self, left: Rows, chosen: np.ndarray, texts: Pairs) -> tuple[np.ndarray, np.ndarray]:
-        """Each chosen row, once for each candidate of its record; and that pair's place in `texts`."""
-        starts, ends = (np.searchsorted(texts.left, left.record[chosen], side) for side in ("left", "right"))
+    def of_texts(
+        self, left: Rows, chosen: np.ndarray, texts: Pairs
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each chosen row, once for each candidate of its record; and that pair's place
+        in `texts`.
+        """
+        starts, ends = (
+            np.searchsorted(texts.left, left.record[chosen], side) for side in ("left", "right")
+        )
         return np.repeat(chosen, ends - starts), ranges(starts, ends - starts)
 
-    def propose(self, left: Rows, chosen: np.ndarray, texts: Pairs, copies: int, offsets: np.ndarray | None) -> Pairs:
+    def propose(
+        self, left: Rows, chosen: np.ndarray, texts: Pairs, copies: int, offsets: np.ndarray | None
+    ) -> Pairs:
         """From pairs of records to pairs of rows. `copies` and `offsets` are as in `copies_of`."""
         chosen = chosen[left.block[chosen] != ABSENT]
         rows, places = self.of_texts(left, chosen, texts)
@@ -88,15 +109,23 @@ class RowBlocker:
         pairs = Pairs(*pairs_of(distinct(np.concatenate([codes_of(*one) for one in found]))))
         return pairs.take(pairs.left != pairs.right) if self._schema.is_one_table else pairs
 
-    def copies_of(self, left: np.ndarray, record: np.ndarray, limit: int, offset: np.ndarray | None = None) -> RowPairs:
+    def copies_of(
+        self, left: np.ndarray, record: np.ndarray, limit: int, offset: np.ndarray | None = None
+    ) -> RowPairs:
         """Up to `limit` rows of each record. `offset` says at which copy each left row starts."""
         copies = self.copies[record]
         owner = np.repeat(np.arange(len(left)), np.minimum(copies, limit))
-        place = (rank_in_group(owner) + (0 if offset is None else offset[left[owner]])) % copies[owner]
+        place = (rank_in_group(owner) + (0 if offset is None else offset[left[owner]])) % copies[
+            owner
+        ]
         return left[owner], self._by_record[self._starts[record][owner] + place]
 
-    def _near(self, left: Rows, rows: np.ndarray, groups: np.ndarray, grouped_by: str) -> list[RowPairs]:
-        """For each row and group, the right rows of that record or block whose values come next to its own."""
+    def _near(
+        self, left: Rows, rows: np.ndarray, groups: np.ndarray, grouped_by: str
+    ) -> list[RowPairs]:
+        """For each row and group, the right rows of that record or block whose values come next to
+        its own.
+        """
         found, right_groups = [], getattr(self._right, grouped_by)
         for field, comparison in self._schema.comparisons.items() if len(rows) else ():
             if grouped_by == "block" and comparison.role is Role.ATTRIBUTE:

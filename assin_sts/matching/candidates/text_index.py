@@ -1,4 +1,7 @@
-"""A table's texts, prepared for search and for comparison. Nothing here depends on the rows that are looked up."""
+"""A table's texts, prepared for search and for comparison.
+
+Nothing here depends on the rows that are looked up.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -52,7 +55,9 @@ class TextIndex:
             weights = words.weights(rows_with[words.term], len(texts))
             meanings = words.meaning(records.word, weights[records.word], records.starts)
         rivalled = Totals.of(words.term, np.bincount(records.word, rivals > 0, len(tokens.words)))
-        return cls(texts, tokens, block_count, is_exact, rows_with, rivals, rivalled, views, meanings)
+        return cls(
+            texts, tokens, block_count, is_exact, rows_with, rivals, rivalled, views, meanings
+        )
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -83,36 +88,51 @@ class TextIndex:
 
     @cached_property
     def _postings(self) -> dict[str, tuple[np.ndarray | None, Any]]:
-        """For each view and column, the records that have it. Each block has a copy of the columns that it uses."""
+        """For each view and column, the records that have it.
+
+        Each block has a copy of the columns that it uses.
+        """
         found: dict[str, tuple[np.ndarray | None, Any]] = {}
         for name, view in self.views.items():
             vectors, codes = view.vectors, None
             if self.block_count > 1:
-                codes, columns = np.unique(_block_codes(vectors, self.texts.blocks), return_inverse=True)
+                codes, columns = np.unique(
+                    _block_codes(vectors, self.texts.blocks), return_inverse=True
+                )
                 vectors = csr_array(
-                    (vectors.data, columns.astype(np.int32), vectors.indptr), (len(self), len(codes) + 1)
+                    (vectors.data, columns.astype(np.int32), vectors.indptr),
+                    (len(self), len(codes) + 1),
                 )
             found[name] = codes, csr_matrix(vectors.T)
         return found
 
     def postings(self, view: str, queries: Any, blocks: np.ndarray) -> tuple[Any, Any]:
-        """The queries and the postings to multiply, so that no query finds a record of another block."""
+        """The queries and the postings to multiply, so that no query finds a record of another
+        block.
+        """
         codes, postings = self._postings[view]
         if codes is not None:
-            columns = (look_up(codes, _block_codes(queries, blocks)) % (len(codes) + 1)).astype(np.int32)
-            queries = csr_array((queries.data, columns, queries.indptr), (queries.shape[0], len(codes) + 1))
+            columns = (look_up(codes, _block_codes(queries, blocks)) % (len(codes) + 1)).astype(
+                np.int32
+            )
+            queries = csr_array(
+                (queries.data, columns, queries.indptr), (queries.shape[0], len(codes) + 1)
+            )
         return queries, postings
 
 
 def _block_codes(vectors: Any, blocks: np.ndarray) -> np.ndarray:
-    return np.asarray(np.repeat(blocks, np.diff(vectors.indptr)) * vectors.shape[1] + vectors.indices)
+    return np.asarray(
+        np.repeat(blocks, np.diff(vectors.indptr)) * vectors.shape[1] + vectors.indices
+    )
 
 
 def _rivals(records: Records, words: Words) -> np.ndarray:
     """For each token, how many other words stand in its place, in records that are otherwise equal.
 
     In `caneta azul`, `caneta preta` and `caneta`, the token `azul` has two rivals: `preta`, and no
-    word. As in Auto-FuzzyJoin (Li et al. 2021), a table's own rows are taken to be different things.
+    word. As in Auto-FuzzyJoin (Li et al. 2021), a table's own rows are taken to be different
+    things.
     """
     hashes = (combined(words.term, 0) * words.vocabulary.is_content)[records.word]
     totals = np.diff(np.append(0, hashes.cumsum())[records.starts])
@@ -121,7 +141,9 @@ def _rivals(records: Records, words: Words) -> np.ndarray:
     tokens = tokens[np.argsort(rests[tokens])]
     place = opens_group(rests[tokens]).cumsum()
     is_shared = np.bincount(place)[place] > 1
-    fillers = np.unique(combined(rests[tokens[is_shared]], hashes[tokens[is_shared]]), return_index=True)[1]
+    fillers = np.unique(
+        combined(rests[tokens[is_shared]], hashes[tokens[is_shared]]), return_index=True
+    )[1]
     others = (np.bincount(place[is_shared][fillers], minlength=len(tokens) + 1) - 1).clip(0)[place]
     rivals = np.zeros(len(hashes), dtype=np.uint8)
     rivals[tokens] = (others + np.isin(rests[tokens], totals, kind="sort")).clip(max=_MOST_RIVALS)

@@ -1,4 +1,6 @@
-"""Find each left record's candidates: the right records that are nearest by words, by spelling or by meaning."""
+"""Find each left record's candidates: the right records that are nearest by words, by spelling or
+by meaning.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,10 +19,13 @@ LARGE = 10**8  # above this many possible pairs, the search is approximate
 DEPTH = 20  # candidates for each record, unless the tables are large
 _PAIR_BUDGET = 200_000  # with more left records than this allows, each gets fewer candidates
 _FEWEST = 3
-_MOST_COMPETITORS, _COMPETITOR_MARGIN = 10, 0.06  # close competitors of the nearest are kept beyond the budget
-# The right records that an approximate search looks at. Above `_USUAL` records, it grows with the table's cube root.
+# Close competitors of the nearest are kept beyond the budget.
+_MOST_COMPETITORS, _COMPETITOR_MARGIN = 10, 0.06
+# The right records that an approximate search looks at. Above `_USUAL` records, it grows with the
+# table's cube root.
 _POSTINGS, _USUAL = {"word_pairs": 1200, "spelling": 4500}, 50_000
-# An approximate search by spelling is skipped for a record whose nearest by words is this near, and this far ahead.
+# An approximate search by spelling is skipped for a record whose nearest by words is this near, and
+# this far ahead.
 _CLEAR_FIND, _CLEAR_LEAD = 0.7, 0.1
 _BY_MEANING, _BY_ACRONYM = 4, 2  # candidates
 
@@ -30,28 +35,49 @@ def depth_for(records: int) -> int:
 
 
 class Queries:
-    """Left records that are looked up in an index. `own` has, for each one, a record that it must not find, or -1."""
+    """Left records that are looked up in an index.
+
+    `own` has, for each one, a record that it must not find, or -1.
+    """
 
     def __init__(self, index: TextIndex, texts: Texts, own: np.ndarray | None = None) -> None:
         self.texts, self.own = texts, own
-        are_its_own = own is not None and (own >= 0).all() and (index.texts.hashes[own] == texts.hashes).all()
-        self.tokens = index.tokens.take(own) if own is not None and are_its_own else Tokens.of(texts)
+        are_its_own = (
+            own is not None and (own >= 0).all() and (index.texts.hashes[own] == texts.hashes).all()
+        )
+        self.tokens = (
+            index.tokens.take(own) if own is not None and are_its_own else Tokens.of(texts)
+        )
         self.words = Words(self.tokens.words)
         width, corrections = len(index.views["words"].share), self._corrections(index)
-        source = ViewInput(texts.joined, self.tokens.records, self.words, width, is_query=True, corrections=corrections)
+        source = ViewInput(
+            texts.joined,
+            self.tokens.records,
+            self.words,
+            width,
+            is_query=True,
+            corrections=corrections,
+        )
         self.counts = {name: VIEWS[name](source) for name in index.views}
 
     def _corrections(self, index: TextIndex) -> list[np.ndarray]:
-        """In a large table, each single word is too common to find a record, so a mistyped one must be corrected."""
+        """In a large table, each single word is too common to find a record, so a mistyped one must
+        be corrected.
+        """
         if index.is_exact or not (is_unknown := index.rows_with[self.words.term] == 0).any():
             return []
-        unknown = [word if is_new else "" for word, is_new in zip(self.tokens.words, is_unknown, strict=True)]
+        unknown = [
+            word if is_new else ""
+            for word, is_new in zip(self.tokens.words, is_unknown, strict=True)
+        ]
         return list(index.corrections.sounds(unknown))
 
 
 @dataclass(frozen=True, eq=False)
 class TextBlocker:
-    """It knows how frequent each term is on the left, so that the left table's boilerplate finds nothing."""
+    """It knows how frequent each term is on the left, so that the left table's boilerplate finds
+    nothing.
+    """
 
     share: dict[str, np.ndarray]  # for each view and column
     rows_with: Totals  # by term
@@ -62,7 +88,10 @@ class TextBlocker:
         share = {name: view.share for name, view in index.views.items()}
         if queries.own is not None:
             return cls(share, index.rows_with, len(index))
-        share = {name: np.maximum(share[name], shares(counts) / 4) for name, counts in queries.counts.items()}
+        share = {
+            name: np.maximum(share[name], shares(counts) / 4)
+            for name, counts in queries.counts.items()
+        }
         return cls(share, queries.tokens.rows_with(queries.words), len(queries.texts))
 
 
@@ -71,7 +100,9 @@ class Search:
 
     def __init__(self, index: TextIndex, blocker: TextBlocker, queries: Queries) -> None:
         self.index, self.blocker, self.queries = index, blocker, queries
-        self.vectors = {name: tf_idf(counts, blocker.share[name]) for name, counts in queries.counts.items()}
+        self.vectors = {
+            name: tf_idf(counts, blocker.share[name]) for name, counts in queries.counts.items()
+        }
         self._blocks, self._every = queries.texts.blocks, np.arange(len(queries.texts))
 
     def find(self, depth: int, more: Sequence[np.ndarray] = ()) -> Pairs:
@@ -108,7 +139,9 @@ class Search:
             items = order[starts[block] : starts[block + 1]]
             if len(items):
                 wanted = depth + (self.queries.own is not None)
-                near = nearest_dense(own[rows], others[items], wanted, self.index.is_exact, steady=True)
+                near = nearest_dense(
+                    own[rows], others[items], wanted, self.index.is_exact, steady=True
+                )
                 found.append(codes_of(rows[:, None], items[near])[near >= 0])
         return np.concatenate(found)
 
@@ -141,12 +174,21 @@ class Search:
 
     def _nearest(self, view: str, rows: np.ndarray, depth: int) -> np.ndarray:
         queries, postings = self.index.postings(view, self.vectors[view][rows], self._blocks[rows])
-        budget = None if self.index.is_exact else round(_POSTINGS[view] * max(len(self.index) / _USUAL, 1) ** (1 / 3))
-        near = nearest_in_postings(queries, postings, depth + (self.queries.own is not None), budget)
+        budget = (
+            None
+            if self.index.is_exact
+            else round(_POSTINGS[view] * max(len(self.index) / _USUAL, 1) ** (1 / 3))
+        )
+        near = nearest_in_postings(
+            queries, postings, depth + (self.queries.own is not None), budget
+        )
         return codes_of(rows[:, None], near)[near >= 0]
 
     def _far_in_spelling(self) -> np.ndarray:
-        """Candidates by acronym and by meaning. They are always kept, because they would rank last."""
+        """Candidates by acronym and by meaning.
+
+        They are always kept, because they would rank last.
+        """
         index, words, records = self.index, self.queries.words, self.queries.tokens.records
         found = self._nearest("acronyms", self._every, _BY_ACRONYM)
         if index.meanings is None:

@@ -1,4 +1,5 @@
-"""Records as sparse vectors: by their words, their spelling, their pairs of words, and their acronyms.
+"""Records as sparse vectors: by their words, their spelling, their pairs of words, and their
+acronyms.
 
 Features are hashed into columns, so a new row needs no dictionary.
 """
@@ -23,8 +24,11 @@ _STEM = 5  # letters
 _CHUNK = 10_000
 _BOILERPLATE = 0.4
 _ACRONYM_SIZES = range(3, 7)
-# For each ASCII character, a number from 1 to 36 if it is a letter or a digit. Other characters share 37 to 63.
-_SYMBOLS = np.array(["0123456789abcdefghijklmnopqrstuvwxyz".find(chr(code)) + 1 for code in range(128)], np.int32)
+# For each ASCII character, a number from 1 to 36 if it is a letter or a digit. Other characters
+# share 37 to 63.
+_SYMBOLS = np.array(
+    ["0123456789abcdefghijklmnopqrstuvwxyz".find(chr(code)) + 1 for code in range(128)], np.int32
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +40,8 @@ class ViewInput:
     words: Words
     width: int  # the number of columns, which is a power of 2
     is_query: bool
-    corrections: Sequence[np.ndarray] = ()  # each has, for each word, the hash of another sound to look for, or 0
+    # Each has, for each word, the hash of another sound to look for, or 0.
+    corrections: Sequence[np.ndarray] = ()
 
     def counts(self, rows: np.ndarray, keys: np.ndarray, values: np.ndarray | None = None) -> Any:
         """A feature counts once in a record."""
@@ -44,8 +49,13 @@ class ViewInput:
         order = np.argsort(codes, kind="stable")
         first = order[np.diff(codes[order], prepend=-1) > 0]
         starts = np.searchsorted(rows[first], np.arange(len(self.texts) + 1)).astype(np.int32)
-        data = np.ones(len(first), np.float32) if values is None else values[first].astype(np.float32)
-        return csr_array((data, (codes[first] % self.width).astype(np.int32), starts), (len(self.texts), self.width))
+        data = (
+            np.ones(len(first), np.float32) if values is None else values[first].astype(np.float32)
+        )
+        return csr_array(
+            (data, (codes[first] % self.width).astype(np.int32), starts),
+            (len(self.texts), self.width),
+        )
 
     @cached_property
     def sounds(self) -> np.ndarray:
@@ -53,7 +63,10 @@ class ViewInput:
 
     @cached_property
     def word_counts(self) -> Any:
-        """A word stands for its sound and for its first letters. A number stands for its quantity and its figure."""
+        """A word stands for its sound and for its first letters.
+
+        A number stands for its quantity and its figure.
+        """
         vocabulary, records = self.words.vocabulary, self.records
         exact = np.where(vocabulary.kind == Kind.WORD, self.sounds, self.words.term)
         loose = hashes(
@@ -61,11 +74,16 @@ class ViewInput:
             for word, number in zip(vocabulary.words, vocabulary.numbers, strict=True)
         )
         weights = np.tile(np.where(vocabulary.is_content, 1, _BOILERPLATE)[records.word], 2)
-        return self.counts(np.tile(records.owner, 2), np.append(exact[records.word], loose[records.word]), weights)
+        return self.counts(
+            np.tile(records.owner, 2), np.append(exact[records.word], loose[records.word]), weights
+        )
 
 
 def _word_pairs(source: ViewInput) -> Any:
-    """Content words that are next to each other, or have one word between them. Such pairs are nearly always rare."""
+    """Content words that are next to each other, or have one word between them.
+
+    Such pairs are nearly always rare.
+    """
     vocabulary, records, rows, keys = source.words.vocabulary, source.records, [], []
     tokens = np.flatnonzero(vocabulary.is_content[records.word])
     owners, words = records.owner[tokens], records.word[tokens]
@@ -74,7 +92,9 @@ def _word_pairs(source: ViewInput) -> Any:
         near = np.flatnonzero(owners[:-gap] == owners[gap:])
         rows.append(owners[near])
         keys.append(combined(sounds[near] + sounds[near + gap], 0))
-        for corrected, (own, other) in product(source.corrections, permutations((near, near + gap))):
+        for corrected, (own, other) in product(
+            source.corrections, permutations((near, near + gap))
+        ):
             mistyped = np.flatnonzero(meant := corrected[words[own]])
             rows.append(owners[own[mistyped]])
             keys.append(combined(meant[mistyped] + sounds[other[mistyped]], 0))
@@ -82,17 +102,22 @@ def _word_pairs(source: ViewInput) -> Any:
 
 
 def _spelling(source: ViewInput) -> Any:
-    """The character trigrams of each text's words, as they were typed, with capitals, accents and marks aside."""
+    """The character trigrams of each text's words, as they were typed, with capitals, accents and
+    marks aside.
+    """
 
     def count(start: int) -> Any:
         padded = [f" {fold(text)} " for text in source.texts[start : start + _CHUNK]]
         points = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
         symbols, others = _SYMBOLS.take(points, mode="clip"), np.flatnonzero(points >= 128)
         symbols[others] = 37 + points[others] % 27
-        inside = np.flatnonzero(symbols[1:-1])  # a trigram whose middle is a space belongs to no word
+        # A trigram whose middle is a space belongs to no word.
+        inside = np.flatnonzero(symbols[1:-1])
         codes = symbols[inside] << 12 | symbols[inside + 1] << 6 | symbols[inside + 2]
         starts = np.searchsorted(inside, np.cumsum([0, *map(len, padded)])).astype(np.int32)
-        counts = csr_array((np.ones(len(codes), np.float32), codes, starts), shape=(len(padded), 1 << 18))
+        counts = csr_array(
+            (np.ones(len(codes), np.float32), codes, starts), shape=(len(padded), 1 << 18)
+        )
         counts.sum_duplicates()
         return counts
 
@@ -102,13 +127,23 @@ def _spelling(source: ViewInput) -> Any:
 
 
 def _acronyms(source: ViewInput) -> Any:
-    """A word of one side shares a column with the initials that start a segment of the other side."""
+    """A word of one side shares a column with the initials that start a segment of the
+    other side.
+    """
     vocabulary, records = source.words.vocabulary, source.records
     tokens = np.flatnonzero((vocabulary.is_spelled & (vocabulary.kind != Kind.STOP))[records.word])
-    segment, initials = records.opens_segment.cumsum()[tokens], vocabulary.first_letter[records.word[tokens]] & 127
+    segment, initials = (
+        records.opens_segment.cumsum()[tokens],
+        vocabulary.first_letter[records.word[tokens]] & 127,
+    )
     short = [word if len(word) in _ACRONYM_SIZES else "" for word in vocabulary.words]
-    letters = np.array([int.from_bytes(word.encode("ascii", "ignore")) for word in short], np.int64)[records.word]
-    rows, keys = [records.owner[letters > 0]], [combined(letters[letters > 0], int(source.is_query))]
+    letters = np.array(
+        [int.from_bytes(word.encode("ascii", "ignore")) for word in short], np.int64
+    )[records.word]
+    rows, keys = (
+        [records.owner[letters > 0]],
+        [combined(letters[letters > 0], int(source.is_query))],
+    )
     starts = np.flatnonzero(np.diff(segment, prepend=-1))
     code = np.zeros(len(starts), np.int64)
     for step in range(_ACRONYM_SIZES[-1]):
@@ -130,7 +165,8 @@ VIEWS: dict[str, Callable[[ViewInput], Any]] = {
 
 def shares(counts: Any) -> np.ndarray:
     """For each column, the share of rows that have it."""
-    rows = np.ones(counts.shape[1], np.float32)  # there are millions of columns, so they are changed in place
+    # There are millions of columns, so they are changed in place.
+    rows = np.ones(counts.shape[1], np.float32)
     np.add.at(rows, counts.indices, np.float32(1))
     return np.divide(rows, counts.shape[0] + 20, out=rows)
 
@@ -143,7 +179,9 @@ def tf_idf(counts: Any, share: np.ndarray) -> Any:
 
 
 def row_sums(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """A row's sum is the same to the last bit wherever the row stands, so that ties do not depend on the batch."""
+    """A row's sum is the same to the last bit wherever the row stands, so that ties do not depend
+    on the batch.
+    """
     sums, filled = np.zeros(len(starts) - 1, data.dtype), np.flatnonzero(np.diff(starts))
     sums[filled] = np.add.reduceat(data, starts[filled])
     return sums
@@ -151,7 +189,11 @@ def row_sums(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def cosines(queries: Any, items: Any, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     def measure(start: int) -> np.ndarray:
-        product = queries[left[start : start + _CHUNK]].multiply(items[right[start : start + _CHUNK]])
+        product = queries[left[start : start + _CHUNK]].multiply(
+            items[right[start : start + _CHUNK]]
+        )
         return row_sums(product.data, product.indptr)
 
-    return np.concatenate([np.empty(0, np.float32), *in_threads(measure, range(0, len(left), _CHUNK))])
+    return np.concatenate(
+        [np.empty(0, np.float32), *in_threads(measure, range(0, len(left), _CHUNK))]
+    )

@@ -1,4 +1,6 @@
-"""What agreed and what did not in each pair of texts, kept as words so that it can be said in any language."""
+"""What agreed and what did not in each pair of texts, kept as words so that it can be said in any
+language.
+"""
 
 from itertools import pairwise
 
@@ -25,13 +27,22 @@ def differences_of(pairs: ComparedPairs) -> Columns:
     a, b, words = pairs.a, pairs.b, pairs.tables.vocabulary.words
     inexact = np.flatnonzero((a.relation > Relation.SAME) & a.is_content)
     variants = words[a.word[inexact]] + " = " + words[b.word[a.partner[inexact]]]
-    conflict, conflict_words = np.full(pairs.size, MISSING, np.int8), np.full(pairs.size, "", dtype=object)
-    for found in reversed([found for found in pairs.found if found.kind in CONFLICTS and len(found.pair)]):
+    conflict, conflict_words = (
+        np.full(pairs.size, MISSING, np.int8),
+        np.full(pairs.size, "", dtype=object),
+    )
+    for found in reversed(
+        [found for found in pairs.found if found.kind in CONFLICTS and len(found.pair)]
+    ):
         shown = [
-            words[side.word[tokens]] for side, tokens in ((a, found.token_a), (b, found.token_b)) if tokens[0] >= 0
+            words[side.word[tokens]]
+            for side, tokens in ((a, found.token_a), (b, found.token_b))
+            if tokens[0] >= 0
         ]
         conflict[found.pair] = found.kind
-        conflict_words[found.pair] = [" / ".join(both).replace(CODE_SIGN, "") for both in zip(*shown, strict=True)]
+        conflict_words[found.pair] = [
+            " / ".join(both).replace(CODE_SIGN, "") for both in zip(*shown, strict=True)
+        ]
     conflict[pairs.identical] = MISSING
     return {
         "text.is_compared": np.ones(pairs.size, dtype=bool),
@@ -49,7 +60,8 @@ def differences_of(pairs: ComparedPairs) -> Columns:
 def terms_of(pairs: ComparedPairs) -> csr_array:
     """What labels give weights to, as hashed columns.
 
-    They are each word that is on one side alone, each shared word, and each pair of words that differ.
+    They are each word that is on one side alone, each shared word, and each pair of words that
+    differ.
     """
     a, b, term = pairs.a, pairs.b, pairs.tables.words.term
     i, j = pairs.alignment.unmatched_a, pairs.alignment.unmatched_b
@@ -65,7 +77,9 @@ def terms_of(pairs: ComparedPairs) -> csr_array:
 
 
 def _unmatched_words(side: Side, words: np.ndarray) -> np.ndarray:
-    unmatched = np.flatnonzero(side.is_unmatched & (side.kind != Kind.STOP) & (side.kind != Kind.BANK))
+    unmatched = np.flatnonzero(
+        side.is_unmatched & (side.kind != Kind.STOP) & (side.kind != Kind.BANK)
+    )
     shown = words[side.word[unmatched]]
     codes = side.kind[unmatched] == Kind.CODE
     shown[codes] = [code.removeprefix(CODE_SIGN) for code in shown[codes]]

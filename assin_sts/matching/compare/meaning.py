@@ -1,13 +1,15 @@
-"""What a sentence model says about two texts: the default scorer for sentences, or that of `--model`."""
+"""What a sentence model says about two texts: the default scorer for sentences, or that of
+`--model`.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 import numpy as np
+from rapidfuzz.distance import Postfix, Prefix
 
 from assin_sts.matching.candidates.texts import Search
 from assin_sts.matching.pairs import Pairs, list_max
@@ -19,7 +21,8 @@ if TYPE_CHECKING:  # the matcher starts sooner without it
     from assin_sts.models.bulk import BulkScorer
 
 MAX_SENTENCES = 20_000  # that the encoder reads, unless the search is exact: about a minute
-# Names, products and titles seldom have any of these: a question, a pronoun, a common verb, or an opening article.
+# Names, products and titles seldom have any of these: a question, a pronoun, a common verb, or an
+# opening article.
 _SENTENCE = re.compile(
     r"""\?|^(?:o|a|os|as|um|uma|nao)\ \w+\ \w+\ \w
     | \b(?:eu|voce|ele|ela|eles|elas|meu|meus|minha|minhas|como|quando|onde|qual|quais|quanto|porque
@@ -35,7 +38,10 @@ _NEIGHBOURS = 3  # that show how crowded the table is around a text
 
 def has_sentences(texts: Sequence[str]) -> bool:
     sample = texts[:: len(texts) // 500 + 1]
-    found = sum(text.count(" ") >= 2 and (" é " in text or bool(_SENTENCE.search(fold(text)))) for text in sample)
+    found = sum(
+        text.count(" ") >= 2 and (" é " in text or bool(_SENTENCE.search(fold(text))))
+        for text in sample
+    )
     return bool(sample) and found >= _SENTENCE_SHARE * len(sample)
 
 
@@ -48,10 +54,12 @@ def default_scorer() -> "BulkScorer":
 
 
 def without_form(text_a: str, text_b: str) -> tuple[str, str]:
-    """A long start and end that both texts have would make any two letters of one form look alike."""
+    """A long start and end that both texts have would make any two letters of one form
+    look alike.
+    """
     a, b = fold(text_a).split(), fold(text_b).split()
-    start = len(commonprefix([a, b]))
-    end = len(commonprefix([a[start:][::-1], b[start:][::-1]]))
+    start = Prefix.similarity(a, b)
+    end = Postfix.similarity(a[start:], b[start:])
     if start + end < _FORM_WORDS or a == b:
         return text_a, text_b
     start, end = max(start - _CONTEXT_WORDS, 0), max(end - _CONTEXT_WORDS, 0)
@@ -85,24 +93,33 @@ class Meanings:
         whole = _texts_of(search, read)
         texts = [without_form(a, b) for a, b in whole]
         scorer = default_scorer()
-        scores, coverages = np.array(scorer.scores_and_coverages(texts, search.index.texts.joined)).reshape(-1, 2).T
+        scores, coverages = (
+            np.array(scorer.scores_and_coverages(texts, search.index.texts.joined)).reshape(-1, 2).T
+        )
         cosines = np.vecdot(own_vectors[read.left], self.vectors[read.right])
         lead = cosines - self.crowding[read.right]
         if cut := [place for place in range(len(texts)) if texts[place] != whole[place]]:
-            cosines[cut] = np.vecdot(*(scorer.vectors([texts[place][side] for place in cut]) for side in (0, 1)))
+            cosines[cut] = np.vecdot(
+                *(scorer.vectors([texts[place][side] for place in cut]) for side in (0, 1))
+            )
         columns = {
             "meaning.is_read": np.ones(len(read), dtype=bool),
             "meaning.score": scores,
             "meaning.cosine": cosines,
             "meaning.coverage": coverages,
             "meaning.lead": lead,
-            "meaning.antonyms": np.array([bool(antonyms(with_verbs(a), with_verbs(b))) for a, b in texts], bool),
+            "meaning.antonyms": np.array(
+                [bool(antonyms(with_verbs(a), with_verbs(b))) for a, b in texts], bool
+            ),
         }
-        return pairs.with_columns(Pairs(read.left, read.right, columns).at(pairs.left, pairs.right).columns)
+        return pairs.with_columns(
+            Pairs(read.left, read.right, columns).at(pairs.left, pairs.right).columns
+        )
 
 
 def compare_by_model(scorer: "BulkScorer", search: Search, pairs: Pairs) -> Pairs:
-    """ASSIN rates a sentence and its negation as fairly similar, so a high grade is not yet a match.
+    """ASSIN rates a sentence and its negation as fairly similar, so a high grade is not yet a
+    match.
 
     A threshold model has learned from its user's own pairs whether such a conflict matters.
     """
@@ -113,13 +130,17 @@ def compare_by_model(scorer: "BulkScorer", search: Search, pairs: Pairs) -> Pair
     numbers, polarity = Numbers(model.features.provider), Polarity(model.features.provider)
 
     def conflict(a: str, b: str) -> bool:
-        return any(own and other for _, own, other in numbers.differences(a, b)) or bool(polarity.differences(a, b))
+        return any(own and other for _, own, other in numbers.differences(a, b)) or bool(
+            polarity.differences(a, b)
+        )
 
     texts = _texts_of(search, pairs)
     scores = np.array(scorer.scores(texts))
     may_match = (scores >= np.mean(model.scale)) | (scores == list_max(pairs.left, scores))
     is_graded = may_match & model.graded
-    conflicts = [bool(graded) and conflict(*both) for both, graded in zip(texts, is_graded, strict=True)]
+    conflicts = [
+        bool(graded) and conflict(*both) for both, graded in zip(texts, is_graded, strict=True)
+    ]
     spelled = cache(model.network.spelled)
     columns = {
         "meaning.score": scores,
@@ -131,4 +152,7 @@ def compare_by_model(scorer: "BulkScorer", search: Search, pairs: Pairs) -> Pair
 
 def _texts_of(search: Search, pairs: Pairs) -> list[tuple[str, str]]:
     lefts, rights = search.queries.texts.joined, search.index.texts.joined
-    return [(lefts[i], rights[j]) for i, j in zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)]
+    return [
+        (lefts[i], rights[j])
+        for i, j in zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)
+    ]

@@ -14,7 +14,9 @@ from assin_sts.matching.pairs import MISSING, Columns, Pairs
 from assin_sts.matching.schema.rows import ABSENT, Rows
 
 _WORDING = lexicon.BANK | lexicon.STOP
-_WORDING |= {*"agencia ag banco cc cheque conta corrente dinheiro especie identificado online".split()}
+_WORDING |= {
+    *"agencia ag banco cc cheque conta corrente dinheiro especie identificado online".split()
+}
 _MOST_EDITS = 30  # more edits than these count alike
 
 
@@ -28,7 +30,10 @@ class TextState(IntEnum):
 
 def naming_words(text: str) -> frozenset[str]:
     """Those that are not a bank's wording."""
-    return frozenset(token for token in tokens_of(text) if token.isalpha() and len(token) > 1) - _WORDING
+    return (
+        frozenset(token for token in tokens_of(text) if token.isalpha() and len(token) > 1)
+        - _WORDING
+    )
 
 
 def compare_rows(index: Index, rows: Rows, candidates: Pairs, texts: Pairs) -> Pairs:
@@ -46,20 +51,28 @@ def compare_rows(index: Index, rows: Rows, candidates: Pairs, texts: Pairs) -> P
     typed_a = [rows.texts[row] for row in left.tolist()]
     typed_b = [index.rows.texts[row] for row in right.tolist()]
     columns: Columns = {
-        "text.state": np.select(list(states.values()), list(states), TextState.ABSENT).astype(np.int8),
+        "text.state": np.select(list(states.values()), list(states), TextState.ABSENT).astype(
+            np.int8
+        ),
         # Of two equally likely candidates, the one that is typed more like the row comes first.
-        "text.edits": cpdist(typed_a, typed_b, scorer=Levenshtein.distance, score_cutoff=_MOST_EDITS, dtype=np.uint8),
+        "text.edits": cpdist(
+            typed_a, typed_b, scorer=Levenshtein.distance, score_cutoff=_MOST_EDITS, dtype=np.uint8
+        ),
     }
     if index.schema.comparisons:
         silent = {text for text in set(typed_a) if not naming_words(text)}
-        columns["text.is_silent"] = ~has_texts | np.array([text in silent for text in typed_a], dtype=bool)
+        columns["text.is_silent"] = ~has_texts | np.array(
+            [text in silent for text in typed_a], dtype=bool
+        )
     return pairs.with_columns(columns | value_columns(index, rows, pairs))
 
 
 def value_columns(index: Index, rows: Rows, pairs: Pairs) -> Columns:
     columns: Columns = {}
     for name, comparison in index.schema.comparisons.items():
-        found = comparison.compare(rows.values[name], index.rows.values[name], pairs.left, pairs.right)
+        found = comparison.compare(
+            rows.values[name], index.rows.values[name], pairs.left, pairs.right
+        )
         columns |= {
             f"{name}.level": found.level.astype(np.int8),
             f"{name}.gap": found.gap,

@@ -1,4 +1,6 @@
-"""A statement and a ledger as they are exported: which lines are money, and what each bill still owes."""
+"""A statement and a ledger as they are exported: which lines are money, and what each bill still
+owes.
+"""
 
 import re
 from dataclasses import dataclass
@@ -18,11 +20,14 @@ from assin_sts.tables import Table
 from assin_sts.tables.reviewed import added_columns
 from assin_sts.text.normalisation import fold, split_words
 
-_OPEN_BALANCE = re.compile(r"aberto|saldo|restante|pendente|devedor|a receber|a pagar|balance|outstanding|open")
+_OPEN_BALANCE = re.compile(
+    r"aberto|saldo|restante|pendente|devedor|a receber|a pagar|balance|outstanding|open"
+)
 _RUNNING_BALANCE = re.compile(r"saldo|balance")
 _STATUS = re.compile(r"situacao|status|estado|posicao")
 _CLOSED = re.compile(
-    r"(?:(?:cancel|anul|estorn|quit|liquid|baix)ad|pag|recebid|excluid)[oa]s?(?: em .*)?|paid|cancell?ed|void|closed"
+    r"(?:(?:cancel|anul|estorn|quit|liquid|baix)ad|pag|recebid|"
+    r"excluid)[oa]s?(?: em .*)?|paid|cancell?ed|void|closed"
 )
 _MOST_CENTS = 1e15
 
@@ -38,7 +43,10 @@ class Side:
 
     @property
     def order(self) -> np.ndarray:
-        """Each row's place by its date. With no date, a row that is earlier in its file is older."""
+        """Each row's place by its date.
+
+        With no date, a row that is earlier in its file is older.
+        """
         return np.argsort(np.argsort(self.day, kind="stable"))
 
 
@@ -54,11 +62,17 @@ class Books:
     @classmethod
     def read(cls, left: Table, right: Table, rows: Rows, index: Index) -> "Books":
         comparisons = index.schema.comparisons
-        amounts = [(name, one) for name, one in comparisons.items() if isinstance(one, AmountComparison)]
+        amounts = [
+            (name, one) for name, one in comparisons.items() if isinstance(one, AmountComparison)
+        ]
         if not amounts:
             raise AssinError("settle_needs_amounts")
         name, comparison = amounts[0]
-        dates = [n for n, one in comparisons.items() if isinstance(one, DateComparison) and not one.is_birth]
+        dates = [
+            n
+            for n, one in comparisons.items()
+            if isinstance(one, DateComparison) and not one.is_birth
+        ]
 
         def side(of: Rows, cents: np.ndarray, is_excluded: np.ndarray) -> Side:
             day = of.values[dates[0]]["value"] if dates else np.full(len(of), np.nan)
@@ -85,15 +99,25 @@ class Books:
 
 
 def _signed_cents(values: dict[str, np.ndarray]) -> np.ndarray:
-    return np.asarray((values["value"] * values["sign"] * 100).round().clip(-_MOST_CENTS, _MOST_CENTS))
+    return np.asarray(
+        (values["value"] * values["sign"] * 100).round().clip(-_MOST_CENTS, _MOST_CENTS)
+    )
 
 
 def _amount_columns(table: Table, name: re.Pattern[str]) -> dict[int, np.ndarray]:
     """The cents of each column that has such a name."""
     own = set(range(len(table.header))) - added_columns(table)
-    named = [place for place in sorted(own) if name.search(re.sub(r"[\W_]", " ", fold(table.header[place])))]
+    named = [
+        place
+        for place in sorted(own)
+        if name.search(re.sub(r"[\W_]", " ", fold(table.header[place])))
+    ]
     return {
-        place: _signed_cents(AmountComparison(Field((), (place,), "amount", settings={"marked_sides": ""})).read(table, 1))
+        place: _signed_cents(
+            AmountComparison(Field((), (place,), "amount", settings={"marked_sides": ""})).read(
+                table, 1
+            )
+        )
         for place in named
         if describe(table, place).kind == "amount" or _are_numbers(table.cells(place))
     }
@@ -115,14 +139,17 @@ def balance_lines(cents: np.ndarray, texts: list[str], by_wording: np.ndarray) -
         rows = np.append(known[known < own[0]][-1:], own)
         between, change = total[rows[1:]] - total[rows[:-1] + 1], np.diff(cents[rows])
         is_telling = (between != 0) & (np.diff(rows) > 1 + (len(rows) < 3))
-        holds = max((change == sign * between).sum() for sign in (1, -1))  # the newest line may come first
+        # The newest line may come first.
+        holds = max((change == sign * between).sum() for sign in (1, -1))
         if is_telling.any() and holds == len(change):
             is_balance[own] = True
     return is_balance
 
 
 def _check_balances(table: Table, cents: np.ndarray, is_balance: np.ndarray) -> None:
-    """If the statement starts and ends with a balance, its lines must lead from one to the other."""
+    """If the statement starts and ends with a balance, its lines must lead from one to
+    the other.
+    """
     running = next(iter(_amount_columns(table, _RUNNING_BALANCE).values()), None)
     moved = np.nan_to_num(cents * ~is_balance)
     if running is None:
@@ -134,7 +161,13 @@ def _check_balances(table: Table, cents: np.ndarray, is_balance: np.ndarray) -> 
     if len(cents) > 2 and is_balance[[0, -1]].any() and not np.isnan(ends).any():
         gap = min(abs(ends[1] - ends[0] - change) for change in changes)
         if gap:
-            warn("balances_do_not_add_up", path=table.path, first=ends[0] / 100, last=ends[1] / 100, gap=gap / 100)
+            warn(
+                "balances_do_not_add_up",
+                path=table.path,
+                first=ends[0] / 100,
+                last=ends[1] / 100,
+                gap=gap / 100,
+            )
 
 
 def _open_balances(table: Table, billed: np.ndarray) -> tuple[int | None, np.ndarray]:
@@ -152,7 +185,9 @@ def _closed_bills(table: Table) -> np.ndarray:
     is_closed = np.zeros(len(table.rows), dtype=bool)
     for place, name in enumerate(table.header):
         if _STATUS.search(fold(name)):
-            own = np.array([bool(_CLOSED.fullmatch(fold(cell.strip()))) for cell in table.cells(place)])
+            own = np.array(
+                [bool(_CLOSED.fullmatch(fold(cell.strip()))) for cell in table.cells(place)]
+            )
             if own.any():
                 notice("closed_bills", path=table.path, bills=int(own.sum()), column=name)
             is_closed |= own

@@ -1,4 +1,6 @@
-"""Group one table's rows into clusters, and find the pairs of clusters that a person should review."""
+"""Group one table's rows into clusters, and find the pairs of clusters that a person
+should review.
+"""
 
 from collections import Counter
 from typing import NamedTuple
@@ -12,7 +14,14 @@ from assin_sts.matching.decide.verdicts import UNLABELLED, Verdicts
 from assin_sts.matching.model.scale import Cutoffs
 from assin_sts.matching.pairs import Pairs
 from assin_sts.matching.schema.rows import ABSENT
-from assin_sts.runtime.arrays import codes_of, group_any, group_max, group_sum, opens_group, pairs_of
+from assin_sts.runtime.arrays import (
+    codes_of,
+    group_any,
+    group_max,
+    group_sum,
+    opens_group,
+    pairs_of,
+)
 
 _UNLIKELY = 0.01  # a node with no likelier duplicate stays alone, so its pairs need not be held
 
@@ -36,21 +45,34 @@ class History(NamedTuple):
 
 class Clusters(NamedTuple):
     ids: np.ndarray  # for each row, from 1
-    links: Links  # each row's likeliest duplicate: in another cluster if that needs a review, and else in its own
+    # Each row's likeliest duplicate: in another cluster if that needs a review, and else in its
+    # own.
+    links: Links
 
 
-def find_clusters(pairs: Pairs, verdicts: Verdicts, policy: Policy, members: Members, history: History) -> Clusters:
-    """`history` is about the user's rows. The members may go on with the rows of examples, which get no id."""
+def find_clusters(
+    pairs: Pairs, verdicts: Verdicts, policy: Policy, members: Members, history: History
+) -> Clusters:
+    """`history` is about the user's rows.
+
+    The members may go on with the rows of examples, which get no id.
+    """
     size, extra = len(history.ids), (0, len(members.record) - len(history.ids))
     known = History(np.pad(history.ids, extra), np.pad(history.is_open, extra))
-    pairs = with_probabilities(_with_entities(verdicts.added_to(pairs), members.entity), policy.scale)
+    pairs = with_probabilities(
+        _with_entities(verdicts.added_to(pairs), members.entity), policy.scale
+    )
     fixed = np.where(_contradicted(known, verdicts, members.entity), 0, known.ids)
     node = _nodes(members, fixed, verdicts.left[~verdicts.same])
     clusters = Agglomeration(int(node.max()) + 1, _edges(pairs, node))
     for names, values in ((clusters.ids, fixed), (clusters.entities, members.entity)):
-        clusters.gather(names, zip(node[values > 0].tolist(), values[values > 0].tolist(), strict=True))
+        clusters.gather(
+            names, zip(node[values > 0].tolist(), values[values > 0].tolist(), strict=True)
+        )
     confirmed = pairs["label"] == 1
-    for a, b in zip(node[pairs.left[confirmed]].tolist(), node[pairs.right[confirmed]].tolist(), strict=True):
+    for a, b in zip(
+        node[pairs.left[confirmed]].tolist(), node[pairs.right[confirmed]].tolist(), strict=True
+    ):
         clusters.join(a, b, is_known=True)
 
     if extra[1]:
@@ -73,19 +95,35 @@ def _with_entities(pairs: Pairs, entity: np.ndarray) -> Pairs:
 
 
 def _contradicted(history: History, verdicts: Verdicts, entity: np.ndarray) -> np.ndarray:
-    """The rows of the old clusters that are formed again: those that a label splits, or that hold an open row."""
+    """The rows of the old clusters that are formed again: those that a label splits, or that hold
+    an open row.
+    """
     ids, named = history.ids, entity > 0
-    apart = verdicts.left[~verdicts.same & (ids[verdicts.left] == ids[verdicts.right.clip(max=len(ids) - 1)])]
+    apart = verdicts.left[
+        ~verdicts.same & (ids[verdicts.left] == ids[verdicts.right.clip(max=len(ids) - 1)])
+    ]
     with_entity = pairs_of(np.unique(codes_of(ids[named], entity[named])))[0]
-    return np.isin(ids, np.concatenate([ids[apart], ids[history.is_open], with_entity[~opens_group(with_entity)]]))
+    return np.isin(
+        ids,
+        np.concatenate([ids[apart], ids[history.is_open], with_entity[~opens_group(with_entity)]]),
+    )
 
 
 def _nodes(members: Members, fixed: np.ndarray, refused: np.ndarray) -> np.ndarray:
-    """Rows that are equal in all that is compared are one node, unless labels or earlier ids tell them apart."""
+    """Rows that are equal in all that is compared are one node, unless labels or earlier ids tell
+    them apart.
+    """
     no_text = members.record == ABSENT
     alone = no_text | group_any(refused, len(fixed))
     keys = np.array(
-        [np.where(alone, members.ranks, -1), members.entity, fixed, *members.contents[:-2], members.record, no_text]
+        [
+            np.where(alone, members.ranks, -1),
+            members.entity,
+            fixed,
+            *members.contents[:-2],
+            members.record,
+            no_text,
+        ]
     )
     order, node = np.lexsort(keys), np.empty(len(fixed), dtype=int)
     node[order] = np.append(0, (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0).cumsum())
@@ -98,7 +136,9 @@ def _edges(pairs: Pairs, node: np.ndarray) -> Edges:
     forbids = np.select([label == 0, pairs["is_contradicted"] & (label != 1)], [REFUSED, VETOED], 0)
     apart = ends[0] != ends[1]
     codes, edge = np.unique(codes_of(*ends[:, apart]), return_inverse=True)
-    mean = group_sum(edge, pairs["merit"][apart], len(codes)) / np.bincount(edge, minlength=len(codes))
+    mean = group_sum(edge, pairs["merit"][apart], len(codes)) / np.bincount(
+        edge, minlength=len(codes)
+    )
     forbidden = group_max(edge, forbids[apart], len(codes)).astype(int)
     first, second = pairs_of(codes)
     likely = group_max(np.append(first, second), np.tile(mean, 2), len(node)) > _UNLIKELY
@@ -111,7 +151,9 @@ def _numbered(roots: np.ndarray, fixed_ids: dict[int, int], history: History) ->
     distinct, places = np.unique(roots, return_inverse=True)
     ids = {root: fixed_ids[root] for root in distinct.tolist() if root in fixed_ids}
     taken, next_id = set(fixed_ids.values()), history.next_id
-    parts = Counter(zip(history.ids[history.ids > 0].tolist(), roots[history.ids > 0].tolist(), strict=True))
+    parts = Counter(
+        zip(history.ids[history.ids > 0].tolist(), roots[history.ids > 0].tolist(), strict=True)
+    )
     for old, root in sorted(parts, key=lambda part: (-parts[part], part)):
         if root not in ids and old not in taken:
             ids[root] = old
@@ -128,7 +170,9 @@ def _nearest(pairs: Pairs, ids: np.ndarray, cutoffs: Cutoffs, ranks: np.ndarray)
     doubtful = ~inside & (pairs["merit"] >= cutoffs.review) & ~np.isin(codes, codes[label == 0])
     # Two clusters make one question, which is about their likeliest pair of rows.
     asked = np.flatnonzero(doubtful)
-    question, pair = (codes_of(*np.sort([of[left[asked]], of[right[asked]]], axis=0)) for of in (ids, ranks))
+    question, pair = (
+        codes_of(*np.sort([of[left[asked]], of[right[asked]]], axis=0)) for of in (ids, ranks)
+    )
     order = np.lexsort((pair, -pairs["probability"][asked], question))
     doubtful[asked] = np.isin(pair, pair[order][opens_group(question[order])])
     decision = np.select([doubtful, inside], [REVIEW, MATCH], NONE)

@@ -1,8 +1,8 @@
 """The ways to explain one payment by its payer's bills, each with its evidence in log odds.
 
 Each way has a prior, and says how likely this very amount is, against an amount that has nothing to
-do with the bills. The dates and a reference say how likely each bill is to be meant. All amounts are
-whole cents, and a credit note is negative.
+do with the bills. The dates and a reference say how likely each bill is to be meant. All amounts
+are whole cents, and a credit note is negative.
 """
 
 from collections.abc import Iterator
@@ -75,7 +75,9 @@ class Case:
         is_open = self.balance > 0
         total = (timeliness * reference)[is_open].sum() or 1
         # A payment that fits a bill by its amount is doubted by its date, even with no other bill.
-        by_date = timeliness / max(timeliness[is_open].sum(), timeliness.max(initial=0) ** 0.5, 1e-9)
+        by_date = timeliness / max(
+            timeliness[is_open].sum(), timeliness.max(initial=0) ** 0.5, 1e-9
+        )
         by_both = timeliness * reference / total * min(by_date[is_open].sum() or 1, 1)
         self._by_date, self._by_reference = by_date, by_both / by_date
 
@@ -90,11 +92,18 @@ class Case:
         return np.asarray(_SPREAD * self.amount / np.maximum(width, 1))
 
     def _charged(self, width: np.ndarray) -> np.ndarray:
-        """The same for a charge. It seldom leaves a round amount, as a person who chooses one does."""
-        by_cents = 1 / np.maximum(width, 1) / self._chance
-        return np.asarray((1 - _ROUNDED_CHARGES) * by_cents + _ROUNDED_CHARGES * self._within(width))
+        """The same for a charge.
 
-    def _explanation(self, way: Way, places: list[int], ratio: float, others: tuple[int, ...] = ()) -> Explanation:
+        It seldom leaves a round amount, as a person who chooses one does.
+        """
+        by_cents = 1 / np.maximum(width, 1) / self._chance
+        return np.asarray(
+            (1 - _ROUNDED_CHARGES) * by_cents + _ROUNDED_CHARGES * self._within(width)
+        )
+
+    def _explanation(
+        self, way: Way, places: list[int], ratio: float, others: tuple[int, ...] = ()
+    ) -> Explanation:
         first = max(places, key=lambda place: self._by_date[place] * self._by_reference[place])
         evidence = {
             AMOUNT: np.log(way.value * ratio / NO_EXPLANATION),
@@ -103,12 +112,16 @@ class Case:
         }
         return Explanation(way, self.bills[places].tolist(), evidence, others)
 
-    def _of_single_bills(self, way: Way, ratio: np.ndarray, sizes: np.ndarray) -> Iterator[Explanation]:
+    def _of_single_bills(
+        self, way: Way, ratio: np.ndarray, sizes: np.ndarray
+    ) -> Iterator[Explanation]:
         """Bills of one size cannot be told apart, so they are paid from the oldest on."""
         places = np.flatnonzero(ratio > 0)
         if not len(places):
             return
-        _, first, group = np.unique(2 * sizes[places] + self.is_named[places], return_index=True, return_inverse=True)
+        _, first, group = np.unique(
+            2 * sizes[places] + self.is_named[places], return_index=True, return_inverse=True
+        )
         by_date = np.bincount(group, self._by_date[places])
         odds = by_date * self._by_reference[places[first]] * ratio[places[first]]
         for rank, best in enumerate(np.argsort(-odds, kind="stable")[:_KEPT].tolist()):
@@ -126,15 +139,31 @@ class Case:
     def inexact(self, billed: np.ndarray) -> list[Explanation]:
         amount, balance, is_open = self.amount, self.balance, self.balance > 0
         gap = amount - balance
-        close = (np.abs(gap) <= self.tolerance) * (1 - _EXACT_SHARE) * self._charged(2 * self.tolerance)
-        close += (np.abs(gap) <= np.minimum(self.tolerance, _BANK_FEE)) * _EXACT_SHARE * self._charged(np.array(2 * _BANK_FEE))
+        close = (
+            (np.abs(gap) <= self.tolerance) * (1 - _EXACT_SHARE) * self._charged(2 * self.tolerance)
+        )
+        close += (
+            (np.abs(gap) <= np.minimum(self.tolerance, _BANK_FEE))
+            * _EXACT_SHARE
+            * self._charged(np.array(2 * _BANK_FEE))
+        )
         days = np.nan_to_num(self.days_late).clip(0)
         charges = balance * (_FINE + _MONTHLY_INTEREST * days / 30) * (days > 0)
         a_day = balance * _MONTHLY_INTEREST / 30 + 1  # banks count the days in several ways
-        late = (gap <= _OTHER_TERMS * charges) * (1 - _EXACT_SHARE) * self._charged(_OTHER_TERMS * charges)
-        late += (np.abs(gap - charges) <= a_day) * (days > 0) * _EXACT_SHARE * self._charged(2 * a_day)
-        is_fraction = np.any([np.abs(amount * parts - billed) < parts for parts in _FRACTIONS], axis=0)
-        part = (1 - _EXACT_SHARE) * self._within(balance).clip(1) + is_fraction * _EXACT_SHARE / len(_FRACTIONS) / self._chance
+        late = (
+            (gap <= _OTHER_TERMS * charges)
+            * (1 - _EXACT_SHARE)
+            * self._charged(_OTHER_TERMS * charges)
+        )
+        late += (
+            (np.abs(gap - charges) <= a_day) * (days > 0) * _EXACT_SHARE * self._charged(2 * a_day)
+        )
+        is_fraction = np.any(
+            [np.abs(amount * parts - billed) < parts for parts in _FRACTIONS], axis=0
+        )
+        part = (1 - _EXACT_SHARE) * self._within(balance).clip(
+            1
+        ) + is_fraction * _EXACT_SHARE / len(_FRACTIONS) / self._chance
         found = [
             *self._of_single_bills(Way.CLOSE, close * is_open * (gap != 0), balance),
             *self._of_single_bills(Way.LATE, late * is_open * (gap > 0), balance),
@@ -157,20 +186,28 @@ class Case:
                 sets, is_sure = [np.flatnonzero(self.balance[: oldest[0] + 1] > 0).tolist()], True
             if taken and (equal := np.flatnonzero(self.balance == total)[:1].tolist()):
                 sets, is_sure = [equal], True
-            ratio = 1 / self._chance if is_sure or len(sets) > 1 and len(self.bills) <= _FEW_BILLS else 1
+            ratio = (
+                1 / self._chance
+                if is_sure or (len(sets) > 1 and len(self.bills) <= _FEW_BILLS)
+                else 1
+            )
             for own in (one for one in sets if len(one) + len(taken) > 1):
                 yield self._explanation(Way.SUM, [*taken, *own], ratio)
         if len(self.bills) <= _FEW_BILLS:
             reach = int(self.tolerance.max(initial=0))
             for own in find_sums(self.balance, self.amount - reach, self.amount + reach).sets:
                 if self.balance[own].sum() != self.amount:
-                    yield self._explanation(Way.SUM, own, Way.CLOSE.value * float(self._within(np.array(2 * reach))))
+                    yield self._explanation(
+                        Way.SUM, own, Way.CLOSE.value * float(self._within(np.array(2 * reach)))
+                    )
 
     def instalments(self, others: dict[int, int]) -> Iterator[Explanation]:
         """`others` has the amounts of the payer's later payments that nothing explains yet."""
         later = list(others)[:_PARTNER_PAYMENTS]
         sets = [own for size in (1, 2, 3) for own in combinations(later, size)]
-        totals = self.amount + np.array([sum(others[one] for one in own) for own in sets], dtype=np.int64)
+        totals = self.amount + np.array(
+            [sum(others[one] for one in own) for own in sets], dtype=np.int64
+        )
         for number in np.flatnonzero(np.isin(totals, self.balance))[:1].tolist():
             ratio = (self.balance == totals[number]) / self._chance / len(sets)
             for found in self._of_single_bills(Way.INSTALMENTS, ratio, self.balance):

@@ -1,4 +1,7 @@
-"""The money of a settlement: which payment goes to which of one payer's bills. All amounts are whole cents."""
+"""The money of a settlement: which payment goes to which of one payer's bills.
+
+All amounts are whole cents.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -36,26 +39,36 @@ class Entry(NamedTuple):
 
 @dataclass
 class Ledger:
-    """Each array has a value for each payment or for each bill. Money that goes back is negative."""
+    """Each array has a value for each payment or for each bill.
+
+    Money that goes back is negative.
+    """
 
     paid: np.ndarray  # 0 for a line that is no payment
     billed: np.ndarray
     days: tuple[np.ndarray, np.ndarray]
     tolerance: Callable[[np.ndarray], np.ndarray]
     settled: dict[tuple[int, int], int] = field(default_factory=dict)
-    entries: dict[tuple[int, int], Entry] = field(default_factory=dict)  # also for the pairs to review
+    # Also for the pairs to review.
+    entries: dict[tuple[int, int], Entry] = field(default_factory=dict)
     returned: dict[int, Message] = field(default_factory=dict)  # by payment
 
     def __post_init__(self) -> None:
         self.unused, self.balance = self.paid.copy(), self.billed.copy()
-        self.difference = np.zeros_like(self.billed)  # interest is positive, and a fee or a discount negative
-        self._closed_by = np.zeros_like(self.billed)  # the amount of the payment that closed each bill
+        # Interest is positive, and a fee or a discount negative.
+        self.difference = np.zeros_like(self.billed)
+        # The amount of the payment that closed each bill.
+        self._closed_by = np.zeros_like(self.billed)
         self._explained: set[int] = set()
         self._paid_by: dict[int, list[int]] = {}
 
     def totals(self) -> dict[str, int]:
-        """Received is settled plus unexplained. Billed is settled, plus fees and discounts, plus still open."""
-        is_counted = (self.paid > 0) | (self.unused != self.paid)  # other debits are no business of these bills
+        """Received is settled plus unexplained.
+
+        Billed is settled, plus fees and discounts, plus still open.
+        """
+        # Other debits are no business of these bills.
+        is_counted = (self.paid > 0) | (self.unused != self.paid)
         interest = int(self.difference[self.difference * self.billed > 0].sum())
         return {
             "total_received": int(self.paid[is_counted].sum()),
@@ -85,7 +98,9 @@ class Ledger:
             for number, claim in enumerate(waiting):
                 if self._is_open(claim):
                     progress(claim.payment not in doubts)
-                    doubts[claim.payment] = self._choose(claim, self._explanations(claim, waiting[number + 1 :]))
+                    doubts[claim.payment] = self._choose(
+                        claim, self._explanations(claim, waiting[number + 1 :])
+                    )
             if all(map(self._is_open, waiting)):
                 break
             waiting = list(filter(self._is_open, waiting))
@@ -95,7 +110,9 @@ class Ledger:
 
     def _explanations(self, claim: Claim, later: list[Claim]) -> list[Explanation]:
         case, sign = self._case(claim), np.sign(self.paid[claim.payment])
-        amounts = {one.payment: int(sign * self.paid[one.payment]) for one in filter(self._is_open, later)}
+        amounts = {
+            one.payment: int(sign * self.paid[one.payment]) for one in filter(self._is_open, later)
+        }
         others = {payment: amount for payment, amount in amounts.items() if amount > 0}
         found = case.exact() or [*case.sums(), *case.instalments(others)]
         return [*found, *self._inexact(claim, case)]
@@ -118,17 +135,25 @@ class Ledger:
             balance=balance,
             tolerance=self.tolerance(np.maximum(balance, abs(amount))),
             days_late=self.days[0][claim.payment] - self.days[1][bills],
-            is_named=claim.is_named | np.isin(bills, claim.confirmed) if claim.confirmed else claim.is_named,
+            is_named=claim.is_named | np.isin(bills, claim.confirmed)
+            if claim.confirmed
+            else claim.is_named,
             paid_before=self._closed_by[bills] * np.sign(amount),
         )
 
     def _inexact(self, claim: Claim, case: Case) -> list[Explanation]:
         return case.inexact(np.abs(self.billed[claim.bills]))
 
-    def _choose(self, claim: Claim, found: list[Explanation], only: Way | None = None) -> list[Explanation]:
+    def _choose(
+        self, claim: Claim, found: list[Explanation], only: Way | None = None
+    ) -> list[Explanation]:
         """Book the best explanation if it is clearly ahead. Give those that are worth showing."""
         if claim.confirmed:
-            found = [one for one in found if set(one.bills) >= set(claim.confirmed) and one.way is not Way.AGAIN]
+            found = [
+                one
+                for one in found
+                if set(one.bills) >= set(claim.confirmed) and one.way is not Way.AGAIN
+            ]
         found.sort(key=lambda one: -one.odds)
         total = 1 + sum(one.odds for one in found)
         # Two explanations that close the same bills are one booking.
@@ -136,15 +161,35 @@ class Ledger:
         for one in found:
             is_open_after = one.way in (Way.PART, Way.AGAIN, Way.INSTALMENTS)
             bookings.setdefault((*one.bills, is_open_after), []).append(one)
-        ranked = sorted(((sum(one.odds for one in same), same[0]) for same in bookings.values()), key=lambda one: -one[0])
-        shown = [one._replace(evidence=one.evidence | {OTHER_WAYS: np.log(odds / one.odds / max(total - odds, 1))}) for odds, one in ranked]
-        best = shown[0] if shown and (claim.confirmed or ranked[0][0] >= _CLEARLY_AHEAD * total) else None
-        if best and best.way is not Way.AGAIN and (claim.confirmed or best.way in _CONFIRMING or not claim.is_by_alias):
+        ranked = sorted(
+            ((sum(one.odds for one in same), same[0]) for same in bookings.values()),
+            key=lambda one: -one[0],
+        )
+        shown = [
+            one._replace(
+                evidence=one.evidence | {OTHER_WAYS: np.log(odds / one.odds / max(total - odds, 1))}
+            )
+            for odds, one in ranked
+        ]
+        best = (
+            shown[0]
+            if shown and (claim.confirmed or ranked[0][0] >= _CLEARLY_AHEAD * total)
+            else None
+        )
+        if (
+            best
+            and best.way is not Way.AGAIN
+            and (claim.confirmed or best.way in _CONFIRMING or not claim.is_by_alias)
+        ):
             if only in (None, best.way):
                 self._book(claim.payment, best)
         elif only is None and claim.confirmed:
             self._book(claim.payment, Explanation(Way.PART, list(claim.confirmed), {}))
-        worth = [one for one, (odds, _) in zip(shown, ranked, strict=True) if odds > _WORTH_SHOWING * total]
+        worth = [
+            one
+            for one, (odds, _) in zip(shown, ranked, strict=True)
+            if odds > _WORTH_SHOWING * total
+        ]
         return (worth or shown)[:_SHOWN]
 
     def _book(self, payment: int, explanation: Explanation) -> None:
@@ -184,11 +229,28 @@ class Ledger:
         if way is Way.AGAIN:
             return Message("paid_before", payments=[one + 1 for one in self._paid_by[bills[0]]])
         total, owed = abs(int(self.unused[payments].sum())), abs(int(self.balance[bills].sum()))
-        rows = {"bills": [bill + 1 for bill in sorted(bills)], "payments": [one + 1 for one in payments]}
+        rows = {
+            "bills": [bill + 1 for bill in sorted(bills)],
+            "payments": [one + 1 for one in payments],
+        }
         if way is Way.PART and total != owed:
-            return Message("leaves_balance" if total < owed else "leaves_rest", **rows, rest=abs(total - owed) / 100)
-        code = "settles_several" if len(bills) > 1 else "settles_together" if len(payments) > 1 else "settles_one"
+            return Message(
+                "leaves_balance" if total < owed else "leaves_rest",
+                **rows,
+                rest=abs(total - owed) / 100,
+            )
+        code = (
+            "settles_several"
+            if len(bills) > 1
+            else "settles_together"
+            if len(payments) > 1
+            else "settles_one"
+        )
         note = Message(code, **rows, total=owed / 100)
         if total == owed:
             return note
-        return Message("with_interest" if way is Way.LATE else "with_difference", note=note, difference=(total - owed) / 100)
+        return Message(
+            "with_interest" if way is Way.LATE else "with_difference",
+            note=note,
+            difference=(total - owed) / 100,
+        )

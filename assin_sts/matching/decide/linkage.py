@@ -1,4 +1,7 @@
-"""Group rows by average linkage over the pairs that were compared. The work grows with the pairs, not their square."""
+"""Group rows by average linkage over the pairs that were compared.
+
+The work grows with the pairs, not their square.
+"""
 
 import heapq
 from collections.abc import Iterable
@@ -8,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 VETOED, REFUSED = 1, 2  # two nodes stay apart: unless a label joins them, and even then
-_EXPECTED_NEIGHBOURS = 3  # a row is compared with at least this many rows of a cluster that it belongs to
+# A row is compared with at least this many rows of a cluster that it belongs to.
+_EXPECTED_NEIGHBOURS = 3
 
-# A thing's spellings differ from each other more than from their nearest. So one pair of two clusters
-# must reach the cut-off, and their mean only this share of it.
+# A thing's spellings differ from each other more than from their nearest. So one pair of two
+# clusters must reach the cut-off, and their mean only this share of it.
 _MEAN_SHARE = 0.8
 
 
@@ -35,11 +39,14 @@ class _Link:
 class Agglomeration:
     def __init__(self, nodes: int, edges: Edges) -> None:
         self._parent, self._size = list(range(nodes)), [1] * nodes
-        # By root. Two clusters that each have an id stay apart, and so do two that each have an entity.
+        # By root. Two clusters that each have an id stay apart, and so do two that each have an
+        # entity.
         self.ids: dict[int, int] = {}
         self.entities: dict[int, int] = {}
         self._links: list[dict[int, _Link]] = [{} for _ in range(nodes)]
-        for a, b, probability, forbidden in zip(*(values.tolist() for values in edges), strict=True):
+        for a, b, probability, forbidden in zip(
+            *(values.tolist() for values in edges), strict=True
+        ):
             self._links[a][b] = self._links[b][a] = _Link(probability, 1, forbidden, probability)
 
     def root(self, node: int) -> int:
@@ -51,11 +58,15 @@ class Agglomeration:
         return np.array([self.root(node) for node in range(len(self._parent))], dtype=int)
 
     def join(self, a: int, b: int, is_known: bool = False) -> list[int]:
-        """Join two nodes' clusters, unless a label refuses that. Give the clusters whose links have changed.
+        """Join two nodes' clusters, unless a label refuses that.
+
+        Give the clusters whose links have changed.
 
         If a label says that they are one thing, it is enough for another row to resemble either.
         """
-        small, large = sorted((self.root(a), self.root(b)), key=lambda node: (len(self._links[node]), node))
+        small, large = sorted(
+            (self.root(a), self.root(b)), key=lambda node: (len(self._links[node]), node)
+        )
         if small == large or self._links[small].get(large, _Link()).forbidden == REFUSED:
             return []
         self._parent[small] = large
@@ -70,7 +81,10 @@ class Agglomeration:
             if other != large:
                 joined = self._links[other][large] = self._links[large].setdefault(other, _Link())
                 if not is_known:
-                    joined.total, joined.pairs = joined.total + link.total, joined.pairs + link.pairs
+                    joined.total, joined.pairs = (
+                        joined.total + link.total,
+                        joined.pairs + link.pairs,
+                    )
                 elif link.total * joined.pairs >= joined.total * link.pairs:
                     joined.total, joined.pairs = link.total, link.pairs
                 joined.forbidden = max(joined.forbidden, link.forbidden)
@@ -90,7 +104,11 @@ class Agglomeration:
         A pair that the search should have found, and did not, counts as 0.
         """
         link = self._links[a].get(b)
-        if link is None or link.forbidden or any(a in names and b in names for names in (self.ids, self.entities)):
+        if (
+            link is None
+            or link.forbidden
+            or any(a in names and b in names for names in (self.ids, self.entities))
+        ):
             return -1.0
         small, large = sorted((self._size[a], self._size[b]))
         mean = link.total / max(link.pairs, small * min(large, _EXPECTED_NEIGHBOURS))
@@ -102,18 +120,31 @@ class Agglomeration:
             node
             for node, links in enumerate(self._links)
             if node not in self.ids
-            and sum(other in self.ids and self.strength(node, other) >= threshold for other in links) > 1
+            and sum(
+                other in self.ids and self.strength(node, other) >= threshold for other in links
+            )
+            > 1
         }
 
     def merge(self, threshold: float, frozen: set[int]) -> None:
         """Join clusters, the most alike first, while their strength reaches `threshold`."""
-        queue = [(-self.strength(a, b), a, b) for a, links in enumerate(self._links) for b in links if a < b]
+        queue = [
+            (-self.strength(a, b), a, b)
+            for a, links in enumerate(self._links)
+            for b in links
+            if a < b
+        ]
         queue = [entry for entry in queue if -entry[0] >= threshold]
         heapq.heapify(queue)
         while queue:
             expected, a, b = heapq.heappop(queue)
             a, b = self.root(a), self.root(b)
-            if a == b or a in frozen or b in frozen or (strength := self.strength(a, b)) < threshold:
+            if (
+                a == b
+                or a in frozen
+                or b in frozen
+                or (strength := self.strength(a, b)) < threshold
+            ):
                 continue
             if strength < -expected:  # the clusters have grown since this entry was made
                 heapq.heappush(queue, (-strength, a, b))

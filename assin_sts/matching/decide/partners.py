@@ -45,7 +45,11 @@ def choose_partners(
 
 
 def ranked(
-    pairs: Pairs, verdicts: Verdicts, scale: Scale, right_ranks: np.ndarray, one_to_one: bool = False
+    pairs: Pairs,
+    verdicts: Verdicts,
+    scale: Scale,
+    right_ranks: np.ndarray,
+    one_to_one: bool = False,
 ) -> Pairs:
     """With the last contribution, that of the competing rows, and with no decisions yet."""
     pairs = verdicts.added_to(pairs)

@@ -1,4 +1,7 @@
-"""Settle a statement against open bills. The matcher says who paid, and the ledger says which bills."""
+"""Settle a statement against open bills.
+
+The matcher says who paid, and the ledger says which bills.
+"""
 
 import re
 from dataclasses import replace
@@ -33,15 +36,24 @@ class Settlement(NamedTuple):
     books: Books
 
 
-def settle(pairs: Pairs, verdicts: Verdicts, policy: Policy, books: Books, rows: Rows, index: Index) -> Settlement:
+def settle(
+    pairs: Pairs, verdicts: Verdicts, policy: Policy, books: Books, rows: Rows, index: Index
+) -> Settlement:
     pairs = ranked(pairs, verdicts, policy.scale, index.blocker.ranks)
     pairs = pairs.with_columns({"payer": _payer_probability(pairs, books, index)})
-    may_be_shown = (rank_in_group(pairs.left) < policy.top) | (pairs["payer"] >= policy.cutoffs.review)
-    pairs = pairs.take(may_be_shown | (pairs["label"] != UNLABELLED) | (pairs[f"{books.amount}.level"] == 0))
+    may_be_shown = (rank_in_group(pairs.left) < policy.top) | (
+        pairs["payer"] >= policy.cutoffs.review
+    )
+    pairs = pairs.take(
+        may_be_shown | (pairs["label"] != UNLABELLED) | (pairs[f"{books.amount}.level"] == 0)
+    )
     least = max(policy.cutoffs.match, policy.min_precision or 0, 0.5001)
-    is_known = (pairs["label"] == 1) | ((pairs["payer"] >= least) & (list_sum(pairs.left, pairs["label"] == 1) == 0))
+    is_known = (pairs["label"] == 1) | (
+        (pairs["payer"] >= least) & (list_sum(pairs.left, pairs["label"] == 1) == 0)
+    )
     known = pairs.take(is_known)
-    known = known.take(opens_group(known.left))  # a pair of each payment with one of its payer's bills
+    # A pair of each payment with one of its payer's bills.
+    known = known.take(opens_group(known.left))
     ledger = _open_ledger(books, known)
     claims = _claims(known, verdicts, books, rows, index)
     _take_back_returns(ledger, claims, rows)
@@ -53,7 +65,8 @@ def settle(pairs: Pairs, verdicts: Verdicts, policy: Policy, books: Books, rows:
 
 
 def _payer_probability(pairs: Pairs, books: Books, index: Index) -> np.ndarray:
-    """For each pair, that its bill's payer made the payment: by the name, or by an amount that fits.
+    """For each pair, that its bill's payer made the payment: by the name, or by an amount that
+    fits.
 
     A line that names nobody has no payer. Its amount alone is worth a question.
     """
@@ -61,15 +74,24 @@ def _payer_probability(pairs: Pairs, books: Books, index: Index) -> np.ndarray:
     for name, comparison in index.schema.comparisons.items():
         if comparison.role is not Role.DETAIL:
             is_allowed &= ~comparison.vetoes(pairs[f"{name}.level"])
-    is_allowed &= ~pairs["text.is_silent"] | pairs["is_identified"] | (pairs.get("memory.is_recalled") > 0) | (not index.texts)
+    is_allowed &= (
+        ~pairs["text.is_silent"]
+        | pairs["is_identified"]
+        | (pairs.get("memory.is_recalled") > 0)
+        | (not index.texts)
+    )
     payer = np.unique(codes_of(pairs.left, books.payer[pairs.right]), return_inverse=True)[1]
     fitting = pairs["probability"] * ~pairs["is_vetoed"] * is_allowed
     by_name = list_sum(payer, pairs["identity"] * is_allowed)
-    return np.asarray(list_sum(payer, fitting) + (1 - list_sum(pairs.left, fitting)).clip(0) * by_name)
+    return np.asarray(
+        list_sum(payer, fitting) + (1 - list_sum(pairs.left, fitting)).clip(0) * by_name
+    )
 
 
 def _open_ledger(books: Books, known: Pairs) -> Ledger:
-    """The bills' usual sign counts as positive, and so does that of most payments of known payers."""
+    """The bills' usual sign counts as positive, and so does that of most payments of
+    known payers.
+    """
     paid, billed = books.payments.cents, books.bills.cents
     billed = billed * (-1 if np.sign(billed).sum() < 0 else 1)
     agreeing = np.sign(paid[known.left]) * np.sign(billed[known.right])
@@ -77,7 +99,9 @@ def _open_ledger(books: Books, known: Pairs) -> Ledger:
     return Ledger(paid * direction, billed, (books.payments.day, books.bills.day), books.tolerance)
 
 
-def _claims(known: Pairs, verdicts: Verdicts, books: Books, rows: Rows, index: Index) -> dict[int, list[Claim]]:
+def _claims(
+    known: Pairs, verdicts: Verdicts, books: Books, rows: Rows, index: Index
+) -> dict[int, list[Claim]]:
     """By payer, in the order of their dates."""
     by_age = np.lexsort((books.bills.order, books.payer))
     by_age = by_age[books.bills.cents[by_age] != 0]
@@ -89,7 +113,8 @@ def _claims(known: Pairs, verdicts: Verdicts, books: Books, rows: Rows, index: I
     comparisons = {
         name: one
         for name, one in index.schema.comparisons.items()
-        if (one.role is Role.IDENTITY and not one.tells_namesakes_apart) or (one.field.tolerance and name != books.amount)
+        if (one.role is Role.IDENTITY and not one.tells_namesakes_apart)
+        or (one.field.tolerance and name != books.amount)
     }
     is_by_alias = known.get("memory.decides")
     claims: dict[int, list[Claim]] = {}
@@ -100,20 +125,31 @@ def _claims(known: Pairs, verdicts: Verdicts, books: Books, rows: Rows, index: I
         confirmed = [bill for bill, same in labels.items() if same]
         is_named, is_out = np.zeros((2, len(bills)), dtype=bool)
         for name, comparison in comparisons.items():
-            level = comparison.compare(rows.values[name], index.rows.values[name], np.full(len(bills), payment), bills).level
+            level = comparison.compare(
+                rows.values[name], index.rows.values[name], np.full(len(bills), payment), bills
+            ).level
             is_out |= comparison.vetoes(level)
             if comparison.role is Role.IDENTITY:
                 is_named |= (level == 0) if (level == 0).any() else (level == 1)
         if labels:
-            is_out = np.isin(bills, [bill for bill in labels if bill not in confirmed]) | (is_out & ~np.isin(bills, confirmed))
+            is_out = np.isin(bills, [bill for bill in labels if bill not in confirmed]) | (
+                is_out & ~np.isin(bills, confirmed)
+            )
         others = np.array([bill for bill in confirmed if bill not in bills], dtype=int)
-        bills, is_named = np.append(bills[~is_out], others), np.append(is_named[~is_out], others >= 0)
-        claims.setdefault(payer, []).append(Claim(payment, bills, is_named, confirmed, bool(is_by_alias[place])))
+        bills, is_named = (
+            np.append(bills[~is_out], others),
+            np.append(is_named[~is_out], others >= 0),
+        )
+        claims.setdefault(payer, []).append(
+            Claim(payment, bills, is_named, confirmed, bool(is_by_alias[place]))
+        )
     return claims
 
 
 def _take_back_returns(ledger: Ledger, claims: dict[int, list[Claim]], rows: Rows) -> None:
-    """A debit sends back an earlier payment of its amount: if it names that payer, or says that it is a return."""
+    """A debit sends back an earlier payment of its amount: if it names that payer, or says that it
+    is a return.
+    """
     payers = {claim.payment: payer for payer, own in claims.items() for claim in own}
     by_amount: dict[int, list[int]] = {}
     for own in claims.values():
@@ -122,36 +158,59 @@ def _take_back_returns(ledger: Ledger, claims: dict[int, list[Claim]], rows: Row
                 by_amount.setdefault(int(ledger.paid[claim.payment]), []).append(claim.payment)
     for back in np.flatnonzero(ledger.paid < 0).tolist():
         day = ledger.days[0]
-        earlier = [one for one in by_amount.get(-int(ledger.paid[back]), ()) if ledger.paid[one] and not day[one] > day[back]]
+        earlier = [
+            one
+            for one in by_amount.get(-int(ledger.paid[back]), ())
+            if ledger.paid[one] and not day[one] > day[back]
+        ]
         if back in payers:
             earlier = [one for one in earlier if payers[one] == payers[back]]
         elif _RETURN.search(fold(rows.texts[back])):
             words = naming_words(rows.texts[back])
-            earlier = [one for one in earlier if words & naming_words(rows.texts[one])] or earlier * all(map(_RETURN.match, words))
+            earlier = [
+                one for one in earlier if words & naming_words(rows.texts[one])
+            ] or earlier * all(map(_RETURN.match, words))
         else:
             continue
         if len({payers[one] for one in earlier}) == 1:
             ledger.take_back(earlier[-1], back)
 
 
-def _with_entries(pairs: Pairs, known: Pairs, ledger: Ledger, verdicts: Verdicts, rows: Rows, index: Index) -> Pairs:
+def _with_entries(
+    pairs: Pairs, known: Pairs, ledger: Ledger, verdicts: Verdicts, rows: Rows, index: Index
+) -> Pairs:
     """The pairs that the ledger speaks of get its evidence, in place of the matcher's."""
     keys = sorted(ledger.entries)
     left, right = np.array(keys, dtype=int).reshape(-1, 2).T
     own = replace(known.take(np.searchsorted(known.left, left)), right=right)
     label, is_example = verdicts.of_pairs(left, right)
-    columns = value_columns(index, rows, own) | {"label": label, "is_example": is_example, "tied": np.zeros(len(own), bool)}
+    columns = value_columns(index, rows, own) | {
+        "label": label,
+        "is_example": is_example,
+        "tied": np.zeros(len(own), bool),
+    }
     evidence = [ledger.entries[key].evidence or {AMOUNT: _UNEXPLAINED} for key in keys]
-    terms = {name: np.array([one.get(name, 0) for one in evidence], float) for name in (AMOUNT, DATES, REFERENCE, OTHER_WAYS)}
+    terms = {
+        name: np.array([one.get(name, 0) for one in evidence], float)
+        for name in (AMOUNT, DATES, REFERENCE, OTHER_WAYS)
+    }
     # Both the payer and the explanation must be right.
-    payer = np.where(list_sum(pairs.left, pairs["label"] == 1)[np.searchsorted(pairs.left, left)] > 0, 1, own["payer"])
+    payer = np.where(
+        list_sum(pairs.left, pairs["label"] == 1)[np.searchsorted(pairs.left, left)] > 0,
+        1,
+        own["payer"],
+    )
     of_bills = sum(terms.values(), np.zeros(len(own)))
     terms[PAYER] = logit((payer / (1 + np.exp(-of_bills))).clip(1e-9, 1 - 1e-9)) - of_bills
-    own = replace(own.with_columns(columns | {"is_noted": np.ones(len(own), bool)}), contributions=terms)
+    own = replace(
+        own.with_columns(columns | {"is_noted": np.ones(len(own), bool)}), contributions=terms
+    )
     return Pairs.joined([pairs.take(look_up(own.codes, pairs.codes) < 0), own])
 
 
-def _decided(pairs: Pairs, ledger: Ledger, books: Books, verdicts: Verdicts, policy: Policy) -> Links:
+def _decided(
+    pairs: Pairs, ledger: Ledger, books: Books, verdicts: Verdicts, policy: Policy
+) -> Links:
     left, right, label, is_noted = pairs.left, pairs.right, pairs["label"], pairs["is_noted"]
     keys = list(zip(left[is_noted].tolist(), right[is_noted].tolist(), strict=True))
     is_match = np.zeros(len(pairs), dtype=bool)
@@ -164,14 +223,23 @@ def _decided(pairs: Pairs, ledger: Ledger, books: Books, verdicts: Verdicts, pol
     # If no name says who paid, an equal amount is worth a question.
     is_nameless = pairs["text.is_silent"] | (list_sum(left, pairs.get("memory.decides")) > 0)
     merit = np.maximum(merit, is_nameless & (pairs[f"{books.amount}.level"] == 0))
-    is_open = is_money & is_owed & ~is_done & (label == UNLABELLED) & (merit >= policy.cutoffs.review)
+    is_open = (
+        is_money & is_owed & ~is_done & (label == UNLABELLED) & (merit >= policy.cutoffs.review)
+    )
     decision = np.select([is_match, is_noted | is_open], [MATCH, REVIEW], NONE)
     rank = np.where(is_match, books.bills.order[right], -pairs["probability"])
     order = np.lexsort((rank, ~is_noted, -decision, left))
     pairs = pairs.with_columns({"decision": decision, "tied": pairs["tied"] & is_open}).take(order)
-    pairs = pairs.take((rank_in_group(left) < policy.top) | pairs["is_noted"] | (pairs["label"] == 1) | verdicts.refuses(pairs))
+    pairs = pairs.take(
+        (rank_in_group(left) < policy.top)
+        | pairs["is_noted"]
+        | (pairs["label"] == 1)
+        | verdicts.refuses(pairs)
+    )
     notes = {}
-    for place, (payment, bill) in enumerate(zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)):
+    for place, (payment, bill) in enumerate(
+        zip(pairs.left.tolist(), pairs.right.tolist(), strict=True)
+    ):
         if entry := ledger.entries.get((payment, bill)):
             notes[place] = entry.note
         elif payment in ledger.returned:

@@ -8,7 +8,8 @@ from assin_sts.runtime.arrays import ranges
 
 MOST_PARTS = 12
 MOST_TRIED = 200_000  # partial sums of one size; with 200 amounts, that allows sums of three
-_NEAR, _COINCIDENCE = 500, 0.02  # cents on each side of the total; and the highest risk that a sum is one by chance
+# Cents on each side of the total; and the highest risk that a sum is one by chance.
+_NEAR, _COINCIDENCE = 500, 0.02
 
 
 class Sums(NamedTuple):
@@ -17,7 +18,10 @@ class Sums(NamedTuple):
 
 
 def find_sums(amounts: np.ndarray, low: int, high: int) -> Sums:
-    """Sets of two or more amounts whose sum is from `low` to `high`. Of equal amounts, the first ones are taken."""
+    """Sets of two or more amounts whose sum is from `low` to `high`.
+
+    Of equal amounts, the first ones are taken.
+    """
     order = np.argsort(amounts, kind="stable")
     order = order[(amounts[order] > 0) & (amounts[order] <= high)]
     values, found, near = amounts[order], list[list[int]](), 0
@@ -29,7 +33,11 @@ def find_sums(amounts: np.ndarray, low: int, high: int) -> Sums:
         found += [sorted(order[one].tolist()) for one in hits[0][:2]] if hits else []
         nearby = _extended(sets, totals, values, news, low - _NEAR, high + _NEAR)
         near += len(nearby[0]) - len(hits[0]) if nearby and hits else MOST_TRIED
-        if len(found) > 1 or not (longer := _extended(sets, totals, values, news, 0, low - 1)) or not len(longer[0]):
+        if (
+            len(found) > 1
+            or not (longer := _extended(sets, totals, values, news, 0, low - 1))
+            or not len(longer[0])
+        ):
             break
         sets, totals = longer
     return Sums(found[:2], len(found) == 1 and near * (high - low + 1) <= _COINCIDENCE * 2 * _NEAR)
@@ -38,17 +46,24 @@ def find_sums(amounts: np.ndarray, low: int, high: int) -> Sums:
 def _extended(
     sets: np.ndarray, totals: np.ndarray, values: np.ndarray, news: np.ndarray, low: int, high: int
 ) -> tuple[np.ndarray, np.ndarray] | None:
-    """Each set with one more of the sorted values, if the sum is in range. None if there are too many.
+    """Each set with one more of the sorted values, if the sum is in range.
 
-    `news` has the first place of each distinct value. A later copy may only follow the copy before it.
+    None if there are too many.
+
+    `news` has the first place of each distinct value. A later copy may only follow the copy before
+    it.
     """
     last, distinct = sets[:, -1], values[news]
-    starts = np.maximum(np.searchsorted(distinct, low - totals), np.searchsorted(news, last, "right"))
+    starts = np.maximum(
+        np.searchsorted(distinct, low - totals), np.searchsorted(news, last, "right")
+    )
     counts = (np.searchsorted(distinct, high - totals, "right") - starts).clip(0)
     if counts.sum() > MOST_TRIED:
         return None
     again = totals + values[last]
-    copies = np.flatnonzero((np.append(values, -1)[last + 1] == values[last]) & (again >= low) & (again <= high))
+    copies = np.flatnonzero(
+        (np.append(values, -1)[last + 1] == values[last]) & (again >= low) & (again <= high)
+    )
     owners = np.append(np.repeat(np.arange(len(sets)), counts), copies)
     added = np.append(news[ranges(starts, counts)], last[copies] + 1)
     return np.column_stack([sets[owners], added]), totals[owners] + values[added]

@@ -1,4 +1,6 @@
-"""A job folder keeps options, labels and cluster ids from run to run. docs/formats.md describes its database."""
+"""A job folder keeps options, labels and cluster ids from run to run. docs/formats.md describes its
+database.
+"""
 
 import json
 import sqlite3
@@ -17,7 +19,9 @@ from assin_sts.runtime.watching import stop_if_cancelled
 FORMAT_VERSION = 3
 DATABASE = "job.sqlite"
 Verdict = tuple[LabelledRow, LabelledRow | None, bool | None]  # None takes a label back
-_SINCE_VERSION_2 = "CREATE TABLE examples (id INTEGER PRIMARY KEY, left_key TEXT NOT NULL, label TEXT NOT NULL)"
+_SINCE_VERSION_2 = (
+    "CREATE TABLE examples (id INTEGER PRIMARY KEY, left_key TEXT NOT NULL, label TEXT NOT NULL)"
+)
 _SINCE_VERSION_3 = "ALTER TABLE examples ADD COLUMN source TEXT NOT NULL DEFAULT 'examples'"
 _OPTIONS_OF_CLUSTERS = """INSERT INTO settings
     SELECT 'clustered_with', '{"options": ' || value || '}' FROM settings WHERE name = 'options'"""
@@ -26,8 +30,10 @@ _SCHEMA = (
     _SINCE_VERSION_3,
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     # Labels are only ever added. The last one on a pair holds, and NULL takes a label back.
-    "CREATE TABLE marks (id INTEGER PRIMARY KEY, left_row TEXT NOT NULL, right_row TEXT NOT NULL, same INTEGER)",
-    "CREATE TABLE clusters (cells TEXT, copy INTEGER, cluster INTEGER NOT NULL, PRIMARY KEY (cells, copy))",
+    "CREATE TABLE marks (id INTEGER PRIMARY KEY, left_row TEXT NOT NULL, "
+    "right_row TEXT NOT NULL, same INTEGER)",
+    "CREATE TABLE clusters (cells TEXT, copy INTEGER, cluster INTEGER NOT "
+    "NULL, PRIMARY KEY (cells, copy))",
 )
 
 
@@ -40,13 +46,18 @@ def _row(written: str) -> Any:
 
 
 class JobFolder:
-    """Each call is one transaction, which is on disk when the call returns. Several processes may share a job."""
+    """Each call is one transaction, which is on disk when the call returns.
+
+    Several processes may share a job.
+    """
 
     def __init__(self, folder: Path, kind: str | None = None) -> None:
         """`kind` is match or dedupe. The first run that succeeds sets it."""
         self.folder, self._kind = folder, kind
         if folder.is_file() or (
-            folder.is_dir() and not (folder / DATABASE).exists() and (folder / "model.json").exists()
+            folder.is_dir()
+            and not (folder / DATABASE).exists()
+            and (folder / "model.json").exists()
         ):
             raise AssinError("not_a_job", path=folder)
         if not (folder / DATABASE).exists():
@@ -67,13 +78,20 @@ class JobFolder:
             raise AssinError("job_of_other_kind", path=folder, kind=self.setting("kind"))
 
     def _create(self) -> None:
-        """The database gets its name only once it has its tables, so an empty one is always damage."""
+        """The database gets its name only once it has its tables, so an empty one is
+        always damage.
+        """
         self.folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         with FileLock(self.folder / ".lock"):
             if (self.folder / DATABASE).exists():
                 return
-            with staged(self.folder / DATABASE, private=True) as draft, self._connection(draft) as database:
-                database.executescript(";".join([*_SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"]))
+            with (
+                staged(self.folder / DATABASE, private=True) as draft,
+                self._connection(draft) as database,
+            ):
+                database.executescript(
+                    ";".join([*_SCHEMA, f"PRAGMA user_version = {FORMAT_VERSION}"])
+                )
 
     @contextmanager
     def _connection(self, path: Path) -> Iterator[sqlite3.Connection]:
@@ -81,12 +99,15 @@ class JobFolder:
             with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
                 yield database
         except sqlite3.Error as error:
-            raise AssinError("job_unreadable", path=self.folder / DATABASE, cause=str(error)) from None
+            raise AssinError(
+                "job_unreadable", path=self.folder / DATABASE, cause=str(error)
+            ) from None
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._connection(self.folder / DATABASE) as database, database:
-            database.execute("PRAGMA synchronous = EXTRA")  # or a power cut can undo the last commit
+            # Or a power cut can undo the last commit.
+            database.execute("PRAGMA synchronous = EXTRA")
             database.execute("BEGIN IMMEDIATE")
             yield database
 
@@ -97,7 +118,9 @@ class JobFolder:
 
     def keep_settings(self, **values: Any) -> None:
         with self._transaction() as database:
-            database.executemany("REPLACE INTO settings VALUES (?, ?)", [(k, _json(v)) for k, v in values.items()])
+            database.executemany(
+                "REPLACE INTO settings VALUES (?, ?)", [(k, _json(v)) for k, v in values.items()]
+            )
 
     def options(self) -> dict[str, Any]:
         return dict(self.setting("options", {}))
@@ -105,9 +128,13 @@ class JobFolder:
     def keep_options(self, options: Mapping[str, Any]) -> None:
         self.keep_settings(options=options, **({"kind": self._kind} if self._kind else {}))
 
-    def _history(self, until: int | None = None) -> list[tuple[LabelledRow, LabelledRow | None, int | None]]:
+    def _history(
+        self, until: int | None = None
+    ) -> list[tuple[LabelledRow, LabelledRow | None, int | None]]:
         with self._transaction() as database:
-            rows = database.execute("SELECT left_row, right_row, same FROM marks ORDER BY id").fetchall()
+            rows = database.execute(
+                "SELECT left_row, right_row, same FROM marks ORDER BY id"
+            ).fetchall()
         return [(_row(left), _row(right), same) for left, right, same in rows[:until]]
 
     def reviews(self, until: int | None = None) -> list[Label]:
@@ -122,18 +149,30 @@ class JobFolder:
     def examples(self) -> list[Label]:
         """Of the sources that speak about one left row, the latest holds."""
         with self._transaction() as database:
-            rows = database.execute("SELECT left_key, source, label FROM examples ORDER BY id").fetchall()
+            rows = database.execute(
+                "SELECT left_key, source, label FROM examples ORDER BY id"
+            ).fetchall()
         latest = {key: source for key, source, _ in rows}
-        return [Label.from_json(json.loads(label)) for key, source, label in rows if latest[key] == source]
+        return [
+            Label.from_json(json.loads(label))
+            for key, source, label in rows
+            if latest[key] == source
+        ]
 
     def sources(self) -> dict[str, int]:
         """The name of each file of answers, and how many it gave."""
         with self._transaction() as database:
-            return dict(database.execute("SELECT source, count(*) FROM examples GROUP BY source ORDER BY max(id)"))
+            return dict(
+                database.execute(
+                    "SELECT source, count(*) FROM examples GROUP BY source ORDER BY max(id)"
+                )
+            )
 
     def forget(self, source: str) -> None:
         if source not in self.sources():
-            raise AssinError("no_such_source", path=self.folder, name=source, sources=list(self.sources()) or "-")
+            raise AssinError(
+                "no_such_source", path=self.folder, name=source, sources=list(self.sources()) or "-"
+            )
         with self._transaction() as database:
             database.execute("DELETE FROM examples WHERE source = ?", [source])
 
@@ -156,27 +195,47 @@ class JobFolder:
             return int(database.execute("SELECT count(*) FROM marks").fetchone()[0])
 
     def _pair(self, left: LabelledRow, right: LabelledRow | None) -> object:
-        rows = [row and (sorted(row.cells.items()) or row.text, row.number) for row in (left, right)]
+        rows = [
+            row and (sorted(row.cells.items()) or row.text, row.number) for row in (left, right)
+        ]
         return tuple(sorted(map(_json, rows)) if self._kind == "dedupe" else map(_json, rows))
 
     def record(self, verdicts: Iterable[Verdict]) -> tuple[int, int]:
         """Gives the count of changes before and after."""
-        rows = [(_json(vars(left)), _json(right and vars(right)), same) for left, right, same in verdicts]
+        rows = [
+            (_json(vars(left)), _json(right and vars(right)), same)
+            for left, right, same in verdicts
+        ]
         with self._transaction() as database:
             before = database.execute("SELECT count(*) FROM marks").fetchone()[0]
-            database.executemany("INSERT INTO marks (left_row, right_row, same) VALUES (?, ?, ?)", rows)
+            database.executemany(
+                "INSERT INTO marks (left_row, right_row, same) VALUES (?, ?, ?)", rows
+            )
         return before, before + len(rows)
 
     def undoing(self, start: int, end: int) -> list[Verdict]:
         """The verdicts that restore what some changes replaced."""
         earlier = {self._pair(one.left, one.right): one.same for one in self.reviews(start)}
-        return [(left, right, earlier.get(self._pair(left, right))) for left, right, _ in self._history()[start:end]]
+        return [
+            (left, right, earlier.get(self._pair(left, right)))
+            for left, right, _ in self._history()[start:end]
+        ]
 
     def add_reviews(self, labels: Sequence[Label], only_new: bool = False) -> None:
-        """With `only_new`, skip any label that the job has ever had, since an old output may show a stale one."""
-        past = self._history() if only_new else [(one.left, one.right, one.same) for one in self.reviews()]
+        """With `only_new`, skip any label that the job has ever had, since an old output may show a
+        stale one.
+        """
+        past = (
+            self._history()
+            if only_new
+            else [(one.left, one.right, one.same) for one in self.reviews()]
+        )
         known = {(self._pair(left, right), same) for left, right, same in past}
-        self.record((m.left, m.right, m.same) for m in labels if (self._pair(m.left, m.right), m.same) not in known)
+        self.record(
+            (m.left, m.right, m.same)
+            for m in labels
+            if (self._pair(m.left, m.right), m.same) not in known
+        )
 
     def add_examples(self, examples: Sequence[Label], source: str) -> None:
         """An example replaces what the same source said about its left row before."""
@@ -184,13 +243,21 @@ class JobFolder:
         rows = [(_json(sorted(one.left.key)), _json(one.as_json()), source) for one in examples]
         keys = {key for key, _, _ in rows}
         with self._transaction() as database:
-            kept = database.execute("SELECT id, left_key FROM examples WHERE source = ?", [source]).fetchall()
-            database.executemany("DELETE FROM examples WHERE id = ?", [(n,) for n, key in kept if key in keys])
-            database.executemany("INSERT INTO examples (left_key, label, source) VALUES (?, ?, ?)", rows)
+            kept = database.execute(
+                "SELECT id, left_key FROM examples WHERE source = ?", [source]
+            ).fetchall()
+            database.executemany(
+                "DELETE FROM examples WHERE id = ?", [(n,) for n, key in kept if key in keys]
+            )
+            database.executemany(
+                "INSERT INTO examples (left_key, label, source) VALUES (?, ?, ?)", rows
+            )
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """Two runs that gave out cluster ids at once would give out the same ones, so the second waits."""
+        """Two runs that gave out cluster ids at once would give out the same ones, so the second
+        waits.
+        """
         lock = FileLock(self.folder / ".run.lock")
         while True:
             with suppress(Timeout), lock.acquire(timeout=0.2):
@@ -202,10 +269,15 @@ class JobFolder:
         """The id of each row, by its cells and by how many equal rows came before it."""
         with self._transaction() as database:
             return {
-                (cells, copy): id_ for cells, copy, id_ in database.execute("SELECT cells, copy, cluster FROM clusters")
+                (cells, copy): id_
+                for cells, copy, id_ in database.execute(
+                    "SELECT cells, copy, cluster FROM clusters"
+                )
             }
 
-    def keep_clusters(self, ids: Mapping[tuple[str, int], int], merged: Mapping[int, int], **settings: Any) -> None:
+    def keep_clusters(
+        self, ids: Mapping[tuple[str, int], int], merged: Mapping[int, int], **settings: Any
+    ) -> None:
         settings["last_cluster"] = max([self.setting("last_cluster", 0), *ids.values()])
         with self._transaction() as database:
             database.execute("CREATE TEMPORARY TABLE moves (old INTEGER PRIMARY KEY, new INTEGER)")
@@ -214,5 +286,9 @@ class JobFolder:
                 "UPDATE clusters SET cluster = (SELECT new FROM moves WHERE old = cluster)"
                 " WHERE cluster IN (SELECT old FROM moves)"
             )
-            database.executemany("REPLACE INTO clusters VALUES (?, ?, ?)", [(*row, id_) for row, id_ in ids.items()])
-            database.executemany("REPLACE INTO settings VALUES (?, ?)", [(k, _json(v)) for k, v in settings.items()])
+            database.executemany(
+                "REPLACE INTO clusters VALUES (?, ?, ?)", [(*row, id_) for row, id_ in ids.items()]
+            )
+            database.executemany(
+                "REPLACE INTO settings VALUES (?, ?)", [(k, _json(v)) for k, v in settings.items()]
+            )

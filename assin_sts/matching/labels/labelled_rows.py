@@ -33,25 +33,38 @@ def read_labelled_rows(labels: Labels, index: Index) -> Known:
     used = schema.used_columns(0)
     keys = [tuple(str(row[column]) for column in used) for row in table.rows]
     first = dict(sorted({key: number for number, key in enumerate(keys)}.items()))
-    numbers, table = {key: number for number, key in enumerate(first)}, table.take(list(first.values()))
+    numbers, table = (
+        {key: number for number, key in enumerate(first)},
+        table.take(list(first.values())),
+    )
     size, said = len(numbers), dict[tuple[int, int], bool]()
     entry, block = np.full((2, size), ABSENT)
     is_settled, is_example, is_usable = np.zeros((3, size), dtype=bool)
     examples: dict[tuple[int, int], bool] = {}
-    for key, label, partners, namesakes in zip(keys, labels.labels, labels.partners, labels.namesakes, strict=True):
+    for key, label, partners, namesakes in zip(
+        keys, labels.labels, labels.partners, labels.namesakes, strict=True
+    ):
         row = numbers[key]
-        is_example[row], is_usable[row] = label.is_example, is_usable[row] or bool(partners) or label.right is None
+        is_example[row], is_usable[row] = (
+            label.is_example,
+            is_usable[row] or bool(partners) or label.right is None,
+        )
         is_settled[row] |= label.right is None
         said |= {(row, right): label.same for right in partners}
         if label.same or (partners and not schema.values):
-            examples |= {(row, own): label.same for own in record[namesakes].tolist() if own != ABSENT}
+            examples |= {
+                (row, own): label.same for own in record[namesakes].tolist() if own != ABSENT
+            }
         elif label.right is None and not schema.values:
             examples[row, ABSENT] = True
         block[row] = index.rows.block[namesakes[0]] if namesakes else block[row]
-    left, right, same = np.array([(*pair, same) for pair, same in said.items()], dtype=int).reshape(-1, 3).T
+    left, right, same = (
+        np.array([(*pair, same) for pair, same in said.items()], dtype=int).reshape(-1, 3).T
+    )
     is_settled[left[same == 1]] = True
     np.maximum.at(entry, left[same == 1], record[right[same == 1]])
-    for place, (column, _) in enumerate(schema.equal):  # an example need not repeat a cell that must be equal
+    # An example need not repeat a cell that must be equal.
+    for place, (column, _) in enumerate(schema.equal):
         for row in np.flatnonzero(block != ABSENT).tolist():
             table.rows[row][column] = table.rows[row][column] or index.block_keys[block[row]][place]
     try:
@@ -59,15 +72,22 @@ def read_labelled_rows(labels: Labels, index: Index) -> Known:
             rows = index.read(table)
     except AssinError as error:
         warn("labels_without_values", cause=error.message)
-        values = {column for field in schema.values for column in field.left} - set(schema.text_columns(0))
+        values = {column for field in schema.values for column in field.left} - set(
+            schema.text_columns(0)
+        )
         rows = index.read(
-            replace(table, rows=[["" if n in values else c for n, c in enumerate(r)] for r in table.rows])
+            replace(
+                table,
+                rows=[["" if n in values else c for n, c in enumerate(r)] for r in table.rows],
+            )
         )
     codes = codes_of(left, right)
     named = [
         pair
         for pair, holds in examples.items()
-        if holds and rows.record[pair[0]] != ABSENT and not (schema.values and not naming_words(rows.texts[pair[0]]))
+        if holds
+        and rows.record[pair[0]] != ABSENT
+        and not (schema.values and not naming_words(rows.texts[pair[0]]))
     ]
     return Known(
         rows=rows,

@@ -1,4 +1,7 @@
-"""A label is a person's answer about two rows. It holds the rows' cells, so it finds them in any order or file."""
+"""A label is a person's answer about two rows.
+
+It holds the rows' cells, so it finds them in any order or file.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,7 +21,8 @@ def plain(cell: str) -> str:
 class LabelledRow:
     cells: dict[str, str]  # by the column's name
     number: int | None = None  # from 0; it only chooses among rows that are equal
-    text: str = field(default="", compare=False)  # the compared text, for a file that has lost the cells
+    # The compared text, for a file that has lost the cells.
+    text: str = field(default="", compare=False)
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -44,7 +48,13 @@ class Label:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Label":
         right = values["right"] and LabelledRow(**values["right"])
-        return cls(LabelledRow(**values["left"]), right, values["same"], values["is_example"], values["entity"])
+        return cls(
+            LabelledRow(**values["left"]),
+            right,
+            values["same"],
+            values["is_example"],
+            values["entity"],
+        )
 
 
 class Columns:
@@ -56,12 +66,19 @@ class Columns:
     def cells(self, row: LabelledRow) -> dict[int, str]:
         if (names := tuple(row.cells)) not in self._known:
             by_key = {column_key(name): name for name in names}
-            found = (title if title in names else by_key.get(column_key(title)) for title in self._header)
-            self._known[names] = {place: name for place, name in enumerate(found) if name is not None}
+            found = (
+                title if title in names else by_key.get(column_key(title)) for title in self._header
+            )
+            self._known[names] = {
+                place: name for place, name in enumerate(found) if name is not None
+            }
         return {place: row.cells[name] for place, name in self._known[names].items()}
 
     def table(self, rows: Sequence[LabelledRow], text_columns: Sequence[int]) -> Table:
-        """A missing cell is empty. A row that has only its text gets that in the first text column."""
+        """A missing cell is empty.
+
+        A row that has only its text gets that in the first text column.
+        """
         table: list[list[Cell]] = []
         for row in rows:
             cells = self.cells(row)

@@ -21,7 +21,8 @@ from assin_sts.runtime.notices import notice
 
 _FEWEST, _ENOUGH = 10, 300  # labelled rows: that a calibration needs, and from which it is trusted
 _SURE_MARGIN = 0.45  # a sure row's best probability is so far from a half
-_SURE_ROWS, _MOST_SURE = 300, 0.8  # that join a trial at most; and their greatest share of its weight
+# That join a trial at most; and their greatest share of its weight.
+_SURE_ROWS, _MOST_SURE = 300, 0.8
 _PLAINLY_DIFFERENT = -8  # log odds under which two rows of different entities teach nothing
 
 
@@ -51,14 +52,16 @@ def calibrate(model: Model, index: Index, known: Known, at_hand: Pairs) -> Model
     if calibration and len(at_hand) and are_examples:
         calibration = calibration.shifted_to(at_hand, trial, held_out)
     notice("labels_learned" if calibration else "labels_change_no_weight", rows=len(chosen))
-    return replace(model, calibration=calibration, is_calibrated=bool(calibration) and len(chosen) >= _ENOUGH)
+    return replace(
+        model, calibration=calibration, is_calibrated=bool(calibration) and len(chosen) >= _ENOUGH
+    )
 
 
 def _with_sure_rows(trial: Pairs, at_hand: Pairs) -> Pairs:
     """A person reviews doubtful rows, and those are no fair sample.
 
-    So the rows that the matcher is sure of join the trial with its own answers. They weigh as much as
-    the labels would, if those had reached them as often as they reached the doubtful rows.
+    So the rows that the matcher is sure of join the trial with its own answers. They weigh as much
+    as the labels would, if those had reached them as often as they reached the doubtful rows.
     """
 
     def best(pairs: Pairs) -> np.ndarray:
@@ -70,7 +73,9 @@ def _with_sure_rows(trial: Pairs, at_hand: Pairs) -> Pairs:
     sure = at_hand.take(np.abs(best(at_hand) - 0.5) > _SURE_MARGIN)
     if not len(sure):
         return trial
-    sure = sure.take(np.isin(sure.left, distinct(sure.left)[:: len(distinct(sure.left)) // _SURE_ROWS + 1]))
+    sure = sure.take(
+        np.isin(sure.left, distinct(sure.left)[:: len(distinct(sure.left)) // _SURE_ROWS + 1])
+    )
     lists, labels = opens_group(sure.left).cumsum(), trial["weight"][opens_group(trial.left)].sum()
     labelled, every = share_of_sure(trial), min(share_of_sure(at_hand), _MOST_SURE)
     missing = labels * max(every - labelled, 0) / (1 - every)
@@ -86,13 +91,19 @@ def _with_sure_rows(trial: Pairs, at_hand: Pairs) -> Pairs:
     return Pairs.joined([trial, replace(sure.with_columns(answers), left=trial.left[-1] + lists)])
 
 
-def calibrate_duplicates(model: Model, index: Index, verdicts: Verdicts, entity: np.ndarray) -> Model:
+def calibrate_duplicates(
+    model: Model, index: Index, verdicts: Verdicts, entity: np.ndarray
+) -> Model:
     """For one table. `entity` has a number for each row that an example names, and else 0."""
     rows = index.rows
-    chosen = even_sample(rows, distinct(np.append(verdicts.left, np.flatnonzero(entity))), most_rows(model))
+    chosen = even_sample(
+        rows, distinct(np.append(verdicts.left, np.flatnonzero(entity))), most_rows(model)
+    )
     if len(chosen) < _FEWEST:
         return model
-    pairs = model.weigh(index, model.compare(index, rows, chosen, model.rate_texts(index, rows, chosen)))
+    pairs = model.weigh(
+        index, model.compare(index, rows, chosen, model.rate_texts(index, rows, chosen))
+    )
     left, right = pairs.left, pairs.right
     label = verdicts.of_pairs(left, right)[0]
     by_entity = (label == UNLABELLED) & (entity[left] > 0) & (entity[right] > 0)

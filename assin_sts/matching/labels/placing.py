@@ -26,7 +26,9 @@ def labelled_table(rows: Sequence[LabelledRow], schema: Schema, side: int) -> Ta
 def _texts(rows: Sequence[LabelledRow], schema: Schema, side: int) -> list[str]:
     columns = schema.text_columns(side)
     with muted(), collected(alone=True):
-        return list(map(fold, read_texts(labelled_table(rows, schema, side), columns, schema.ignored)[0]))
+        return list(
+            map(fold, read_texts(labelled_table(rows, schema, side), columns, schema.ignored)[0])
+        )
 
 
 def _by_text(texts: Sequence[str]) -> dict[str, list[int]]:
@@ -43,12 +45,15 @@ class Labels:
     labels: list[Label]
     texts: list[str]  # the left row's, folded
     partners: list[list[int]]  # the right rows that it is about
-    namesakes: list[list[int]]  # a right row with that text, such as this month's bill of last month's payer
+    # A right row with that text, such as this month's bill of last month's payer.
+    namesakes: list[list[int]]
 
     @classmethod
     def place(cls, labels: Sequence[Label], right: Table, index: Index) -> "Labels":
         schema, finder = index.schema, RowFinder(right)
-        reviewed = {n: label.right for n, label in enumerate(labels) if label.right and not label.is_example}
+        reviewed = {
+            n: label.right for n, label in enumerate(labels) if label.right and not label.is_example
+        }
         texts = dict(zip(reviewed, _texts(list(reviewed.values()), schema, 1), strict=True))
         by_text = _by_text(list(map(fold, index.rows.texts))) if reviewed else {}
         partners, namesakes = [], []
@@ -59,9 +64,15 @@ class Labels:
                 partners.append(found or finder.with_code(reviewed[number]))
                 namesakes.append(partners[-1][:1] or alike[:1])
             else:
-                partners.append(finder.with_cells(label.right, by_key_alone=True)[:_MOST_ROWS] if label.right else [])
+                partners.append(
+                    finder.with_cells(label.right, by_key_alone=True)[:_MOST_ROWS]
+                    if label.right
+                    else []
+                )
                 namesakes.append(partners[-1])
-        return cls(list(labels), _texts([label.left for label in labels], schema, 0), partners, namesakes)
+        return cls(
+            list(labels), _texts([label.left for label in labels], schema, 0), partners, namesakes
+        )
 
     @cached_property
     def _by_text(self) -> dict[str, list[int]]:
@@ -70,11 +81,18 @@ class Labels:
     def on(self, left: Table, rows: Rows, index: Index) -> Verdicts:
         """The pairs of rows that the labels decide."""
         schema, finder, deciding = index.schema, RowFinder(left), 0
-        at_hand, decisive = _by_text(list(map(fold, rows.texts))) if self.labels else {}, schema.decisive_columns(0)
+        at_hand, decisive = (
+            _by_text(list(map(fold, rows.texts))) if self.labels else {},
+            schema.decisive_columns(0),
+        )
         verdicts: dict[int, dict[int, Label]] = {}
         inherited: dict[int, dict[int, Label]] = {}
         for number in sorted(number for text in at_hand for number in self._by_text.get(text, ())):
-            label, alike, rights = self.labels[number], at_hand[self.texts[number]], self._decided(number, index)
+            label, alike, rights = (
+                self.labels[number],
+                at_hand[self.texts[number]],
+                self._decided(number, index),
+            )
             own = finder.among(alike, label.left, decisive) if rights else []
             deciding += bool(own)
             for row in own:
@@ -82,7 +100,8 @@ class Labels:
             if schema.is_one_table:
                 for row in rights if own else ():
                     _add(verdicts.setdefault(row, {}), own, label)
-            elif rights and not decisive:  # only texts are compared, so it holds for every row with this text
+            # Only texts are compared, so it holds for every row with this text.
+            elif rights and not decisive:
                 for row in alike:
                     _add(inherited.setdefault(row, {}), rights, label)
         for row, known in inherited.items():
@@ -91,30 +110,56 @@ class Labels:
         pairs = {(i, j): label for i, known in verdicts.items() for j, label in known.items()}
         if self.labels:
             unused = sum(
-                label.right is not None and not found for label, found in zip(self.labels, self.namesakes, strict=True)
+                label.right is not None and not found
+                for label, found in zip(self.labels, self.namesakes, strict=True)
             )
             notice(
-                "labels_used", deciding=deciding, teaching=max(len(self.labels) - deciding - unused, 0), unused=unused
+                "labels_used",
+                deciding=deciding,
+                teaching=max(len(self.labels) - deciding - unused, 0),
+                unused=unused,
             )
-        return Verdicts.of({(i, j): label for (i, j), label in pairs.items() if i != j or not schema.is_one_table})
+        return Verdicts.of(
+            {(i, j): label for (i, j), label in pairs.items() if i != j or not schema.is_one_table}
+        )
 
     def _decided(self, number: int, index: Index) -> list[int]:
-        """An example that does not say which of a payer's rows it means decides nothing. It still teaches."""
+        """An example that does not say which of a payer's rows it means decides nothing.
+
+        It still teaches.
+        """
         label, rows, schema = self.labels[number], self.partners[number], index.schema
         if label.is_example:
-            details = (one.field.left[0] for one in schema.comparisons.values() if one.role is Role.DETAIL)
-            if label.entity or any(schema.headers[0][column] not in label.left.cells for column in details):
+            details = (
+                one.field.left[0] for one in schema.comparisons.values() if one.role is Role.DETAIL
+            )
+            if label.entity or any(
+                schema.headers[0][column] not in label.left.cells for column in details
+            ):
                 return []
-            if len({fold(index.rows.texts[row]) for row in rows}) > 1 or (len(rows) > 1 and schema.values):
+            if len({fold(index.rows.texts[row]) for row in rows}) > 1 or (
+                len(rows) > 1 and schema.values
+            ):
                 return []
-        return [NO_PARTNER] if label.right is None else rows[:1] if label.same and not schema.is_one_table else rows
+        return (
+            [NO_PARTNER]
+            if label.right is None
+            else rows[:1]
+            if label.same and not schema.is_one_table
+            else rows
+        )
 
 
 def _add(known: dict[int, Label], rights: list[int], label: Label) -> None:
-    """ "No partner" replaces what was said about the row. A review that confirms a partner replaces the examples."""
+    """ "No partner" replaces what was said about the row.
+
+    A review that confirms a partner replaces the examples.
+    """
     if rights == [NO_PARTNER]:
         known.clear()
     elif label.same:
-        for right in [j for j, old in known.items() if j == NO_PARTNER or old.is_example > label.is_example]:
+        for right in [
+            j for j, old in known.items() if j == NO_PARTNER or old.is_example > label.is_example
+        ]:
             del known[right]
     known |= dict.fromkeys(rights, label)

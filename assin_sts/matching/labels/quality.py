@@ -54,20 +54,34 @@ class Quality:
 
     def figures(self) -> dict[str, float | None]:
         """The measured ones."""
-        precision, recall = (share.value if share else None for share in (self.precision, self.recall))
+        precision, recall = (
+            share.value if share else None for share in (self.precision, self.recall)
+        )
         if self.basis != "truth":
-            return {name: one for name, one in (("precision", precision), ("recall", recall)) if one is not None}
+            return {
+                name: one
+                for name, one in (("precision", precision), ("recall", recall))
+                if one is not None
+            }
         f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
         return {"precision": precision, "recall": recall, "f1": f1}
 
     def messages(self) -> list[Message]:
         precision, recall = say_share(self.precision), say_share(self.recall)
         if self.basis == "truth":
-            return [Message("measured_on_truth", rows=self.rows, precision=precision, recall=recall)]
+            return [
+                Message("measured_on_truth", rows=self.rows, precision=precision, recall=recall)
+            ]
         if self.basis == "audit":
             return [Message("measured_by_audit", rows=self.rows, precision=precision)]
-        said = [Message("measured_recall_alone", rows=self.rows, recall=recall)] if self.recall else []
-        return said + ([] if self.at_least is None else [Message("estimated_precision", precision=self.at_least)])
+        said = (
+            [Message("measured_recall_alone", rows=self.rows, recall=recall)] if self.recall else []
+        )
+        return said + (
+            []
+            if self.at_least is None
+            else [Message("estimated_precision", precision=self.at_least)]
+        )
 
     def report(self) -> None:
         for message in self.messages():
@@ -98,8 +112,13 @@ class Truth:
     is_audit: bool = False
 
     @classmethod
-    def of_labels(cls, labels: Sequence[Label], left: Table, right: Table, is_audit: bool) -> "Truth":
-        finders, is_known = (RowFinder(left), RowFinder(right)), np.zeros(len(left.rows), dtype=bool)
+    def of_labels(
+        cls, labels: Sequence[Label], left: Table, right: Table, is_audit: bool
+    ) -> "Truth":
+        finders, is_known = (
+            (RowFinder(left), RowFinder(right)),
+            np.zeros(len(left.rows), dtype=bool),
+        )
         pairs: dict[bool, list[tuple[int, int]]] = {True: [], False: []}
         for label in labels:
             own, others = (
@@ -115,11 +134,17 @@ class Truth:
     @classmethod
     def read(cls, answers: AnswerFile, left: Table, right: Table | None) -> "Truth":
         lefts, rights = RowFinder(left), RowFinder(right or left)
-        is_known, entity, numbers = np.zeros(len(left.rows), bool), -1 - np.arange(len(left.rows)), dict[str, int]()
+        is_known, entity, numbers = (
+            np.zeros(len(left.rows), bool),
+            -1 - np.arange(len(left.rows)),
+            dict[str, int](),
+        )
         pairs, elsewhere, unknown = [], 0, []
         for line, label in enumerate(answers.labels()):
             own = lefts.with_cells(label.left)
-            partners = rights.with_cells(label.right, by_key_alone=True) if label.right and own else []
+            partners = (
+                rights.with_cells(label.right, by_key_alone=True) if label.right and own else []
+            )
             elsewhere += not own
             if own and label.right and not partners:
                 unknown.append(line)
@@ -133,7 +158,11 @@ class Truth:
             raise AssinError("truth_names_no_row", path=answers.table.path, left=left.path)
         if elsewhere or not is_known.all():
             notice(
-                "truth_covers", path=answers.table.path, rows=int(is_known.sum()), of=len(is_known), elsewhere=elsewhere
+                "truth_covers",
+                path=answers.table.path,
+                rows=int(is_known.sum()),
+                of=len(is_known),
+                elsewhere=elsewhere,
             )
         is_fair = not right or is_known.all() or len({row for row, _ in pairs}) < is_known.sum()
         return cls(is_known, _codes(pairs), entity, bool(is_fair))
@@ -141,7 +170,11 @@ class Truth:
     def judge(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """1 for a right pair, 0 for a wrong one, and NaN where the answers do not say."""
         if (self.entity >= 0).any():
-            return np.where(self.is_known[left] & self.is_known[right], self.entity[left] == self.entity[right], np.nan)
+            return np.where(
+                self.is_known[left] & self.is_known[right],
+                self.entity[left] == self.entity[right],
+                np.nan,
+            )
         is_right = np.isin(codes := codes_of(left, right), self.partners)
         is_refused = self.refused is not None and np.isin(codes, self.refused)
         return np.where(self.is_known[left] | is_right | is_refused, is_right, np.nan)
@@ -155,15 +188,25 @@ class Truth:
         return group_any(pairs_of(self.partners)[0], len(self.is_known))
 
     def of_links(self, links: Links, by_pair: bool = False) -> Quality:
-        """Any listed partner is right. With `by_pair`, as for a settlement, recall counts each listed pair."""
+        """Any listed partner is right.
+
+        With `by_pair`, as for a settlement, recall counts each listed pair.
+        """
         if self.refused is not None:
-            return self._of_review(links.left[links.decision == MATCH], links.right[links.decision == MATCH])
+            return self._of_review(
+                links.left[links.decision == MATCH], links.right[links.decision == MATCH]
+            )
         matches = (links.decision == MATCH) & self.is_known[links.left]
         is_right = self.judge(links.left[matches], links.right[matches]) == 1
         found = is_right.sum() if by_pair else len(distinct(links.left[matches][is_right]))
         wanted = len(self.partners) if by_pair else self.with_partner.sum()
         self._warn_of_overlap(links)
-        quality = Quality("truth", int(self.is_known.sum()), _share(is_right.sum(), len(is_right)), _share(found, wanted))
+        quality = Quality(
+            "truth",
+            int(self.is_known.sum()),
+            _share(is_right.sum(), len(is_right)),
+            _share(found, wanted),
+        )
         return quality if self.is_fair else replace(quality, basis="estimate", precision=None)
 
     def _of_review(self, left: np.ndarray, right: np.ndarray) -> Quality:
@@ -174,7 +217,10 @@ class Truth:
         return Quality()
 
     def of_clusters(self, cluster: np.ndarray, links: Links) -> Quality:
-        """Over pairs of rows. The pairs of one cluster are not independent, so the intervals count its rows."""
+        """Over pairs of rows.
+
+        The pairs of one cluster are not independent, so the intervals count its rows.
+        """
 
         def counts(groups: np.ndarray) -> tuple[int, int]:
             sizes = np.unique(groups[self.is_known], return_counts=True)[1]
@@ -186,7 +232,10 @@ class Truth:
         both = counts(codes_of(cluster, self.entity & 0xFFFFFFFF))[0]
         self._warn_of_overlap(links)
         return Quality(
-            "truth", int(self.is_known.sum()), _share(both, *counts(cluster)), _share(both, *counts(self.entity))
+            "truth",
+            int(self.is_known.sum()),
+            _share(both, *counts(cluster)),
+            _share(both, *counts(self.entity)),
         )
 
     def _warn_of_overlap(self, links: Links) -> None:
@@ -195,20 +244,32 @@ class Truth:
 
 
 def audit_sample(links: Links, is_one_table: bool) -> np.ndarray:
-    """Places among the links: matches that no label decides, in a random order. Each pair comes once."""
+    """Places among the links: matches that no label decides, in a random order.
+
+    Each pair comes once.
+    """
     matches = np.flatnonzero((links.decision == MATCH) & (links.label == UNLABELLED))
     ends = np.array([links.left[matches], links.right[matches]])
     keys = combined(*(np.sort(ends, axis=0) if is_one_table else ends))
-    return np.asarray(matches[np.unique(combined(keys, len(matches)), return_index=True)[1][:_AUDITED]])
+    return np.asarray(
+        matches[np.unique(combined(keys, len(matches)), return_index=True)[1][:_AUDITED]]
+    )
 
 
 def audited(is_right: np.ndarray) -> Quality:
     """From the answers about a random sample of the matches."""
-    return Quality("audit", len(is_right), _share(is_right.sum(), len(is_right))) if len(is_right) else Quality()
+    return (
+        Quality("audit", len(is_right), _share(is_right.sum(), len(is_right)))
+        if len(is_right)
+        else Quality()
+    )
 
 
 def with_estimate(quality: Quality, links: Links, caution: Coefficients | None) -> Quality:
-    """It is about the matches that no label decides. In one table, a row's match is its nearest duplicate."""
+    """It is about the matches that no label decides.
+
+    In one table, a row's match is its nearest duplicate.
+    """
     is_free = opens_group(links.left) & (links.label == UNLABELLED)
     is_match = links.decision == MATCH
     matches = np.sort(links.probability[is_free & is_match])[::-1]

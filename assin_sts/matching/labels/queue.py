@@ -9,11 +9,15 @@ from assin_sts.runtime.arrays import distinct, group_sum, opens_group, rank_in_g
 
 EXPLORING = 40  # answers from all strata of probabilities, which show where the cut-off belongs
 _STRATA = (0.01, 0.03, 0.1, 0.3, 0.5, 0.65, 0.8, 0.9, 0.97)  # their edges
-_SMALL = 100  # rows; in a smaller table, it is quicker to check the doubtful ones than to find the cut-off
+# Rows; in a smaller table, it is quicker to check the doubtful ones than to find the cut-off.
+_SMALL = 100
 
 
 def review_queue(links: Links, is_one_table: bool = False) -> np.ndarray:
-    """Entries of the links, one for each row. In one table, a pair comes once, and not in both orders."""
+    """Entries of the links, one for each row.
+
+    In one table, a pair comes once, and not in both orders.
+    """
     left, label = links.left, links.label
     firsts = np.flatnonzero(label == UNLABELLED)
     firsts = firsts[opens_group(left[firsts])]
@@ -22,13 +26,19 @@ def review_queue(links: Links, is_one_table: bool = False) -> np.ndarray:
         firsts = firsts[np.sort(np.unique(pairs, axis=1, return_index=True)[1])]
     doubtful = firsts[links.decision[firsts] == REVIEW]
     answered = distinct(left[label != UNLABELLED])
-    wanted = (EXPLORING * (1 + is_one_table) - len(answered)) // (1 + is_one_table) if len(firsts) >= _SMALL else 0
+    wanted = (
+        (EXPLORING * (1 + is_one_table) - len(answered)) // (1 + is_one_table)
+        if len(firsts) >= _SMALL
+        else 0
+    )
     sample = _across_strata(links, firsts[~np.isin(left[firsts], answered)])[: max(wanted, 0)]
     return np.append(sample, _by_doubt(links, doubtful[~np.isin(doubtful, sample)]))
 
 
 def _across_strata(links: Links, entries: np.ndarray) -> np.ndarray:
-    """Each stratum gets answers by the square root of its size, so the confident matches are checked too."""
+    """Each stratum gets answers by the square root of its size, so the confident matches are
+    checked too.
+    """
     strata = np.searchsorted(_STRATA, links.probability[entries], "right")
     order = np.lexsort((combined(links.right[entries], links.left[entries]), strata))
     turn = (rank_in_group(strata[order]) + 0.5) / np.sqrt(np.bincount(strata)[strata[order]])
@@ -36,10 +46,14 @@ def _across_strata(links: Links, entries: np.ndarray) -> np.ndarray:
 
 
 def _by_doubt(links: Links, entries: np.ndarray) -> np.ndarray:
-    """An answer also settles part of the doubt of other rows with the same candidate, so one of those comes first."""
+    """An answer also settles part of the doubt of other rows with the same candidate, so one of
+    those comes first.
+    """
     probability, right = links.probability[entries], links.right[entries]
     doubt = probability * (1 - probability)
     order, turn = np.lexsort((-doubt, right)), np.empty(len(entries))
     turn[order] = rank_in_group(right[order])
     shared = group_sum(right, doubt, int(right.max(initial=0)) + 1)[right]
-    return np.asarray(entries[np.argsort(-(doubt + (shared - doubt) / 2) / (1 + turn) ** 2, kind="stable")])
+    return np.asarray(
+        entries[np.argsort(-(doubt + (shared - doubt) / 2) / (1 + turn) ** 2, kind="stable")]
+    )

@@ -38,15 +38,21 @@ def input_names(left: Table, right: Table) -> list[str]:
         taken = set(map(column_key, [*OURS, *other.header]))
         for name in table.header:
             clashes = column_key(name) in taken or name in header
-            header.append(free_name(f"{side}_{name}", [*header, *left.header, *right.header]) if clashes else name)
+            header.append(
+                free_name(f"{side}_{name}", [*header, *left.header, *right.header])
+                if clashes
+                else name
+            )
     return header[len(OURS) :]
-
-
 
 
 def read_labels(source: Path | Table, left: Table, right: Table) -> list[Label]:
     """`left` and `right` are the tables at hand, which give the columns their names."""
-    table = source if isinstance(source, Table) else read_table(source, ReadOptions(no_header=False), REVIEWED_HEADER)
+    table = (
+        source
+        if isinstance(source, Table)
+        else read_table(source, ReadOptions(no_header=False), REVIEWED_HEADER)
+    )
     if not is_output(table):
         raise AssinError("not_a_reviewed_file", path=table.path)
     table = with_review_sheet(table)
@@ -54,11 +60,18 @@ def read_labels(source: Path | Table, left: Table, right: Table) -> list[Label]:
     answered = [row for row, cell in enumerate(table.cells(column)) if cell.strip()]
     if is_dedupe_output(table):
         sides = _dedupe_rows(table, left, answered)
-        labels = [Label(a, b, read_verdict(table, row, column)) for row, a, b in zip(answered, *sides, strict=True)]
+        labels = [
+            Label(a, b, read_verdict(table, row, column))
+            for row, a, b in zip(answered, *sides, strict=True)
+        ]
     else:
         lines, sides = _MatchLines(table, left, right), _match_rows(table, left, right, answered)
-        labels = [label for line in zip(answered, *sides, strict=True) if (label := lines.label(*line))]
-    usable = [one for one in labels if one.right is None or one.right.number is not None or one.right.text]
+        labels = [
+            label for line in zip(answered, *sides, strict=True) if (label := lines.label(*line))
+        ]
+    usable = [
+        one for one in labels if one.right is None or one.right.number is not None or one.right.text
+    ]
     notice("labels_read", path=table.path, labels=len(usable))
     if len(usable) < len(labels):
         notice("labels_without_pair", path=table.path, labels=len(labels) - len(usable))
@@ -79,10 +92,14 @@ class _MatchLines:
         if VERDICTS.get(fold(answer)) is False:
             return Label(own, shown, same=False)
         is_yes = fold(answer) in VERDICTS
-        typed: dict[Any, str] = self._typed_over(shown) if is_yes else {None: answer.removeprefix(CODE_MARK)}
+        typed: dict[Any, str] = (
+            self._typed_over(shown) if is_yes else {None: answer.removeprefix(CODE_MARK)}
+        )
         if not typed:
             return Label(own, shown, same=True)
-        named = {found for place, cell in typed.items() for found in self._finder.with_key(cell, place)}
+        named = {
+            found for place, cell in typed.items() for found in self._finder.with_key(cell, place)
+        }
         if len(named) == 1:
             return Label(own, LabelledRow.of(self._right, named.pop()), same=True)
         about = {"place": self._table.where(row, self._column), "cell": min(typed.values())[:40]}
@@ -96,7 +113,11 @@ class _MatchLines:
     def _typed_over(self, shown: LabelledRow) -> dict[Any, str]:
         """The cells that name one row each, and are not those of the candidate that was shown."""
         changed = self._changed(shown)
-        return {place: cell for place, cell in changed.items() if place not in self._renumbered} if changed else {}
+        return (
+            {place: cell for place, cell in changed.items() if place not in self._renumbered}
+            if changed
+            else {}
+        )
 
     def _changed(self, shown: LabelledRow) -> dict[int, str]:
         """Empty if today's table has another row at that number."""
@@ -106,7 +127,11 @@ class _MatchLines:
         own_text = fold(" ".join(str(cell or "") for cell in self._right.rows[shown.number]))
         if not differing or not all(word in own_text for word in split_words(fold(shown.text))):
             return {}
-        return {place: cell for place, cell in differing.items() if cell.strip() and self._finder.is_key(place)}
+        return {
+            place: cell
+            for place, cell in differing.items()
+            if cell.strip() and self._finder.is_key(place)
+        }
 
     @cached_property
     def _renumbered(self) -> set[int]:
@@ -126,24 +151,37 @@ def _cell(table: Table, row: int, column: int | None) -> str:
     return "" if column is None or table.rows[row][column] is None else str(table.rows[row][column])
 
 
-def _labelled_row(table: Table, row: int, places: dict[str, int], number: int | None, text: int | None) -> LabelledRow:
+def _labelled_row(
+    table: Table, row: int, places: dict[str, int], number: int | None, text: int | None
+) -> LabelledRow:
     cells = {name: _cell(table, row, place) for name, place in places.items()}
     return LabelledRow(cells, _number(_cell(table, row, number)), _cell(table, row, text))
 
 
-def _places(table: Table, names: Sequence[str], written_as: Sequence[Sequence[str]]) -> dict[str, int]:
+def _places(
+    table: Table, names: Sequence[str], written_as: Sequence[Sequence[str]]
+) -> dict[str, int]:
     """Each column's place in the file, under the first of its possible names that the file has."""
     keys = list(map(column_key, table.header))
-    found = ([keys.index(key) for key in map(column_key, options) if key in keys] for options in written_as)
+    found = (
+        [keys.index(key) for key in map(column_key, options) if key in keys]
+        for options in written_as
+    )
     return {name: places[0] for name, places in zip(names, found, strict=True) if places}
 
 
-def _match_rows(table: Table, left: Table, right: Table, rows: list[int]) -> list[list[LabelledRow]]:
+def _match_rows(
+    table: Table, left: Table, right: Table, rows: list[int]
+) -> list[list[LabelledRow]]:
     names, sides = input_names(left, right), []
     written = names[: len(left.header)], names[len(left.header) :]
-    for side, source, usual, text in zip(("left", "right"), (left, right), written, ("text_a", "text_b"), strict=True):
+    for side, source, usual, text in zip(
+        ("left", "right"), (left, right), written, ("text_a", "text_b"), strict=True
+    ):
         own = source.distinct_header()
-        places = _places(table, own, [[name, f"{side}_{plain}"] for name, plain in zip(usual, own, strict=True)])
+        places = _places(
+            table, own, [[name, f"{side}_{plain}"] for name, plain in zip(usual, own, strict=True)]
+        )
         number, text_column = table.find([f"{side}_row"]), table.find([text])
         sides.append([_labelled_row(table, row, places, number, text_column) for row in rows])
     return sides
@@ -152,7 +190,9 @@ def _match_rows(table: Table, left: Table, right: Table, rows: list[int]) -> lis
 def _dedupe_rows(table: Table, source: Table, rows: list[int]) -> list[list[LabelledRow]]:
     """The rows may have been sorted or filtered since, so the other row is found by its number."""
     places = _places(table, source.distinct_header(), [[name] for name in source.header])
-    own, nearest, text = (last_named(table, name) for name in ("own_row", "nearest_row", "nearest_text"))
+    own, nearest, text = (
+        last_named(table, name) for name in ("own_row", "nearest_row", "nearest_text")
+    )
     by_number = {_number(_cell(table, row, own)): row for row in range(len(table.rows))}
 
     def other(row: int) -> LabelledRow:

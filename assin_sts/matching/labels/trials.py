@@ -47,9 +47,13 @@ def _weighed(trial: Pairs, factor: float) -> Pairs:
 
 
 def _share_of_new_entries(real: Pairs, as_new: Pairs, at_hand: Pairs) -> float:
-    """By how near the rows at hand are to their nearest examples, between the rows of the two trials."""
+    """By how near the rows at hand are to their nearest examples, between the rows of the two
+    trials.
+    """
     seen, unseen, own = (
-        list_max(one.left, one.get("memory.nearest_of_all"))[opens_group(one.left)].mean() if len(one) else 0
+        list_max(one.left, one.get("memory.nearest_of_all"))[opens_group(one.left)].mean()
+        if len(one)
+        else 0
         for one in (real, as_new, at_hand)
     )
     return float(np.clip((seen - own) / max(seen - unseen, 1e-3), *_NEW_ENTRIES))
@@ -81,7 +85,9 @@ class Trials:
             trials = [_weighed(trials[0], 1 - share), _weighed(as_new, share)]
             if refusals_are_rare:
                 removed = known.entry[hiding]
-                trials.append(self._tried(hiding, records, recalled, _REMOVED_ENTRY * scale, removed))
+                trials.append(
+                    self._tried(hiding, records, recalled, _REMOVED_ENTRY * scale, removed)
+                )
         numbered = [
             replace(one, left=one.left + number * len(known.rows))
             for number, one in enumerate(trials)
@@ -103,7 +109,9 @@ class Trials:
         memory, right = self._model.memory, self._index.texts
         if not memory or not right or not len(records):
             return None
-        return memory.recall(self._known.rows.records.take(records), right, is_held_out=True, hidden=hidden)
+        return memory.recall(
+            self._known.rows.records.take(records), right, is_held_out=True, hidden=hidden
+        )
 
     def _recalled_without_own_entry(self, records: np.ndarray, entries: np.ndarray) -> Pairs:
         assert self._model.memory
@@ -112,7 +120,9 @@ class Trials:
         parts = []
         for fold in progress(distinct(folds), "Learning", unit=" folds"):
             own = np.flatnonzero(folds == fold)
-            part = self._recalled(records[own], hidden=remembered[remembered % _HIDING_FOLDS == fold])
+            part = self._recalled(
+                records[own], hidden=remembered[remembered % _HIDING_FOLDS == fold]
+            )
             assert part is not None
             parts.append(replace(part, left=own[part.left]))
         return Pairs.joined(parts)
@@ -136,7 +146,9 @@ class Trials:
         if removed is not None:  # its amount or its document may still propose the partner
             pairs = pairs.take(~np.isin(pairs.codes, known.partners))
         pairs = model.weigh(index, pairs)
-        order = np.lexsort((-pairs.log_odds, -pairs.get("memory.is_recalled").astype(int), pairs.left))
+        order = np.lexsort(
+            (-pairs.log_odds, -pairs.get("memory.is_recalled").astype(int), pairs.left)
+        )
         pairs = pairs.take(np.sort(order[rank_in_group(pairs.left) < _MOST_CANDIDATES]))
         left, is_partner = pairs.left, np.isin(pairs.codes, known.partners)
         is_refused = np.isin(pairs.codes, known.refused)

@@ -31,7 +31,9 @@ def inputs_of(pairs: Pairs, lists: np.ndarray) -> Inputs:
     log_odds = pairs.log_odds.clip(-SURE, SURE)
     leader = list_max(lists, log_odds, least=-SURE)
     spelling = pairs.get("by_spelling")
-    inputs: Inputs = {name: {"gain": values.clip(-SURE, SURE) / 4} for name, values in pairs.contributions.items()}
+    inputs: Inputs = {
+        name: {"gain": values.clip(-SURE, SURE) / 4} for name, values in pairs.contributions.items()
+    }
     inputs[PRIOR] = {"bias": np.ones(len(pairs))}
     inputs[PAST_ANSWERS] = {
         **inputs.get(PAST_ANSWERS, {}),
@@ -46,21 +48,27 @@ def inputs_of(pairs: Pairs, lists: np.ndarray) -> Inputs:
     nearness = pairs.get("memory.nearness")
     inputs[PAST_ANSWERS] |= {
         "memory.is_recalled": is_recalled,
-        **{name: pairs.get(name) for name in ("memory.ridge", "memory.first_word_ridge", "memory.vote")},
+        **{
+            name: pairs.get(name)
+            for name in ("memory.ridge", "memory.first_word_ridge", "memory.vote")
+        },
         "memory.squashed_ridge": np.tanh(3 * pairs.get("memory.ridge")),
         "memory.squashed_first_word_ridge": np.tanh(3 * pairs.get("memory.first_word_ridge")),
         "memory.root_of_vote": np.sqrt(pairs.get("memory.vote")),
         "memory.nearness": nearness,
         "memory.cubed_nearness": nearness**3,
         "memory.gap_to_nearest": pairs.get("memory.nearest_of_all") - nearness,
-        "memory.alias": is_recalled * (np.arcsinh(pairs.get("memory.alias").clip(-8) / 2) + np.arcsinh(4)),
+        "memory.alias": is_recalled
+        * (np.arcsinh(pairs.get("memory.alias").clip(-8) / 2) + np.arcsinh(4)),
         "memory.no_partner": pairs.get("memory.no_partner"),
     }
     return inputs
 
 
 def _outcomes(pairs: Pairs) -> np.ndarray:
-    """1 for a candidate that no example points to, and 2 for any other. 0 stands for "no partner"."""
+    """1 for a candidate that no example points to, and 2 for any other. 0 stands for
+    "no partner".
+    """
     return 1 + (pairs.get("memory.is_recalled") > 0)
 
 
@@ -72,7 +80,9 @@ class Calibration:
 
     def adjust(self, pairs: Pairs, lists: np.ndarray) -> Pairs:
         changes: dict[str, Any] = {
-            contribution: sum(self.weights.get(contribution, {}).get(name, 0) * inputs[name] for name in inputs)
+            contribution: sum(
+                self.weights.get(contribution, {}).get(name, 0) * inputs[name] for name in inputs
+            )
             for contribution, inputs in inputs_of(pairs, lists).items()
         }
         if self.terms is not None and "text.terms" in pairs.columns:
@@ -124,27 +134,41 @@ class Learner:
         trial, base = self._trial, self._trial.log_odds
         inputs = inputs_of(trial, trial.left)
         names = [(contribution, name) for contribution in inputs for name in inputs[contribution]]
-        spread = np.array([_MEMORY_SPREAD if name.startswith("memory.") else _GENERAL_SPREAD for _, name in names])
-        dense = np.column_stack([inputs[contribution][name] for contribution, name in names]) * spread
+        spread = np.array(
+            [_MEMORY_SPREAD if name.startswith("memory.") else _GENERAL_SPREAD for _, name in names]
+        )
+        dense = (
+            np.column_stack([inputs[contribution][name] for contribution, name in names]) * spread
+        )
 
         def named(weights: np.ndarray) -> dict[str, dict[str, float]]:
             found: dict[str, dict[str, float]] = {contribution: {} for contribution in inputs}
-            for (contribution, name), weight in zip(names, (weights * spread).tolist(), strict=True):
+            for (contribution, name), weight in zip(
+                names, (weights * spread).tolist(), strict=True
+            ):
                 found[contribution][name] = weight
             return found
 
         weights, held_out = self._cross_fitted(base, dense, np.arange(len(trial)))
         if not self._is_better(held_out, base):
             return None, base
-        if "text.terms" not in trial.columns or len(self._lists) - self._lists.get("is_assumed").sum() < _FEWEST_FOR_TERMS:
+        if (
+            "text.terms" not in trial.columns
+            or len(self._lists) - self._lists.get("is_assumed").sum() < _FEWEST_FOR_TERMS
+        ):
             return Calibration(named(weights)), held_out
         is_partner = trial["is_possible"] & ~trial["may_have_none"]
         used = self._useful_terms(is_partner)
         offset = base + dense @ weights
         kept = np.flatnonzero(is_partner | (softmax(offset, trial.left) > _NEGLIGIBLE))
-        of_terms, with_terms = self._cross_fitted(offset, csr_array(_TERM_SPREAD * trial["text.terms"][:, used]), kept, steps=30)
-        # The terms' held-out scores get a weight of their own, because their fitted scores are too sure.
-        stacked, last = self._cross_fitted(base, np.column_stack([dense, with_terms - offset]), kept)
+        of_terms, with_terms = self._cross_fitted(
+            offset, csr_array(_TERM_SPREAD * trial["text.terms"][:, used]), kept, steps=30
+        )
+        # The terms' held-out scores get a weight of their own, because their fitted scores are too
+        # sure.
+        stacked, last = self._cross_fitted(
+            base, np.column_stack([dense, with_terms - offset]), kept
+        )
         if not self._is_better(last, held_out):
             return Calibration(named(weights)), held_out
         terms = np.zeros(trial["text.terms"].shape[1])
@@ -155,10 +179,16 @@ class Learner:
         """A word that one entry alone has taught would draw the rows of other entries to it."""
         terms, entries = self._trial["text.terms"], self._trial["entry"][is_partner]
         pair, term = terms[is_partner].nonzero()
-        teachers = np.bincount(np.unique([term, entries[pair]], axis=1)[0], minlength=terms.shape[1])
-        return np.flatnonzero((np.bincount(terms.indices, minlength=terms.shape[1]) > 1) & (teachers != 1))
+        teachers = np.bincount(
+            np.unique([term, entries[pair]], axis=1)[0], minlength=terms.shape[1]
+        )
+        return np.flatnonzero(
+            (np.bincount(terms.indices, minlength=terms.shape[1]) > 1) & (teachers != 1)
+        )
 
-    def _likelihood(self, probability: np.ndarray, lists: np.ndarray, is_possible: np.ndarray) -> np.ndarray:
+    def _likelihood(
+        self, probability: np.ndarray, lists: np.ndarray, is_possible: np.ndarray
+    ) -> np.ndarray:
         """For each list, the probability of what its labels say."""
         possible = group_sum(lists, probability * is_possible, len(self._lists))
         none = (1 - group_sum(lists, probability, len(self._lists))).clip(0)
@@ -170,22 +200,34 @@ class Learner:
 
     def _is_better(self, new: np.ndarray, old: np.ndarray) -> bool:
         """By more than half a standard error."""
-        after, before = (np.log(self.likelihoods(log_odds) + self._slips) for log_odds in (new, old))
+        after, before = (
+            np.log(self.likelihoods(log_odds) + self._slips) for log_odds in (new, old)
+        )
         gains = (after - before) * self._lists["weight"]
         return bool(gains.mean() > gains.std() / np.sqrt(len(gains)) / 2)
 
-    def _cross_fitted(self, offset: np.ndarray, features: Any, kept: np.ndarray, steps: int = 60) -> tuple[np.ndarray, np.ndarray]:
+    def _cross_fitted(
+        self, offset: np.ndarray, features: Any, kept: np.ndarray, steps: int = 60
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The weights are fitted on the `kept` pairs. Every pair gets held-out log odds."""
         from scipy.optimize import minimize
 
         lists, is_possible = self._trial.left[kept], self._trial["is_possible"][kept]
         kept_offset, kept_features = offset[kept], features[kept]
 
-        def loss(weights: np.ndarray, importance: np.ndarray, slips: float) -> tuple[float, np.ndarray]:
+        def loss(
+            weights: np.ndarray, importance: np.ndarray, slips: float
+        ) -> tuple[float, np.ndarray]:
             probability = softmax(kept_offset + kept_features @ weights, lists)
             likelihood = self._likelihood(probability, lists, is_possible)
-            slope = probability * (is_possible - likelihood[lists]) * (importance / (likelihood + slips))[lists]
-            return weights @ weights / 2 - importance @ np.log(likelihood + slips), weights - slope @ kept_features
+            slope = (
+                probability
+                * (is_possible - likelihood[lists])
+                * (importance / (likelihood + slips))[lists]
+            )
+            return weights @ weights / 2 - importance @ np.log(
+                likelihood + slips
+            ), weights - slope @ kept_features
 
         def fitted(importance: np.ndarray) -> np.ndarray:
             weights = np.zeros(features.shape[1])
@@ -194,7 +236,9 @@ class Learner:
             for slips in (1e-9, self._slips):
                 stop_if_cancelled()
                 options = {"maxiter": steps // 2, "ftol": 1e-6}
-                weights = minimize(loss, weights, (importance, slips), "L-BFGS-B", jac=True, options=options).x
+                weights = minimize(
+                    loss, weights, (importance, slips), "L-BFGS-B", jac=True, options=options
+                ).x
             return weights
 
         held_out = offset.copy()

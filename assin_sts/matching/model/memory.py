@@ -40,11 +40,15 @@ _LEAST_ALIAS = -4  # log odds from which an example's entry is always a candidat
 def _first_words(tokens: Tokens) -> np.ndarray:
     stems = np.append(hashes(word[:4] for word in tokens.words), 0)
     records = tokens.records
-    return np.asarray(stems[np.where(records.lengths > 0, np.append(records.word, -1)[records.starts[:-1]], -1)])
+    return np.asarray(
+        stems[np.where(records.lengths > 0, np.append(records.word, -1)[records.starts[:-1]], -1)]
+    )
 
 
 def with_memory(pairs: Pairs, recalled: Pairs) -> Pairs:
-    """A row can reach an entry directly or through an example with its text, so those odds add up."""
+    """A row can reach an entry directly or through an example with its text, so those odds
+    add up.
+    """
     pairs = pairs.with_columns(recalled.at(pairs.left, pairs.right).columns)
     alias = np.where(pairs["memory.is_recalled"], pairs["memory.alias"], IMPOSSIBLE)
     return pairs.adding({PAST_ANSWERS: np.logaddexp(0, alias - pairs.log_odds)})
@@ -59,7 +63,14 @@ class Memory:
     numbers_vary: bool
 
     @classmethod
-    def fit(cls, examples: Texts, entry: np.ndarray, rows: Texts, settings: TextSettings, has_amounts: bool = False) -> "Memory":
+    def fit(
+        cls,
+        examples: Texts,
+        entry: np.ndarray,
+        rows: Texts,
+        settings: TextSettings,
+        has_amounts: bool = False,
+    ) -> "Memory":
         """Each example has an entry. `rows` are texts like those that will be looked up.
 
         Among payments, a text that has stood for several payers is a processor's, and names none.
@@ -72,25 +83,44 @@ class Memory:
             entry = np.where(np.bincount(example)[example] > 1, NO_ENTRY, entry)
         examples = examples.take(first)
         index = TextIndex.build(examples, is_exact=len(examples) * max(len(rows), 5000) <= LARGE)
-        sample = rows.take(np.arange(0, len(rows), len(rows) // _FITTED_ROWS + 1)) if len(rows) else examples
+        sample = (
+            rows.take(np.arange(0, len(rows), len(rows) // _FITTED_ROWS + 1))
+            if len(rows)
+            else examples
+        )
         own = replace(settings, depth=_READ, top=1, keeps_terms=False, scorer=None)
-        return cls(index, TextModel.fit(index, naming_part(sample, vary), own)[0], example, entry, vary)
+        return cls(
+            index, TextModel.fit(index, naming_part(sample, vary), own)[0], example, entry, vary
+        )
 
     @cached_property
     def _kernel_rows(self) -> tuple[Any, np.ndarray]:
         """The examples' vectors, in the columns that any of them uses; and their first words."""
-        both = hstack([self.index.views[name].vectors for name in ("words", "spelling")], format="csr")
+        both = hstack(
+            [self.index.views[name].vectors for name in ("words", "spelling")], format="csr"
+        )
         used, columns = np.unique(both.indices, return_inverse=True)
-        vectors = csr_array((both.data, columns.astype(np.int32), both.indptr), (len(self.index), len(used) + 1))
+        vectors = csr_array(
+            (both.data, columns.astype(np.int32), both.indptr), (len(self.index), len(used) + 1)
+        )
         return vectors, _first_words(self.index.tokens)
 
-    def recall(self, texts: Texts, right: TextIndex, is_held_out: bool = False, hidden: np.ndarray | None = None) -> Pairs:
+    def recall(
+        self,
+        texts: Texts,
+        right: TextIndex,
+        is_held_out: bool = False,
+        hidden: np.ndarray | None = None,
+    ) -> Pairs:
         """Pairs of a text and a right record, with what the examples say about them.
 
-        If `is_held_out`, no text finds its own example. Nor is an example of a `hidden` entry found.
+        If `is_held_out`, no text finds its own example. Nor is an example of a `hidden` entry
+        found.
         """
         near = self._nearest_examples(naming_part(texts, self.numbers_vary), is_held_out, hidden)
-        starts, ends = (np.searchsorted(self.example, near.right, side) for side in ("left", "right"))
+        starts, ends = (
+            np.searchsorted(self.example, near.right, side) for side in ("left", "right")
+        )
         entries = self.entry[ranges(starts, ends - starts)]
         near = near.take(np.repeat(np.arange(len(near)), ends - starts))
         no_partner = group_sum(near.left, near["ridge"] * (entries == NO_ENTRY), len(texts))
@@ -98,7 +128,10 @@ class Memory:
         near = replace(near, right=records).take(records >= 0)
         codes, pair = np.unique(near.codes, return_inverse=True)
         left, records = pairs_of(codes)
-        sums = {name: group_sum(pair, near[name], len(codes)) for name in ("ridge", "first_word_ridge", "vote")}
+        sums = {
+            name: group_sum(pair, near[name], len(codes))
+            for name in ("ridge", "first_word_ridge", "vote")
+        }
         columns = {
             "is_recalled": np.ones(len(codes), dtype=bool),
             **sums,
@@ -110,19 +143,31 @@ class Memory:
         order = np.lexsort((-(sums["ridge"] + sums["first_word_ridge"]), left))
         kept = columns["alias"] > _LEAST_ALIAS
         kept[order[rank_in_group(left[order]) < _PROPOSED]] = True
-        return Pairs(left, records, {f"memory.{name}": values for name, values in columns.items()}).take(kept)
+        return Pairs(
+            left, records, {f"memory.{name}": values for name, values in columns.items()}
+        ).take(kept)
 
-    def _nearest_examples(self, texts: Texts, is_held_out: bool, hidden: np.ndarray | None) -> Pairs:
+    def _nearest_examples(
+        self, texts: Texts, is_held_out: bool, hidden: np.ndarray | None
+    ) -> Pairs:
         index = self.index
         if hidden is not None:
-            index = index.without(np.bincount(self.example[np.isin(self.entry, hidden)], minlength=len(index)) > 0)
-        search = self.model.search(index, texts, self.index.records_of(texts.hashes) if is_held_out else None)
+            index = index.without(
+                np.bincount(self.example[np.isin(self.entry, hidden)], minlength=len(index)) > 0
+            )
+        search = self.model.search(
+            index, texts, self.index.records_of(texts.hashes) if is_held_out else None
+        )
         near = search.find(_NEIGHBOURS)
         rated = self.model.rate(search)
-        near = search.measured(np.append(near.codes[rank_in_group(near.left) < _NEIGHBOURS], rated.codes))
+        near = search.measured(
+            np.append(near.codes[rank_in_group(near.left) < _NEIGHBOURS], rated.codes)
+        )
         rated = rated.at(near.left, near.right)
         votes = near["nearness"] ** _VOTE_POWER
-        alias = np.where(rated["text.is_compared"], rated["text.same"] + self.model.prior, IMPOSSIBLE)
+        alias = np.where(
+            rated["text.is_compared"], rated["text.same"] + self.model.prior, IMPOSSIBLE
+        )
         alias[rated["text.identical"]] = _IDENTICAL
         ridge, first_word_ridge = self._ridge_weights(search, near)
         return near.with_columns(
@@ -140,8 +185,13 @@ class Memory:
         """Whether one text has all the words of the other, as two shops of one chain do."""
         words = cache(naming_words)
         found = np.zeros(len(rated), dtype=bool)
-        for place in np.flatnonzero(rated["text.is_compared"] & (rank_in_group(rated.left) == 0)).tolist():
-            own, other = words(texts.joined[rated.left[place]]), words(self.index.texts.joined[rated.right[place]])
+        for place in np.flatnonzero(
+            rated["text.is_compared"] & (rank_in_group(rated.left) == 0)
+        ).tolist():
+            own, other = (
+                words(texts.joined[rated.left[place]]),
+                words(self.index.texts.joined[rated.right[place]]),
+            )
             found[place] = bool(own and other) and (own <= other or other <= own)
         return found
 
@@ -150,7 +200,9 @@ class Memory:
         vectors, first_words = self._kernel_rows
         own_first = _first_words(search.queries.tokens)
         weights = np.zeros((2, len(near)))
-        for row, (start, end) in enumerate(pairwise(np.searchsorted(near.left, np.arange(len(own_first) + 1)))):
+        for row, (start, end) in enumerate(
+            pairwise(np.searchsorted(near.left, np.arange(len(own_first) + 1)))
+        ):
             if start == end:
                 continue
             examples = vectors[near.right[start:end]]

@@ -23,8 +23,10 @@ NO_PAIRS = Pairs(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 class Settings:
     top: int = 3
     exact: bool = False
-    spreads_copies: bool = False  # whether equal left rows get different copies, so that each can have its own
-    counts_payers: bool = False  # whether the candidates of one text stand for all its rows, as in a settlement
+    # Whether equal left rows get different copies, so that each can have its own.
+    spreads_copies: bool = False
+    # Whether the candidates of one text stand for all its rows, as in a settlement.
+    counts_payers: bool = False
     networks: str = ""  # a folder that the recipe wrote, in place of the shipped weights
 
 
@@ -55,15 +57,23 @@ class Model:
             return NO_PAIRS
         texts = rows.records.take(records)
         recalled = self.memory.recall(texts, index.texts) if self.memory else None
-        search = self.text.search(index.texts, texts, own=records if index.schema.is_one_table else None)
+        search = self.text.search(
+            index.texts, texts, own=records if index.schema.is_one_table else None
+        )
         rated = self.text.rate(search, more=[] if recalled is None else [recalled.codes])
         return with_texts(rated, records, recalled)
 
     def compare(self, index: Index, rows: Rows, chosen: np.ndarray, texts: Pairs) -> Pairs:
         """Pairs of rows, with all their evidence and with the contributions of their texts."""
         copies = max(COPIES, self.settings.top)
-        offsets = np.argsort(np.lexsort(rows.contents(index.schema))) if self.settings.spreads_copies else None
-        pairs = compare_rows(index, rows, index.blocker.propose(rows, chosen, texts, copies, offsets), texts)
+        offsets = (
+            np.argsort(np.lexsort(rows.contents(index.schema)))
+            if self.settings.spreads_copies
+            else None
+        )
+        pairs = compare_rows(
+            index, rows, index.blocker.propose(rows, chosen, texts, copies, offsets), texts
+        )
         if index.schema.is_one_table or (self.text and self.text.settings.scorer):
             return pairs
         # The right rows that have one text share that text's odds.
@@ -84,7 +94,9 @@ class Model:
         if self.calibration:
             pairs = self.calibration.adjust(pairs, lists)
         if "memory.is_recalled" in pairs.columns:
-            is_from_memory = pairs["memory.is_recalled"] & (pairs.contributions[PAST_ANSWERS] > _FROM_MEMORY)
+            is_from_memory = pairs["memory.is_recalled"] & (
+                pairs.contributions[PAST_ANSWERS] > _FROM_MEMORY
+            )
             pairs = pairs.with_columns({"memory.decides": is_from_memory})
         # A veto takes the odds under 1, and keeps the order of the pairs that it applies to.
         if pairs["is_vetoed"].any():

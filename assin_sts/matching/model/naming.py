@@ -10,17 +10,28 @@ import numpy as np
 from assin_sts.matching.compare.rows import naming_words
 from assin_sts.matching.tokens import Texts
 
-_DATE_OR_TIME = re.compile(r"(?<![\w/.,-])(?:[0-3]\d/[01]\d(?:/\d{2}|/\d{4})?|[01]\d/20\d\d|[0-2]\d:[0-5]\d(?::\d\d)?)(?![\w/])")
+_DATE_OR_TIME = re.compile(
+    r"(?<![\w/.,-])(?:[0-3]\d/[01]\d(?:/\d{2}|/\d{4})?|[01]\d/20\d\d|"
+    r"[0-2]\d:[0-5]\d(?::\d\d)?)(?![\w/])"
+)
 _WITH_DIGIT = re.compile(r"(?<!\S)(?=\S*\d)[^\sa-zA-Z]+(?!\S)")
-_VARYING = 0.9  # the share of examples with the same words and other numbers that must have one partner
+# The share of examples with the same words and other numbers that must have one partner.
+_VARYING = 0.9
 
 
 def numbers_vary(texts: Sequence[str], entries: np.ndarray) -> bool:
-    """Whether the examples show that a number says nothing, as a transfer's does not. A dose or a flat's does."""
+    """Whether the examples show that a number says nothing, as a transfer's does not.
+
+    A dose or a flat's does.
+    """
     lines: dict[frozenset[str], dict[str, int]] = {}
     for text, entry in zip(texts, entries.tolist(), strict=True):
-        lines.setdefault(naming_words(text), {})[" ".join(_WITH_DIGIT.findall(_DATE_OR_TIME.sub("", text)))] = entry
-    agree = [len(Counter(own.values())) == 1 for words, own in lines.items() if words and len(own) > 1]
+        lines.setdefault(naming_words(text), {})[
+            " ".join(_WITH_DIGIT.findall(_DATE_OR_TIME.sub("", text)))
+        ] = entry
+    agree = [
+        len(Counter(own.values())) == 1 for words, own in lines.items() if words and len(own) > 1
+    ]
     return bool(agree) and bool(np.mean(agree) >= _VARYING)
 
 

@@ -12,20 +12,29 @@ from assin_sts.runtime.weights import Weights
 
 @dataclass(frozen=True, eq=False)
 class ListNetwork:
-    """The first layer reads one candidate. The second also reads each unit's greatest value over the competitors."""
+    """The first layer reads one candidate.
+
+    The second also reads each unit's greatest value over the competitors.
+    """
 
     inputs: list[str]
     weights: Weights
 
     def rate(self, columns: Mapping[str, np.ndarray], lists: np.ndarray) -> np.ndarray:
-        """Two log odds for each candidate: that it is the row's one partner, and that it is the same thing.
+        """Two log odds for each candidate: that it is the row's one partner, and that it is the
+        same thing.
 
-        They hold for tables in which half the rows have a partner. `lists` has each candidate's left
-        row, and is sorted. In float64, the size of a batch changes no answer.
+        They hold for tables in which half the rows have a partner. `lists` has each candidate's
+        left row, and is sorted. In float64, the size of a batch changes no answer.
         """
         w, opens = self.weights, opens_group(lists)
-        used = [place for place, name in enumerate(self.inputs) if columns[name].any()]  # many are for other tables
-        features = np.array([columns[self.inputs[place]] for place in used], float).reshape(len(used), len(lists)).T
+        # Many are for other tables.
+        used = [place for place, name in enumerate(self.inputs) if columns[name].any()]
+        features = (
+            np.array([columns[self.inputs[place]] for place in used], float)
+            .reshape(len(used), len(lists))
+            .T
+        )
         starts, owner = np.flatnonzero(opens), opens.cumsum() - 1
         first = _rectified(features @ w["first"][used], w["first_bias"])
         pooled = _greatest_rows(first, starts)
@@ -36,7 +45,10 @@ class ListNetwork:
 
 
 def _rectified(values: np.ndarray, *added: np.ndarray) -> np.ndarray:
-    """The ReLU of a sum. It overwrites `values`, because new arrays would cost as much as the matrix products."""
+    """The ReLU of a sum.
+
+    It overwrites `values`, because new arrays would cost as much as the matrix products.
+    """
     for term in added:
         values += term
     return np.maximum(values, 0, out=values)

@@ -31,7 +31,8 @@ class Scale:
     probabilities: tuple[float, ...] = (0, Cutoffs().review, Cutoffs().match, 1)
     defaults: Cutoffs = Cutoffs()  # noqa: RUF009
     tie: float = 0.98  # a candidate with this share of the leader's probability ties with it
-    is_of_model: bool = False  # then the cut-offs are about each pair alone, as the model's score is
+    # Then the cut-offs are about each pair alone, as the model's score is.
+    is_of_model: bool = False
 
     @classmethod
     def of_matcher(cls, is_calibrated: bool) -> "Scale":

@@ -38,5 +38,8 @@ def load_shipped(rebuilt: str = "") -> Shipped:
     folder = Path(rebuilt) if rebuilt else SHIPPED
     arrays = load_file(folder / NETWORKS)
     manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-    networks = {name: ListNetwork(inputs, under(name, arrays)) for name, inputs in manifest["inputs"].items()}
+    networks = {
+        name: ListNetwork(inputs, under(name, arrays))
+        for name, inputs in manifest["inputs"].items()
+    }
     return Shipped(**networks, coefficients=manifest["coefficients"])

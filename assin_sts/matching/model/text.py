@@ -17,7 +17,17 @@ from assin_sts.matching.compare.texts import ComparedPairs, chunks_of
 from assin_sts.matching.model.prior import seed_probabilities, table_prior
 from assin_sts.matching.model.scale import Scale
 from assin_sts.matching.model.shipped import Coefficients, load_shipped
-from assin_sts.matching.pairs import MEANING, MISSING, PRIOR, SURE, TEXT, Columns, Pairs, best_other, list_max
+from assin_sts.matching.pairs import (
+    MEANING,
+    MISSING,
+    PRIOR,
+    SURE,
+    TEXT,
+    Columns,
+    Pairs,
+    best_other,
+    list_max,
+)
 from assin_sts.matching.tokens import Texts
 from assin_sts.runtime.cores import in_threads
 from assin_sts.runtime.notices import notice
@@ -46,23 +56,37 @@ def word_inputs(first_pass: np.ndarray, second_pass: np.ndarray) -> dict[str, np
 
 
 def _is_whole_word(features: Columns, side: str) -> np.ndarray:
-    """A word that ends in a vowel is no abbreviation, and a short text was not cut for want of room.
+    """A word that ends in a vowel is no abbreviation, and a short text was not cut for want of
+    room.
 
     So `Ubá` may be a name of its own. The networks have seen too few such pairs to doubt them.
     """
-    return np.asarray(features[f"{side}_cut_after_vowel"] & (np.expm1(features[f"{side}_words"]) < _SHORT_TEXT))
+    return np.asarray(
+        features[f"{side}_cut_after_vowel"] & (np.expm1(features[f"{side}_words"]) < _SHORT_TEXT)
+    )
 
 
 def sentence_inputs(pairs: Pairs) -> dict[str, np.ndarray]:
-    """A score says that two questions are related. These tell whether they are the same question."""
+    """A score says that two questions are related.
+
+    These tell whether they are the same question.
+    """
     by_spelling = pairs["by_spelling"]
-    likeness = pairs["meaning.score"] / 4 + pairs["meaning.cosine"] + pairs["meaning.coverage"] + by_spelling
-    # An encoder gives a near copy a high score, even if the one word that differs changes its meaning.
+    likeness = (
+        pairs["meaning.score"] / 4
+        + pairs["meaning.cosine"]
+        + pairs["meaning.coverage"]
+        + by_spelling
+    )
+    # An encoder gives a near copy a high score, even if the one word that differs changes its
+    # meaning.
     nearly_equal = by_spelling**2
     is_substituted = (pairs["text.only_left"] != "") & (pairs["text.only_right"] != "")
     doubt = nearly_equal * is_substituted
     # A doubt about a row's most alike candidate is no reason to prefer a less alike one.
-    doubt = np.maximum(doubt, list_max(pairs.left, doubt * (likeness == list_max(pairs.left, likeness))))
+    doubt = np.maximum(
+        doubt, list_max(pairs.left, doubt * (likeness == list_max(pairs.left, likeness)))
+    )
     return {
         "bias": np.ones(len(pairs)),
         "text": 4 * np.arcsinh(pairs.contributions[TEXT] / 4),
@@ -86,7 +110,9 @@ def linear(inputs: dict[str, np.ndarray], coefficients: Coefficients) -> np.ndar
 def first_pass(chunks: Sequence[ComparedPairs], networks: str = "") -> np.ndarray:
     """The probability of each pair in the chunks, before anything is learned about the tables."""
     network, is_one_table = load_shipped(networks).first_pass, chunks[0].tables.is_self_join
-    rated = np.vstack(list(in_threads(lambda chunk: network.rate(chunk.columns, chunk.lists), chunks)))
+    rated = np.vstack(
+        list(in_threads(lambda chunk: network.rate(chunk.columns, chunk.lists), chunks))
+    )
     left = np.concatenate([chunk.candidates.left for chunk in chunks])
     return seed_probabilities(rated[:, int(is_one_table)], left, is_one_table)
 
@@ -113,12 +139,20 @@ class TextModel:
         model = cls(settings, TextBlocker.fit(index, queries), _meanings(index, texts, settings))
         search = Search(index, model.blocker, queries)
         candidates, vectors = model._propose(search, more)
-        chunks = list(in_threads(lambda chunk: chunk(), chunks_of(search, candidates, settings.is_one_table)))
+        chunks = list(
+            in_threads(lambda chunk: chunk(), chunks_of(search, candidates, settings.is_one_table))
+        )
         if not settings.scorer:
-            model = replace(model, statistics=TermStatistics.fit(chunks, first_pass(chunks, settings.networks)))
-        pairs = model._with_meaning(search, Pairs.joined(list(in_threads(model._by_words, chunks))), vectors)
+            model = replace(
+                model, statistics=TermStatistics.fit(chunks, first_pass(chunks, settings.networks))
+            )
+        pairs = model._with_meaning(
+            search, Pairs.joined(list(in_threads(model._by_words, chunks))), vectors
+        )
         if not settings.scorer:
-            model = replace(model, prior=table_prior(pairs.log_odds, pairs.left, settings.is_one_table))
+            model = replace(
+                model, prior=table_prior(pairs.log_odds, pairs.left, settings.is_one_table)
+            )
         return model, model._with_prior(pairs)
 
     def search(self, index: TextIndex, texts: Texts, own: np.ndarray | None = None) -> Search:
@@ -126,19 +160,28 @@ class TextModel:
         return Search(index, self.blocker, Queries(index, texts, own))
 
     def rate(self, search: Search, more: Sequence[np.ndarray] = ()) -> Pairs:
-        """Each record with its candidates. `more` has the codes of pairs that must be among them."""
+        """Each record with its candidates.
+
+        `more` has the codes of pairs that must be among them.
+        """
         candidates, vectors = self._propose(search, more)
         chunks = chunks_of(search, candidates, self.settings.is_one_table)
         pairs = Pairs.joined(list(in_threads(lambda chunk: self._by_words(chunk()), chunks)))
         return self._with_prior(self._with_meaning(search, pairs, vectors))
 
-    def _propose(self, search: Search, more: Sequence[np.ndarray]) -> tuple[Pairs, np.ndarray | None]:
+    def _propose(
+        self, search: Search, more: Sequence[np.ndarray]
+    ) -> tuple[Pairs, np.ndarray | None]:
         settings = self.settings
         if not self.meanings:
             return search.find(max(settings.depth, settings.top), more), None
-        depth = max(min(settings.depth, _MODEL_DEPTH if settings.scorer else _SENTENCE_DEPTH), settings.top)
+        depth = max(
+            min(settings.depth, _MODEL_DEPTH if settings.scorer else _SENTENCE_DEPTH), settings.top
+        )
         vectors = (settings.scorer or meaning.default_scorer()).vectors(search.queries.texts.joined)
-        return search.find(depth, [*more, search.by_vectors(vectors, self.meanings.vectors, depth)]), vectors
+        return search.find(
+            depth, [*more, search.by_vectors(vectors, self.meanings.vectors, depth)]
+        ), vectors
 
     def _coefficients(self, name: str) -> Coefficients:
         return load_shipped(self.settings.networks).linear(name, self.settings.is_one_table)
@@ -151,13 +194,19 @@ class TextModel:
             return pairs
         shipped = load_shipped(self.settings.networks)
         features = chunk.columns | self.statistics.columns(chunk)
-        first, second = (one.rate(features, chunk.lists) for one in (shipped.first_pass, shipped.second_pass))
+        first, second = (
+            one.rate(features, chunk.lists) for one in (shipped.first_pass, shipped.second_pass)
+        )
         output = int(self.settings.is_one_table)
-        log_odds = linear(word_inputs(first[:, output], second[:, output]), self._coefficients("words"))
+        log_odds = linear(
+            word_inputs(first[:, output], second[:, output]), self._coefficients("words")
+        )
         is_doubtful = _is_whole_word(features, "left") | _is_whole_word(features, "right")
         log_odds = np.where(is_doubtful, -np.logaddexp(0, -log_odds), log_odds)  # even odds at most
         columns = {
-            "text.coverage": np.maximum(features["left_coverage"], features["right_coverage"]).astype(np.float32),
+            "text.coverage": np.maximum(
+                features["left_coverage"], features["right_coverage"]
+            ).astype(np.float32),
             # The log odds that the two are one thing, whatever the other candidates are.
             "text.same": ((first[:, 1] + second[:, 1]) / 2).astype(np.float32),
         }
@@ -178,7 +227,9 @@ class TextModel:
         return pairs.adding({MEANING: (log_odds - pairs.log_odds) * is_read})
 
     def _with_prior(self, pairs: Pairs) -> Pairs:
-        return replace(pairs, contributions={PRIOR: np.full(len(pairs), self.prior), **pairs.contributions})
+        return replace(
+            pairs, contributions={PRIOR: np.full(len(pairs), self.prior), **pairs.contributions}
+        )
 
 
 def _meanings(index: TextIndex, texts: Texts, settings: TextSettings) -> Meanings | None:

@@ -1,4 +1,7 @@
-"""The tables that `match` and `dedupe` write. Once their `reviewed` cells are filled, they hold labels."""
+"""The tables that `match` and `dedupe` write.
+
+Once their `reviewed` cells are filled, they hold labels.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -24,13 +27,26 @@ def _reviewed(links: Links) -> list[Cell]:
 
 def settled_amounts(outcome: Outcome, entries: np.ndarray) -> list[Cell]:
     assert outcome.settlement
-    pairs = zip(outcome.links.left[entries].tolist(), outcome.links.right[entries].tolist(), strict=True)
-    return [None if cents is None else cents / 100 for cents in map(outcome.settlement.ledger.settled.get, pairs)]
+    pairs = zip(
+        outcome.links.left[entries].tolist(), outcome.links.right[entries].tolist(), strict=True
+    )
+    return [
+        None if cents is None else cents / 100
+        for cents in map(outcome.settlement.ledger.settled.get, pairs)
+    ]
 
 
 def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
-    """The table that `match` writes. It is made as it is written, because it is far larger than the result."""
-    (left, right), (own, others), links, words = outcome.tables, outcome.rows, outcome.links, sentences(language)
+    """The table that `match` writes.
+
+    It is made as it is written, because it is far larger than the result.
+    """
+    (left, right), (own, others), links, words = (
+        outcome.tables,
+        outcome.rows,
+        outcome.links,
+        sentences(language),
+    )
     header, last = [*OURS, *input_names(left, right)], ["probability", "reason"]
     last += ["settled"] * bool(outcome.settlement)
     header += [free_name(name, header) for name in last]
@@ -47,8 +63,19 @@ def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
         entries, rows = zip(*columns, strict=True), list[list[Cell]]()
         for row, count in enumerate(counts[start : start + CHUNK], start):
             text, cells = own.texts[row], left.rows[row]
-            for rank, (other, score, decision, label, *rest) in enumerate(islice(entries, count), start=1):
-                first = row + 1, other + 1, rank, score, DECISIONS[decision], label, text, others.texts[other]
+            for rank, (other, score, decision, label, *rest) in enumerate(
+                islice(entries, count), start=1
+            ):
+                first = (
+                    row + 1,
+                    other + 1,
+                    rank,
+                    score,
+                    DECISIONS[decision],
+                    label,
+                    text,
+                    others.texts[other],
+                )
                 rows.append([*first, *cells, *right.rows[other], *rest])
             if not count:
                 reason = words["no_transaction" if own.is_summary[row] else "no_candidate"]
@@ -58,7 +85,9 @@ def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
 
 
 def shown_duplicates(links: Links) -> np.ndarray:
-    """For each row, one link: one to review if there is any, or else one with a label, or else the nearest."""
+    """For each row, one link: one to review if there is any, or else one with a label, or else the
+    nearest.
+    """
     kinds = [links.decision == REVIEW, links.label != UNLABELLED, links.decision == MATCH]
     order = np.lexsort((np.select(kinds, [0, 1, 2], 3), links.left))
     return order[opens_group(links.left[order])]

@@ -17,7 +17,8 @@ from assin_sts.text.cells.dates import read_date
 
 _PLACEHOLDER = 1  # the rank of a cell such as `#N/D` or `111.111.111-11`
 _PART_OF_ADDRESS = re.compile(
-    r"^(n|no|nr|nro|num|numero|number)$|\b(compl\w*|bairro|cidade|municipio|localidade|freguesia|concelho|distrito"
+    r"^(n|no|nr|nro|num|numero|number)$|\b(compl\w*|bairro|cidade|municipio|"
+    r"localidade|freguesia|concelho|distrito"
     r"|uf|estado(?! civil)|pais|city|town|state|country)\b"
 )
 
@@ -32,8 +33,8 @@ def _members(clusters: Sequence[int]) -> dict[int, list[int]]:
 def _ranked_cells(table: Table, column: Column) -> list[tuple[int, Cell]]:
     """Each cell, after a number for how much it says.
 
-    In a column of amounts, `12,50` says more than `a combinar`, which says more than `-`, which says
-    more than an empty cell.
+    In a column of amounts, `12,50` says more than `a combinar`, which says more than `-`, which
+    says more than an empty cell.
     """
     holds_values = column.kind and column.kind not in TEXT_KINDS
 
@@ -46,7 +47,9 @@ def _ranked_cells(table: Table, column: Column) -> list[tuple[int, Cell]]:
 
     place = column.places[0]
     ranks = {cell: rank(cell) for cell in set(table.cells(place))}
-    return [(ranks[text], row[place]) for text, row in zip(table.cells(place), table.rows, strict=True)]
+    return [
+        (ranks[text], row[place]) for text, row in zip(table.cells(place), table.rows, strict=True)
+    ]
 
 
 def _best_cell(ranked: Sequence[tuple[int, Cell]]) -> Cell:
@@ -64,13 +67,24 @@ def _most_frequent(cells: Sequence[Cell]) -> Cell:
     def merit(cell: Cell) -> tuple[bool, int, int, int, bool, bool, str]:
         text = str(cell).strip()
         letters, has_accents = sum(map(str.isalpha, text)), not text.isascii()
-        return "**" not in text, values[plain(text)], spellings[cell], letters, has_accents, not text.isupper(), text
+        return (
+            "**" not in text,
+            values[plain(text)],
+            spellings[cell],
+            letters,
+            has_accents,
+            not text.isupper(),
+            text,
+        )
 
     return max(spellings, key=merit)
 
 
 def _best_address(addresses: list[tuple[tuple[int, Cell], ...]]) -> tuple[tuple[int, Cell], ...]:
-    """The one that most rows agree with, where an empty cell agrees with any. Then the one with most cells."""
+    """The one that most rows agree with, where an empty cell agrees with any.
+
+    Then the one with most cells.
+    """
     forms = {
         address: tuple(plain(str(cell)) if rank > _PLACEHOLDER else "" for rank, cell in address)
         for address in addresses
@@ -80,7 +94,9 @@ def _best_address(addresses: list[tuple[tuple[int, Cell], ...]]) -> tuple[tuple[
 
     def merit(address: tuple[tuple[int, Cell], ...]) -> tuple[int, int, int, str]:
         own = forms[address]
-        support = sum(n for other, n in frequent if all(b in ("", a) for a, b in zip(own, other, strict=True)))
+        support = sum(
+            n for other, n in frequent if all(b in ("", a) for a, b in zip(own, other, strict=True))
+        )
         return support, sum(map(bool, own)), len("".join(own)), str(address)
 
     return max(forms, key=merit)
@@ -96,13 +112,17 @@ def standard_spellings(table: Table, column: int, clusters: Sequence[int]) -> li
 def merged_rows(
     table: Table, columns: Sequence[Column], clusters: Sequence[int], dates: Sequence[datetime] = ()
 ) -> list[list[Cell]]:
-    """The clusters come in the order of their first rows. The parts of an address all come from one row.
+    """The clusters come in the order of their first rows.
+
+    The parts of an address all come from one row.
 
     With a date for each row, a cell comes from the newest rows that have a real value in it.
     """
 
     def newest(group: list[int], places: list[int]) -> list[int]:
-        filled = [row for row in group if dates and any(cells[n][row][0] > _PLACEHOLDER for n in places)]
+        filled = [
+            row for row in group if dates and any(cells[n][row][0] > _PLACEHOLDER for n in places)
+        ]
         latest = max((dates[row] for row in filled), default=None)
         return [row for row in filled if dates[row] == latest] or group
 
@@ -114,9 +134,13 @@ def merged_rows(
     ]
     rows = []
     for group in _members(clusters).values():
-        merged = [_best_cell([own[row] for row in newest(group, [n])]) for n, own in enumerate(cells)]
+        merged = [
+            _best_cell([own[row] for row in newest(group, [n])]) for n, own in enumerate(cells)
+        ]
         if len(parts) > 1 and len(group) > 1:
-            address = _best_address([tuple(cells[n][row] for n in parts) for row in newest(group, parts)])
+            address = _best_address(
+                [tuple(cells[n][row] for n in parts) for row in newest(group, parts)]
+            )
             for part, (_, cell) in zip(parts, address, strict=True):
                 merged[part] = cell
         rows.append(merged)
@@ -132,6 +156,8 @@ def merged_table(table: Table, clusters: Sequence[int], dated_by: int | None = N
     added = added_columns(table)
     columns = [describe(table, place) for place in range(len(table.header)) if place not in added]
     header = [column.name for column in columns]
-    merged = replace(table, header=header, rows=merged_rows(table, columns, clusters, dates), lines=[])
+    merged = replace(
+        table, header=header, rows=merged_rows(table, columns, clusters, dates), lines=[]
+    )
     sizes = Counter(clusters)
     return merged.with_columns({"cluster": list(sizes), "rows": list(sizes.values())})

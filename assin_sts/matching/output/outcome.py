@@ -40,31 +40,51 @@ class Outcome:
         return reasons(self.links, self.schema.comparisons, language, places)
 
     def row_decisions(self) -> np.ndarray:
-        """For each left row. In one table, a row that has a duplicate may still have another one to review."""
+        """For each left row.
+
+        In one table, a row that has a duplicate may still have another one to review.
+        """
         size = len(self.tables[0].rows)
         if self.cluster is None:
             return self.links.outcomes(size)
         has_duplicate = np.bincount(self.cluster)[self.cluster] > 1
-        return np.select([self.links.outcomes(size, REVIEW) == REVIEW, has_duplicate], [REVIEW, MATCH], NONE)
+        return np.select(
+            [self.links.outcomes(size, REVIEW) == REVIEW, has_duplicate], [REVIEW, MATCH], NONE
+        )
 
     def contradicted(self) -> np.ndarray:
         """The left rows whose labels cannot all hold."""
         left, right, same = self.verdicts[:3]
         if self.cluster is not None:
-            return distinct(np.array([row for chain in chains(self.verdicts, len(self.cluster)) for row in chain], int))
+            return distinct(
+                np.array(
+                    [row for chain in chains(self.verdicts, len(self.cluster)) for row in chain],
+                    int,
+                )
+            )
         same = same & self.one_to_one
         return distinct(left[same][np.bincount(right[same])[right[same]] > 1])
 
     def report(self) -> None:
         if self.cluster is not None:
             for chain in chains(self.verdicts, len(self.cluster))[:_SHOWN]:
-                warn("labels_in_a_chain", first=chain[0] + 1, last=chain[-1] + 1, chain=" = ".join(str(row + 1) for row in chain))
+                warn(
+                    "labels_in_a_chain",
+                    first=chain[0] + 1,
+                    last=chain[-1] + 1,
+                    chain=" = ".join(str(row + 1) for row in chain),
+                )
         elif len(rows := self.contradicted()):
             warn("labels_contradict", count=len(rows), rows=(rows[:_SHOWN] + 1).tolist())
         if doubted := disbelieved(self.links):
-            notice("labels_disbelieved", count=len(doubted), rows=[row + 1 for row in doubted[:_SHOWN]])
+            notice(
+                "labels_disbelieved", count=len(doubted), rows=[row + 1 for row in doubted[:_SHOWN]]
+            )
         if self.settlement:
-            notice("settled_totals", **{code: cents / 100 for code, cents in self.settlement.ledger.totals().items()})
+            notice(
+                "settled_totals",
+                **{code: cents / 100 for code, cents in self.settlement.ledger.totals().items()},
+            )
             books = self.settlement.books
             if any(unread := [int(side.is_unread.sum()) for side in (books.payments, books.bills)]):
                 warn("totals_leave_out", payments=unread[0], bills=unread[1])

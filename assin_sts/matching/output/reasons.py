@@ -63,13 +63,28 @@ _LABELS = {
 }
 
 
-def reasons(links: Links, comparisons: Mapping[str, Comparison], language: str, places: np.ndarray) -> list[str]:
-    """For the links at `places`. This runs for every row of the output, so it works on whole arrays."""
-    pairs, words, wording = links.pairs.take(places), sentences(language), Wording(PYTHON.option, language)
-    notes = [wording.say(links.notes[place]) if place in links.notes else "" for place in places.tolist()]
+def reasons(
+    links: Links, comparisons: Mapping[str, Comparison], language: str, places: np.ndarray
+) -> list[str]:
+    """For the links at `places`.
+
+    This runs for every row of the output, so it works on whole arrays.
+    """
+    pairs, words, wording = (
+        links.pairs.take(places),
+        sentences(language),
+        Wording(PYTHON.option, language),
+    )
+    notes = [
+        wording.say(links.notes[place]) if place in links.notes else "" for place in places.tolist()
+    ]
     has_note = np.array(list(map(bool, notes)), dtype=bool)
     parts = [
-        _worded(lambda *label: words[_LABELS[label]] if label in _LABELS else "", pairs["label"], pairs["is_example"]),
+        _worded(
+            lambda *label: words[_LABELS[label]] if label in _LABELS else "",
+            pairs["label"],
+            pairs["is_example"],
+        ),
         np.array(notes, dtype=object),
         _about_texts(pairs, words),
         np.where(pairs.get("meaning.conflict"), words["conflict_meaning"], "").astype(object),
@@ -84,7 +99,9 @@ def reasons(links: Links, comparisons: Mapping[str, Comparison], language: str, 
     numbers = _contributions(pairs, wording)
     template = "%s%s [" + words["log_odds"].replace("{terms}", "%s") + "]"
     return [
-        template % (reason[0].upper(), reason[1:], terms) if terms else reason[0].upper() + reason[1:]
+        template % (reason[0].upper(), reason[1:], terms)
+        if terms
+        else reason[0].upper() + reason[1:]
         for reason, terms in zip(said.tolist(), numbers.tolist(), strict=True)
     ]
 
@@ -97,9 +114,13 @@ def _contributions(pairs: Pairs, wording: Wording) -> np.ndarray:
     """Those that round to 0 are left out. A label is final, so its pair shows none."""
     parts = [np.full(len(pairs), "", dtype=object)]
     for name, values in pairs.in_order():
-        tenths, places = np.unique((10 * values).round() * (pairs["label"] == UNLABELLED), return_inverse=True)
+        tenths, places = np.unique(
+            (10 * values).round() * (pairs["label"] == UNLABELLED), return_inverse=True
+        )
         shown = contribution_name(name, wording.language)
-        terms = [f"{shown} {wording.value(one / 10, '+.1f')}" if one else "" for one in tenths.tolist()]
+        terms = [
+            f"{shown} {wording.value(one / 10, '+.1f')}" if one else "" for one in tenths.tolist()
+        ]
         parts.append(np.array(terms, dtype=object)[places])
     return _joined(parts, "; " if wording.language == "pt" else ", ")
 
@@ -123,7 +144,9 @@ def _about_texts(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
     said[state == TextState.UNLIKE] = words["unlike_texts"]
     said[state >= TextState.SAME_WORDS] = words["same_words"]
     if (state == TextState.COMPARED).any():
-        said[state == TextState.COMPARED] = _about_words(pairs.take(state == TextState.COMPARED), words)
+        said[state == TextState.COMPARED] = _about_words(
+            pairs.take(state == TextState.COMPARED), words
+        )
     if "memory.decides" in pairs.columns:
         is_recalled = pairs["memory.decides"] & (state < TextState.SAME_WORDS)
         is_alias = pairs["memory.alias"][is_recalled] > 0
@@ -143,7 +166,8 @@ def _about_words(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
         return np.where(pairs[column].astype(bool), start + pairs[column] + end, "")
 
     parts = [
-        _worded(agree, pairs["text.shared"], pairs["text.words"]) + around(" ({words})", "text.variants"),
+        _worded(agree, pairs["text.shared"], pairs["text.words"])
+        + around(" ({words})", "text.variants"),
         _worded(conflict, pairs["text.conflict"], pairs["text.conflict_words"]),
         around(words["only_left"], "text.only_left"),
         around(words["only_right"], "text.only_right"),
@@ -151,7 +175,9 @@ def _about_words(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
     return _joined(parts, "; ")
 
 
-def _about_values(comparison: Comparison, levels: np.ndarray, gaps: np.ndarray, wording: Wording) -> np.ndarray:
+def _about_values(
+    comparison: Comparison, levels: np.ndarray, gaps: np.ndarray, wording: Wording
+) -> np.ndarray:
     def say(level: int, gap: float) -> str:
         return "" if level == MISSING else wording.say(comparison.say(level, gap))
 

@@ -1,4 +1,6 @@
-"""One page about a result: its precision and recall, the cut-off, the contributions, and the worst errors."""
+"""One page about a result: its precision and recall, the cut-off, the contributions, and the worst
+errors.
+"""
 
 import json
 from dataclasses import replace
@@ -29,7 +31,11 @@ def check_destination(path: Path) -> None:
 
 
 def write_report(outcome: Outcome, path: Path, language: str = "en") -> None:
-    text = report_page(outcome, language) if path.suffix.lower() == ".html" else json.dumps(report_data(outcome, language), indent=1) + "\n"
+    text = (
+        report_page(outcome, language)
+        if path.suffix.lower() == ".html"
+        else json.dumps(report_data(outcome, language), indent=1) + "\n"
+    )
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
     notice("report_written", path=path)
@@ -38,19 +44,37 @@ def write_report(outcome: Outcome, path: Path, language: str = "en") -> None:
 def report_data(outcome: Outcome, language: str = "en") -> dict[str, Any]:
     quality, links = outcome.quality, outcome.links
     shares = {"precision": quality.precision, "recall": quality.recall}
-    data: dict[str, Any] = {f"{name}_interval": [one.low, one.high] for name, one in shares.items() if one}
+    data: dict[str, Any] = {
+        f"{name}_interval": [one.low, one.high] for name, one in shares.items() if one
+    }
     if quality.at_least is not None:
         data["precision_at_least"] = quality.at_least
-    return quality.figures() | data | {
-        "basis": quality.basis,
-        "answers": quality.rows,
-        "files": [table.path.name for table in outcome.tables[: 2 - outcome.schema.is_one_table] if table.path],
-        "rows": dict(zip(DECISIONS, np.bincount(outcome.row_decisions(), minlength=3).tolist(), strict=True)),
-        "cutoffs": {name: float(links.scale.score(one)) for name, one in links.cutoffs._asdict().items()},
-        "curve": _curve(outcome),
-        "contributions": _contributions(outcome, language),
-        "errors": _errors(outcome, language),
-    }
+    return (
+        quality.figures()
+        | data
+        | {
+            "basis": quality.basis,
+            "answers": quality.rows,
+            "files": [
+                table.path.name
+                for table in outcome.tables[: 2 - outcome.schema.is_one_table]
+                if table.path
+            ],
+            "rows": dict(
+                zip(
+                    DECISIONS,
+                    np.bincount(outcome.row_decisions(), minlength=3).tolist(),
+                    strict=True,
+                )
+            ),
+            "cutoffs": {
+                name: float(links.scale.score(one)) for name, one in links.cutoffs._asdict().items()
+            },
+            "curve": _curve(outcome),
+            "contributions": _contributions(outcome, language),
+            "errors": _errors(outcome, language),
+        }
+    )
 
 
 def report_page(outcome: Outcome, language: str = "en") -> str:
@@ -72,15 +96,22 @@ def report_page(outcome: Outcome, language: str = "en") -> str:
 
 
 def _curve(outcome: Outcome) -> list[dict[str, float | None]]:
-    """Precision and recall of each row's first candidate, if the cut-off were each of these scores."""
+    """Precision and recall of each row's first candidate, if the cut-off were each of
+    these scores.
+    """
     links, truth = outcome.links, outcome.truth if outcome.quality.basis == "truth" else None
     firsts = np.flatnonzero(opens_group(links.left))
     rightness, score = links.probability[firsts], links.score[firsts]
     wanted = np.bincount(links.left, links.probability).clip(max=1).sum()
     if truth:
-        rightness, wanted = truth.judge(links.left[firsts], links.right[firsts]), truth.with_partner.sum()
+        rightness, wanted = (
+            truth.judge(links.left[firsts], links.right[firsts]),
+            truth.with_partner.sum(),
+        )
     cutoffs = links.scale.score(np.arange(0.02, 1, 0.02))
-    points = [(float(cutoff), rightness[(score >= cutoff) & ~np.isnan(rightness)]) for cutoff in cutoffs]
+    points = [
+        (float(cutoff), rightness[(score >= cutoff) & ~np.isnan(rightness)]) for cutoff in cutoffs
+    ]
     return [
         {
             "score": cutoff,
@@ -103,7 +134,10 @@ def _contributions(outcome: Outcome, language: str) -> list[dict[str, Any]]:
     }
     return [
         {"name": contribution_name(name, language)}
-        | {key: float(values[places].mean()) if len(places) else None for key, places in groups.items()}
+        | {
+            key: float(values[places].mean()) if len(places) else None
+            for key, places in groups.items()
+        }
         for name, values in links.pairs.in_order()
         if values.any()
     ]
@@ -115,16 +149,27 @@ def _errors(outcome: Outcome, language: str) -> dict[str, list[dict[str, Any]]]:
     score, is_match = links.score, links.decision == MATCH
     if truth:
         firsts = np.flatnonzero(opens_group(links.left))
-        missed = firsts[truth.with_partner[links.left[firsts]] & ~np.isin(links.left[firsts], links.left[is_match])]
-        found = {"wrong": np.flatnonzero(is_match & (truth.judge(links.left, links.right) == 0)), "missed": missed}
+        missed = firsts[
+            truth.with_partner[links.left[firsts]]
+            & ~np.isin(links.left[firsts], links.left[is_match])
+        ]
+        found = {
+            "wrong": np.flatnonzero(is_match & (truth.judge(links.left, links.right) == 0)),
+            "missed": missed,
+        }
     else:
         before = expit(links.pairs.log_odds)  # as if no label had decided the pair
         score, is_high = links.scale.score(before), before >= links.cutoffs.match
-        found = {"wrong": np.flatnonzero((label == 0) & is_high), "missed": np.flatnonzero((label == 1) & ~is_high)}
+        found = {
+            "wrong": np.flatnonzero((label == 0) & is_high),
+            "missed": np.flatnonzero((label == 1) & ~is_high),
+        }
         found["doubtful"] = np.flatnonzero(is_match & (label == UNLABELLED))
     errors = {}
     for kind, places in found.items():
-        worst = places[np.argsort(score[places] * (-1 if kind == "wrong" else 1), kind="stable")[:_ERRORS]]
+        worst = places[
+            np.argsort(score[places] * (-1 if kind == "wrong" else 1), kind="stable")[:_ERRORS]
+        ]
         rows = zip(
             links.left[worst].tolist(),
             links.right[worst].tolist(),

@@ -24,7 +24,9 @@ def review_sheet(outcome: Outcome, language: str) -> dict[str, Table]:
     words = sentences(language)
     choices = [words["answer_yes"], words["answer_no"]]
     if outcome.cluster is not None:
-        sheet = replace(_doubtful_clusters(outcome, outcome.cluster, language), form={"reviewed": choices})
+        sheet = replace(
+            _doubtful_clusters(outcome, outcome.cluster, language), form={"reviewed": choices}
+        )
     else:
         form = {"reviewed": [*choices, words["answer_no_partner"]], OTHER_PARTNER: []}
         sheet = replace(_doubtful_rows(outcome, language), form=form)
@@ -34,16 +36,41 @@ def review_sheet(outcome: Outcome, language: str) -> dict[str, Table]:
 def _lines(outcome: Outcome, places: np.ndarray, language: str) -> list[tuple[int, int, Cell, str]]:
     links = outcome.links
     shares = [typed(f"{one:.0%}", one, "0%") for one in links.probability[places].tolist()]
-    columns = links.left[places].tolist(), links.right[places].tolist(), shares, outcome.reasons(language, places)
+    columns = (
+        links.left[places].tolist(),
+        links.right[places].tolist(),
+        shares,
+        outcome.reasons(language, places),
+    )
     return list(zip(*columns, strict=True))
 
 
 def _doubtful_rows(outcome: Outcome, language: str) -> Table:
     (own, others), places = outcome.rows, np.flatnonzero(outcome.links.decision == REVIEW)
     left, right = map(with_real_values, outcome.tables)
-    header = ["reviewed", OTHER_PARTNER, "left_row", "text_a", "text_b", "probability", "reason", "right_row"]
+    header = [
+        "reviewed",
+        OTHER_PARTNER,
+        "left_row",
+        "text_a",
+        "text_b",
+        "probability",
+        "reason",
+        "right_row",
+    ]
     rows: list[list[Cell]] = [
-        ["", "", i + 1, own.texts[i], others.texts[j], probability, reason, j + 1, *left.rows[i], *right.rows[j]]
+        [
+            "",
+            "",
+            i + 1,
+            own.texts[i],
+            others.texts[j],
+            probability,
+            reason,
+            j + 1,
+            *left.rows[i],
+            *right.rows[j],
+        ]
         for i, j, probability, reason in _lines(outcome, places, language)
     ]
     for name in input_names(left, right):
@@ -57,10 +84,14 @@ def _doubtful_clusters(outcome: Outcome, cluster: np.ndarray, language: str) -> 
     places = shown_duplicates(links)
     places = places[links.decision[places] == REVIEW]
     places = places[np.argsort(-links.probability[places], kind="stable")]
-    questions = codes_of(*np.sort([cluster[links.left[places]], cluster[links.right[places]]], axis=0))
+    questions = codes_of(
+        *np.sort([cluster[links.left[places]], cluster[links.right[places]]], axis=0)
+    )
     places = places[np.sort(np.unique(questions, return_index=True)[1])]
     members: dict[int, dict[str, None]] = {}
-    for row in np.flatnonzero(np.isin(cluster, cluster[[links.left[places], links.right[places]]])).tolist():
+    for row in np.flatnonzero(
+        np.isin(cluster, cluster[[links.left[places], links.right[places]]])
+    ).tolist():
         cells = (str(table.rows[row][column] or "") for column in outcome.schema.used_columns(0))
         members.setdefault(int(cluster[row]), {})[" | ".join(cells)] = None
 
@@ -68,7 +99,15 @@ def _doubtful_clusters(outcome: Outcome, cluster: np.ndarray, language: str) -> 
         texts = list(members[int(cluster[row])])
         return "\n".join([*texts[:_MEMBERS], *["…"] * (len(texts) > _MEMBERS)])[:30_000]
 
-    header = ["reviewed", "own_cluster", "other_cluster", "probability", "reason", "own_row", "nearest_row"]
+    header = [
+        "reviewed",
+        "own_cluster",
+        "other_cluster",
+        "probability",
+        "reason",
+        "own_row",
+        "nearest_row",
+    ]
     rows: list[list[Cell]] = [
         ["", shown(i), shown(j), probability, reason, i + 1, j + 1]
         for i, j, probability, reason in _lines(outcome, places, language)

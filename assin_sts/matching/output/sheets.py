@@ -1,4 +1,6 @@
-"""The sheets that follow the candidates in a workbook: each row's final partner, the rows with none, and a summary."""
+"""The sheets that follow the candidates in a workbook: each row's final partner, the rows with
+none, and a summary.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -36,7 +38,11 @@ _LAST_COLUMNS = ("column_probability", "column_reason", "column_settled")
 def _as_date(cell: str, is_past: bool, order: str) -> Cell:
     date = read_date(cell, is_past, order)
     has_time = bool(date and (date.hour or date.minute))
-    return typed(cell, date, "dd/mm/yyyy" + " hh:mm" * has_time) if date and date.year != NO_YEAR else cell
+    return (
+        typed(cell, date, "dd/mm/yyyy" + " hh:mm" * has_time)
+        if date and date.year != NO_YEAR
+        else cell
+    )
 
 
 def converter(table: Table, column: int) -> Callable[[str], Cell] | None:
@@ -48,18 +54,27 @@ def converter(table: Table, column: int) -> Callable[[str], Cell] | None:
     if kind != "amount":
         return None
     read = amount_reader(table, column)
-    return lambda cell: cell if (amount := read(cell)) is None else typed(cell, float(amount), _MONEY)
+    return lambda cell: (
+        cell if (amount := read(cell)) is None else typed(cell, float(amount), _MONEY)
+    )
 
 
 def with_real_value(cell: Cell, convert: Callable[[str], Cell] | None) -> Cell:
     try:
-        return convert(cell) if convert and isinstance(cell, str) and not isinstance(cell, Typed) else cell
+        return (
+            convert(cell)
+            if convert and isinstance(cell, str) and not isinstance(cell, Typed)
+            else cell
+        )
     except UnsafeCell:
         return cell
 
 
 def with_real_values(table: Table) -> Table:
-    """Amounts and dates that were text become numbers and dates. A cell that cannot be read stays as it is."""
+    """Amounts and dates that were text become numbers and dates.
+
+    A cell that cannot be read stays as it is.
+    """
     converters = [converter(table, column) for column in range(len(table.header))]
     return replace(table, rows=[list(map(with_real_value, row, converters)) for row in table.rows])
 
@@ -71,16 +86,24 @@ def in_dialect(table: Table, dialect: Dialect) -> Table:
         if describe(table, column).kind == "amount":
             own = decimal_mark(table, column)
             for row in rows:
-                if type(cell := row[column]) is str:  # a stored number gets its mark as it is written
+                # A stored number gets its mark as it is written.
+                if type(cell := row[column]) is str:
                     row[column] = with_decimal_mark(cell, own, dialect.decimal)
     return replace(table, rows=rows, dialect=dialect)
 
 
 def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:
-    (left, right), links, words = map(with_real_values, outcome.tables), outcome.links, sentences(language)
+    (left, right), links, words = (
+        map(with_real_values, outcome.tables),
+        outcome.links,
+        sentences(language),
+    )
     decisions, matches = outcome.row_decisions(), np.flatnonzero(links.decision == MATCH)
     own, names = [words[code] for code in _OWN_COLUMNS], input_names(left, right)
-    last: list[list[Cell]] = [[*links.probability[matches].tolist()], [*outcome.reasons(language, matches)]]
+    last: list[list[Cell]] = [
+        [*links.probability[matches].tolist()],
+        [*outcome.reasons(language, matches)],
+    ]
     if outcome.settlement:
         last.append(settled_amounts(outcome, matches))
     alone_left = np.flatnonzero(decisions != MATCH).tolist()
@@ -88,29 +111,44 @@ def result_sheets(outcome: Outcome, language: str = "en") -> dict[str, Table]:
     said = [words[DECISION_NAMES[decision]] for decision in decisions.tolist()]
     final: list[list[Cell]] = [
         [i + 1, j + 1, said[i], *left.rows[i], *right.rows[j], *rest]
-        for i, j, *rest in zip(links.left[matches].tolist(), links.right[matches].tolist(), *last, strict=True)
+        for i, j, *rest in zip(
+            links.left[matches].tolist(), links.right[matches].tolist(), *last, strict=True
+        )
     ]
-    final += [[i + 1, None, said[i], *left.rows[i], *[None] * (len(right.header) + len(last))] for i in alone_left]
+    final += [
+        [i + 1, None, said[i], *left.rows[i], *[None] * (len(right.header) + len(last))]
+        for i in alone_left
+    ]
     header = [*own, *names, *(free_name(words[code], names) for code in _LAST_COLUMNS[: len(last)])]
-    summary = _summary(outcome, len(alone_right)) | (_totals(outcome.settlement) if outcome.settlement else {})
+    summary = _summary(outcome, len(alone_right)) | (
+        _totals(outcome.settlement) if outcome.settlement else {}
+    )
     sheets = {
         "sheet_final": Table(header, sorted(final, key=itemgetter(0))),
         "sheet_left_alone": Table(
-            [own[0], own[2], *names[: len(left.header)]], [[i + 1, said[i], *left.rows[i]] for i in alone_left]
+            [own[0], own[2], *names[: len(left.header)]],
+            [[i + 1, said[i], *left.rows[i]] for i in alone_left],
         ),
         "sheet_right_alone": Table(
             [own[1], *names[len(left.header) :]], [[j + 1, *right.rows[j]] for j in alone_right]
         ),
-        "sheet_summary": Table([words["sheet_summary"], ""], [[words[code], value] for code, value in summary.items()]),
+        "sheet_summary": Table(
+            [words["sheet_summary"], ""], [[words[code], value] for code, value in summary.items()]
+        ),
     }
-    sheets |= {"sheet_open_bills": _open_bills(right, outcome.settlement)} if outcome.settlement else {}
+    sheets |= (
+        {"sheet_open_bills": _open_bills(right, outcome.settlement)} if outcome.settlement else {}
+    )
     return {words[code]: sheet for code, sheet in sheets.items()}
 
 
 def _summary(outcome: Outcome, right_alone: int) -> dict[str, Cell]:
     (left, right), quality = outcome.tables, outcome.quality
     tally = outcome.links.tally(len(left.rows))
-    measured = {"summary_measured_precision": quality.precision, "summary_measured_recall": quality.recall}
+    measured = {
+        "summary_measured_precision": quality.precision,
+        "summary_measured_recall": quality.recall,
+    }
     shares = {code: one.value for code, one in measured.items() if one}
     if quality.at_least is not None:
         shares["summary_precision"] = quality.at_least
@@ -141,10 +179,26 @@ def _open_bills(right: Table, settlement: Settlement) -> Table:
     ledger, earlier = settlement.ledger, added_columns(right)
     kept, rows = [place for place in range(len(right.header)) if place not in earlier], []
     for bill in np.flatnonzero((ledger.balance != 0) | settlement.books.bills.is_unread).tolist():
-        cells, billed, balance = list(right.rows[bill]), int(ledger.billed[bill]), int(ledger.balance[bill])
+        cells, billed, balance = (
+            list(right.rows[bill]),
+            int(ledger.billed[bill]),
+            int(ledger.balance[bill]),
+        )
         for place in settlement.books.balance_columns if balance != billed else ():
             if isinstance(amount := value_of(cells[place]), Real | Decimal) and amount:
                 cells[place] = _money(-abs(balance) if amount < 0 else abs(balance))
-        rows.append([*(cells[place] for place in kept), bill + 1, *map(_money, (billed, billed - balance, balance))])
+        rows.append(
+            [
+                *(cells[place] for place in kept),
+                bill + 1,
+                *map(_money, (billed, billed - balance, balance)),
+            ]
+        )
     header = [right.header[place] for place in kept]
-    return Table([*header, *(free_name(name, header) for name in ("right_row", "billed", "settled", "balance"))], rows)
+    return Table(
+        [
+            *header,
+            *(free_name(name, header) for name in ("right_row", "billed", "settled", "balance")),
+        ],
+        rows,
+    )

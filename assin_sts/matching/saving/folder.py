@@ -27,8 +27,11 @@ MANIFEST = "matcher.json"
 _LOCK = ".lock"
 _SOURCES = ("right.json", "left.json", "labels.json")
 _FITTED = ("fitted.json", "fitted.safetensors")
-# Since version 2, a file's name has the start of its checksum, so a new file never replaces an old one.
-_OWN_FILE = re.compile(r"(right|left|labels|fitted)(-[0-9a-f]{12})?\.(json|safetensors)|\.partial-.*")
+# Since version 2, a file's name has the start of its checksum, so a new file never replaces an old
+# one.
+_OWN_FILE = re.compile(
+    r"(right|left|labels|fitted)(-[0-9a-f]{12})?\.(json|safetensors)|\.partial-.*"
+)
 
 
 class Saved(NamedTuple):
@@ -123,7 +126,9 @@ def _manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = dict(json.loads((folder / MANIFEST).read_bytes()))
         if manifest["format_version"] > FORMAT_VERSION:
-            raise AssinError("job_from_later_release", path=folder, version=manifest["format_version"])
+            raise AssinError(
+                "job_from_later_release", path=folder, version=manifest["format_version"]
+            )
         for name in (*_SOURCES, *_FITTED):
             bytes.fromhex(manifest["checksums"][name])
     except (ValueError, LookupError, TypeError):

@@ -42,7 +42,10 @@ def encoded(value: Any, name: str, arrays: Arrays) -> Any:
     if isinstance(value, dict):
         return {key: encoded(one, f"{name}.{key}", arrays) for key, one in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
-        return [one if isinstance(one, str) else encoded(one, f"{name}.{n}", arrays) for n, one in enumerate(value)]
+        return [
+            one if isinstance(one, str) else encoded(one, f"{name}.{n}", arrays)
+            for n, one in enumerate(value)
+        ]
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -55,7 +58,9 @@ def decoded(value: Any, kind: Any, arrays: Arrays) -> Any:
     if kind is np.ndarray:
         return arrays[value] if isinstance(value, str) else np.array(value, dtype=object)
     if kind is csr_array:
-        return csr_array(tuple(arrays[value[part]] for part in _SPARSE_PARTS), tuple(value["shape"]))
+        return csr_array(
+            tuple(arrays[value[part]] for part in _SPARSE_PARTS), tuple(value["shape"])
+        )
     if origin is dict:
         return {key: decoded(one, arguments[1], arrays) for key, one in value.items()}
     if origin in (list, tuple):

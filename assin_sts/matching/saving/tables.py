@@ -26,7 +26,10 @@ _BY_NAME = {kind.__name__: read for kind, read in _READERS.items()}
 def _cell_as_json(cell: Cell) -> Any:
     if not isinstance(cell, Typed):
         return cell
-    value, style = cell.value.item() if isinstance(cell.value, np.generic) else cell.value, cell.style
+    value, style = (
+        cell.value.item() if isinstance(cell.value, np.generic) else cell.value,
+        cell.style,
+    )
     style = style if isinstance(style, str) else None
     if not cell or isinstance(value, int):
         return [str(cell), "", value if cell else None, style]
@@ -41,9 +44,20 @@ def _typed(text: str, kind: str, value: Any, style: str | None) -> Typed:
 def table_as_json(table: Table) -> dict[str, Any]:
     rows = [list(map(_cell_as_json, row)) for row in table.rows]
     name = table.path.name if table.path else ""
-    return {"name": name, "header": table.header, "rows": rows, "lines": table.lines, "dialect": asdict(table.dialect)}
+    return {
+        "name": name,
+        "header": table.header,
+        "rows": rows,
+        "lines": table.lines,
+        "dialect": asdict(table.dialect),
+    }
 
 
 def table_from_json(values: dict[str, Any]) -> Table:
-    rows = [[_typed(*cell) if isinstance(cell, list) else cell for cell in row] for row in values["rows"]]
-    return Table(values["header"], rows, Path(values["name"]), values["lines"], Dialect(**values["dialect"]))
+    rows = [
+        [_typed(*cell) if isinstance(cell, list) else cell for cell in row]
+        for row in values["rows"]
+    ]
+    return Table(
+        values["header"], rows, Path(values["name"]), values["lines"], Dialect(**values["dialect"])
+    )

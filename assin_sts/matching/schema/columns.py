@@ -14,11 +14,25 @@ from assin_sts.tables.values import is_missing
 from assin_sts.text.normalisation import fold
 
 # Columns that number a table's own rows.
-_OWN_NUMBERS = {"id", "uuid", "cluster", "index", "indice", "linha", "row", "seq", "n", "no", "", "unnamed:0"}
+_OWN_NUMBERS = {
+    "id",
+    "uuid",
+    "cluster",
+    "index",
+    "indice",
+    "linha",
+    "row",
+    "seq",
+    "n",
+    "no",
+    "",
+    "unnamed:0",
+}
 _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?!\w|-\d)")
 LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _HOUSE_NUMBER = re.compile(
-    r"(?:\w*end\w* )?(?:n|no|nº|nr|nro|num|numero|number|porta)(?: (?:d[aeo] )?(?:end|log|porta|casa|imov)\w*)?"
+    r"(?:\w*end\w* )?(?:n|no|nº|nr|nro|num|numero|number|porta)"
+    r"(?: (?:d[aeo] )?(?:end|log|porta|casa|imov)\w*)?"
 )
 _BALANCE = re.compile(r"saldo|balance")
 _KIND_SAMPLE = 200  # distinct cells
@@ -26,7 +40,9 @@ _KIND_SAMPLE = 200  # distinct cells
 
 @dataclass(frozen=True)
 class Column:
-    """A column, with any other that completes it: a street's house number, or an amount's direction."""
+    """A column, with any other that completes it: a street's house number, or an amount's
+    direction.
+    """
 
     places: tuple[int, ...]
     name: str
@@ -43,11 +59,16 @@ class Column:
 
     @property
     def mean_words(self) -> float:
-        return sum(len(cell.split()) for cell in self.sample(_KIND_SAMPLE)) / max(len(self.sample(_KIND_SAMPLE)), 1)
+        return sum(len(cell.split()) for cell in self.sample(_KIND_SAMPLE)) / max(
+            len(self.sample(_KIND_SAMPLE)), 1
+        )
 
 
 def is_text_column(name: str, cells: Sequence[str]) -> bool:
-    """Most of its cells have a word. Two tables rarely share their row numbers and internal codes."""
+    """Most of its cells have a word.
+
+    Two tables rarely share their row numbers and internal codes.
+    """
     filled = list(filter(LETTER_OR_DIGIT.search, cells))
     has_words = 2 * sum(map(bool, map(_WORD.search, filled))) > len(filled)
     return has_words and column_key(name) not in ("id", "uuid", "cluster")
@@ -57,19 +78,32 @@ def describe(table: Table, place: int) -> Column:
     cells = sorted(cell for cell in set(table.cells(place)) if not is_missing(cell))
     column = Column((place,), table.header[place], "", "", cells)
     words, sample = column.plain_name, column.sample(_KIND_SAMPLE)
-    kind = next(kind for kind, comparison in KINDS.items() if comparison.recognises(words, sample)) if cells else ""
+    kind = (
+        next(kind for kind, comparison in KINDS.items() if comparison.recognises(words, sample))
+        if cells
+        else ""
+    )
     family = column_family(words, sample) or "" if kind == "id" else ""
-    own_number = column_key(column.name) in _OWN_NUMBERS and family in ("", "code") and kind not in TEXT_KINDS
+    own_number = (
+        column_key(column.name) in _OWN_NUMBERS
+        and family in ("", "code")
+        and kind not in TEXT_KINDS
+    )
     if own_number or (kind in TEXT_KINDS and not is_text_column(column.name, sample)):
         kind = ""
     return replace(column, kind=kind, family=family)
 
 
 def describe_table(table: Table) -> list[Column]:
-    """The columns that may be compared. Those that this program added are left out, and so is a running balance."""
+    """The columns that may be compared.
+
+    Those that this program added are left out, and so is a running balance.
+    """
     added = added_columns(table)
     columns = [describe(table, place) for place in range(len(table.header)) if place not in added]
-    if any(column.kind == "amount" and not _BALANCE.search(column.plain_name) for column in columns):
+    if any(
+        column.kind == "amount" and not _BALANCE.search(column.plain_name) for column in columns
+    ):
         columns = [column for column in columns if not _BALANCE.search(column.plain_name)]
 
     def first(found: list[Column]) -> Column | None:
@@ -77,7 +111,13 @@ def describe_table(table: Table) -> list[Column]:
 
     def named(pattern: re.Pattern[str]) -> Column | None:
         amounts = [column for column in columns if column.kind == "amount" or not column.cells]
-        return first([c for c in amounts if any(len(w) > 2 and pattern.fullmatch(w) for w in c.plain_name.split())])
+        return first(
+            [
+                c
+                for c in amounts
+                if any(len(w) > 2 and pattern.fullmatch(w) for w in c.plain_name.split())
+            ]
+        )
 
     credit, debit = named(CREDIT), named(DEBIT)
     if credit and debit and credit is not debit and (credit.cells or debit.cells):
@@ -85,7 +125,11 @@ def describe_table(table: Table) -> list[Column]:
     else:
         direction = first([c for c in columns if c.cells and all(map(is_direction, c.cells))])
         columns = _joined(columns, first([c for c in columns if c.kind == "amount"]), direction)
-    numbers = [c for c in columns if _HOUSE_NUMBER.fullmatch(c.plain_name) and 0 < c.mean_words < 2 and c.places[0]]
+    numbers = [
+        c
+        for c in columns
+        if _HOUSE_NUMBER.fullmatch(c.plain_name) and 0 < c.mean_words < 2 and c.places[0]
+    ]
     number = first([c for c in numbers if len(max(c.sample(20), key=len)) < 9])
     streets = [c for c in columns if c.kind == "address" and number and c.places < number.places]
     return _joined(columns, first(streets[::-1]), number)
@@ -95,7 +139,11 @@ def _joined(columns: list[Column], main: Column | None, other: Column | None) ->
     if not main or not other:
         return columns
     both = replace(main, places=(*main.places, *other.places))
-    return [both if column.places == main.places else column for column in columns if column.places != other.places]
+    return [
+        both if column.places == main.places else column
+        for column in columns
+        if column.places != other.places
+    ]
 
 
 def text_kind(columns: Sequence[Column]) -> str:

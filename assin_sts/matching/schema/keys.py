@@ -1,4 +1,6 @@
-"""Cells that must be equal, in one form: `R$ 1.500,00` equals `1500`, and a CNPJ equals its bare digits."""
+"""Cells that must be equal, in one form: `R$ 1.500,00` equals `1500`, and a CNPJ equals its bare
+digits.
+"""
 
 import re
 import unicodedata
@@ -13,7 +15,8 @@ from assin_sts.text.cells.dates import looks_like_date, names_a_birth, read_date
 from assin_sts.text.cells.identifiers import MASK, read_identifier
 from assin_sts.text.normalisation import fold, normalise
 
-_SHORTEST_CODE = 6  # digits; in anything shorter, such as 12-3 and 1-23, the marks between digits matter
+# Digits; in anything shorter, such as 12-3 and 1-23, the marks between digits matter.
+_SHORTEST_CODE = 6
 
 
 def comparable_cells(table: Table, column: int) -> list[str]:
@@ -22,13 +25,21 @@ def comparable_cells(table: Table, column: int) -> list[str]:
     name, cells = table.header[column], sorted(set(table.cells(column)) - {""})
     family = column_family(fold(name), cells[:: len(cells) // 200 + 1]) or ""
     read = partial(
-        one_form, read_amount=read_amount, family=family, is_past=names_a_birth(name), order=date_order(table, column)
+        one_form,
+        read_amount=read_amount,
+        family=family,
+        is_past=names_a_birth(name),
+        order=date_order(table, column),
     )
     return [form or "" for form in read_column(table, column, read)]
 
 
 def one_form(
-    cell: str, read_amount: Callable[[str], Decimal | None], family: str = "", is_past: bool = False, order: str = "dmy"
+    cell: str,
+    read_amount: Callable[[str], Decimal | None],
+    family: str = "",
+    is_past: bool = False,
+    order: str = "dmy",
 ) -> str | None:
     plain = fold(unicodedata.normalize("NFKC", normalise(cell)))
     if looks_like_date(plain):

@@ -28,7 +28,9 @@ _SUMMARY_LINE = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Rows have one block if their cells that must be equal are equal. They have one record if their main texts are too."""
+    """Rows have one block if their cells that must be equal are equal. They have one record if
+    their main texts are too.
+    """
 
     texts: list[str]  # each row's cells joined; empty for a row that has nothing to match on
     block: np.ndarray
@@ -39,7 +41,14 @@ class Rows:
     values: dict[str, Values]  # by the name of the comparison
 
     @classmethod
-    def read(cls, table: Table, schema: Schema, side: int, blocks: Blocks | None = None, has_amounts: bool = False) -> tuple["Rows", Blocks]:
+    def read(
+        cls,
+        table: Table,
+        schema: Schema,
+        side: int,
+        blocks: Blocks | None = None,
+        has_amounts: bool = False,
+    ) -> tuple["Rows", Blocks]:
         """Without their values. The right table gives the blocks their numbers."""
         columns = schema.text_columns(side)
         texts, of_columns = read_texts(table, columns, schema.ignored)
@@ -48,11 +57,16 @@ class Rows:
         equal = (comparable_cells(table, pair[side]) for pair in schema.equal)
         keys = list(zip(*equal, strict=True)) or [()] * len(texts)
         if blocks is None:
-            blocks = {key: number for number, key in enumerate(sorted(key for key in set(keys) if all(key)))}
+            blocks = {
+                key: number
+                for number, key in enumerate(sorted(key for key in set(keys) if all(key)))
+            }
         block = np.array([blocks.get(key, ABSENT) for key in keys], dtype=int)
         is_summary = np.zeros(len(texts), dtype=bool)
         if has_amounts or any(field.kind == "amount" for field in schema.values):
-            is_summary[:] = [text[:1] in "sStT" and bool(_SUMMARY_LINE.fullmatch(fold(text))) for text in texts]
+            is_summary[:] = [
+                text[:1] in "sStT" and bool(_SUMMARY_LINE.fullmatch(fold(text))) for text in texts
+            ]
             block[is_summary] = ABSENT
         contents = list(zip(*cells, block.tolist(), strict=True))
         distinct = sorted({one for one in contents if any(one[:-1]) and one[-1] != ABSENT})
@@ -69,15 +83,24 @@ class Rows:
         return len(self.texts)
 
     def contents(self, schema: Schema) -> list[np.ndarray]:
-        """Keys, the most important last, in which two rows are equal if all that is compared is equal."""
-        values = [one.content(self.values[name], len(self)) for name, one in schema.comparisons.items()]
+        """Keys, the most important last, in which two rows are equal if all that is compared is
+        equal.
+        """
+        values = [
+            one.content(self.values[name], len(self)) for name, one in schema.comparisons.items()
+        ]
         return [*values, self.record, self.block]
 
     def report_idle(self, table: Table, schema: Schema) -> None:
         """If values are compared, a row with no text can still match by them."""
         if idle := sum(
-            not (text or schema.values) or no_key for text, no_key in zip(self.texts, self.idle, strict=True)
+            not (text or schema.values) or no_key
+            for text, no_key in zip(self.texts, self.idle, strict=True)
         ):
-            notice("rows_without_text_or_key" if schema.equal else "rows_without_text", path=table.path, rows=int(idle))
+            notice(
+                "rows_without_text_or_key" if schema.equal else "rows_without_text",
+                path=table.path,
+                rows=int(idle),
+            )
         if self.is_summary.any():
             notice("summary_lines", path=table.path, rows=int(self.is_summary.sum()))

@@ -45,8 +45,13 @@ class Schema:
     ignored: list[str]
 
     @classmethod
-    def infer(cls, left: Table, right: Table, options: ColumnOptions) -> tuple["Schema", list[Field]]:
-        """Also gives the fields of values that a trial may add. To deduplicate, `right` is `left`."""
+    def infer(
+        cls, left: Table, right: Table, options: ColumnOptions
+    ) -> tuple["Schema", list[Field]]:
+        """Also gives the fields of values that a trial may add.
+
+        To deduplicate, `right` is `left`.
+        """
         texts = _joined([rule for rule in options.rules if rule.kind in TEXT_KINDS])
         values = [rule for rule in options.rules if rule.kind not in TEXT_KINDS]
         possible: list[Field] = []
@@ -93,7 +98,10 @@ class Schema:
 
     def decisive_columns(self, side: int) -> list[int]:
         """The columns that tell rows with one text apart."""
-        return [*(pair[side] for pair in self.equal), *(column for one in self.values for column in one.columns(side))]
+        return [
+            *(pair[side] for pair in self.equal),
+            *(column for one in self.values for column in one.columns(side)),
+        ]
 
     def used_columns(self, side: int) -> list[int]:
         return sorted({*self.text_columns(side), *self.decisive_columns(side)})
@@ -109,16 +117,26 @@ class Schema:
             places[used[0]] = 0
         if missing := [header[column] for column in used if places[column] is None]:
             raise AssinError("lacks_fitted_columns", path=table.path, columns=missing)
-        return replace(table, header=header, rows=[["" if p is None else row[p] for p in places] for row in table.rows])
+        return replace(
+            table,
+            header=header,
+            rows=[["" if p is None else row[p] for p in places] for row in table.rows],
+        )
 
     def report(self) -> None:
         if not self.compared:
             raise AssinError("nothing_to_compare")
         said = []
         for one in self.compared:
-            left, right = (" + ".join(self.headers[side][c] for c in one.columns(side)) for side in (0, 1))
+            left, right = (
+                " + ".join(self.headers[side][c] for c in one.columns(side)) for side in (0, 1)
+            )
             kind = Message(KINDS[one.kind].label)
-            kind = Message("with_tolerance", kind=kind, tolerance=one.tolerance) if one.tolerance else kind
+            kind = (
+                Message("with_tolerance", kind=kind, tolerance=one.tolerance)
+                if one.tolerance
+                else kind
+            )
             code = "comparison_in_one_table" if self.is_one_table else "comparison"
             said.append(Message(code, left=left, right=right, kind=kind))
         if any(len(header) > 1 for header in self.headers):
@@ -142,19 +160,33 @@ def _text_fields(
 ) -> tuple[list[Field], list[Field]]:
     """The fields of text, and that of descriptions if there is one."""
     named = options.named
-    texts = [side if named[n] else [c for c in side if c.kind in TEXT_KINDS] for n, side in enumerate(columns)]
+    texts = [
+        side if named[n] else [c for c in side if c.kind in TEXT_KINDS]
+        for n, side in enumerate(columns)
+    ]
     has_values = ({c.kind for c in columns[0]} & {c.kind for c in columns[1]}) - {*TEXT_KINDS, ""}
-    if not all(texts) and (any(named) or is_one_table or not has_values or all(len(side) == 1 for side in columns)):
+    if not all(texts) and (
+        any(named) or is_one_table or not has_values or all(len(side) == 1 for side in columns)
+    ):
         texts = [found or side for found, side in zip(texts, columns, strict=True)]
     long = [[], []] if any(named) else descriptions(*texts)
-    texts = [[column for column in side if column not in out] for side, out in zip(texts, long, strict=True)]
+    texts = [
+        [column for column in side if column not in out]
+        for side, out in zip(texts, long, strict=True)
+    ]
     if is_one_table:
         fields = [Field(column.places, column.places, text_kind([column])) for column in texts[0]]
     else:
         fields = choose_fields(texts[0], texts[1], keep_all=[n for n in (0, 1) if named[n]])
     if not any(long):
         return fields, []
-    return fields, [Field(places_of(long[0]) or fields[0].left, places_of(long[1]) or fields[0].right, "description")]
+    return fields, [
+        Field(
+            places_of(long[0]) or fields[0].left,
+            places_of(long[1]) or fields[0].right,
+            "description",
+        )
+    ]
 
 
 def _possible(columns: list[list[Column]], is_one_table: bool) -> list[Field]:
@@ -178,7 +210,9 @@ def _main_field(fields: Sequence[Field], right: Table) -> int:
 
 
 def _union(fields: Sequence[Field], kind: str) -> Field:
-    left, right = (tuple(dict.fromkeys(c for one in fields for c in one.columns(side))) for side in (0, 1))
+    left, right = (
+        tuple(dict.fromkeys(c for one in fields for c in one.columns(side))) for side in (0, 1)
+    )
     return Field(left, right, kind)
 
 
@@ -187,6 +221,13 @@ def _joined(fields: Sequence[Field]) -> list[Field]:
     joined: list[Field] = []
     for pair in fields:
         KINDS[pair.kind](pair)  # refuses a tolerance
-        sharing = [old for old in joined if set(old.left) & set(pair.left) or set(old.right) & set(pair.right)]
-        joined = [*(old for old in joined if old not in sharing), _union([*sharing, pair], pair.kind)]
+        sharing = [
+            old
+            for old in joined
+            if set(old.left) & set(pair.left) or set(old.right) & set(pair.right)
+        ]
+        joined = [
+            *(old for old in joined if old not in sharing),
+            _union([*sharing, pair], pair.kind),
+        ]
     return joined

@@ -1,4 +1,7 @@
-"""The registry of architectures. It imports nothing heavy, because the command line reads the names from it."""
+"""The registry of architectures.
+
+It imports nothing heavy, because the command line reads the names from it.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

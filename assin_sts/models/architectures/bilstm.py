@@ -39,7 +39,9 @@ class BiLstm(Network):
         weights = {"input_scale": np.array([INPUT_SIZE * inputs**0.5])}
         for way in ("forward", "backward"):
             weights[f"{way}/kernel"] = random.normal(0, inputs**-0.5, (inputs, 4 * UNITS))
-            weights[f"{way}/recurrent_kernel"] = random.normal(0, (4 * UNITS) ** -0.5, (UNITS, 4 * UNITS))
+            weights[f"{way}/recurrent_kernel"] = random.normal(
+                0, (4 * UNITS) ** -0.5, (UNITS, 4 * UNITS)
+            )
             weights[f"{way}/bias"] = np.zeros(4 * UNITS)
         return {name: array.astype(np.float32) for name, array in weights.items()}
 
@@ -47,7 +49,9 @@ class BiLstm(Network):
         words, sequences = number_tokens(map(tokenise, texts))
         inputs = self.provider.vectors.directions(words) * self.weights["input_scale"]
         forward = _run(under("forward", self.weights), inputs, sequences)
-        backward = _run(under("backward", self.weights), inputs, [tokens[::-1] for tokens in sequences])
+        backward = _run(
+            under("backward", self.weights), inputs, [tokens[::-1] for tokens in sequences]
+        )
         return np.hstack([forward, backward])
 
     def head_only_signals(self, parts: Sequence[Pairs]) -> list[np.ndarray]:
@@ -70,7 +74,9 @@ def _run(weights: Weights, inputs: np.ndarray, sequences: list[np.ndarray]) -> n
     projected = inputs @ weights["kernel"] + weights["bias"]
     units = len(weights["recurrent_kernel"])
     pooled = np.zeros((len(sequences), units), dtype=np.float32)
-    order = sorted((i for i, tokens in enumerate(sequences) if len(tokens)), key=lambda i: -len(sequences[i]))
+    order = sorted(
+        (i for i, tokens in enumerate(sequences) if len(tokens)), key=lambda i: -len(sequences[i])
+    )
     for start in range(0, len(order), _BATCH):
         rows = order[start : start + _BATCH]
         state = memory = np.zeros((len(rows), units), dtype=np.float32)
@@ -78,7 +84,9 @@ def _run(weights: Weights, inputs: np.ndarray, sequences: list[np.ndarray]) -> n
         for step in range(len(sequences[rows[0]])):
             tokens = [sequences[row][step] for row in rows if step < len(sequences[row])]
             live = len(tokens)
-            i, f, c, o = np.split(projected[tokens] + state[:live] @ weights["recurrent_kernel"], 4, axis=1)
+            i, f, c, o = np.split(
+                projected[tokens] + state[:live] @ weights["recurrent_kernel"], 4, axis=1
+            )
             memory = _sigmoid(f) * memory[:live] + _sigmoid(i) * np.tanh(c)
             state = _sigmoid(o) * np.tanh(memory)
             np.maximum(greatest[:live], state, out=greatest[:live])

@@ -12,7 +12,8 @@ from assin_sts.models.architectures.network import SURFACE_GROUPS, Defaults, Net
 from assin_sts.text.normalisation import word_spans
 from assin_sts.text.pairs import Pairs
 
-TUNING = Defaults(SURFACE_GROUPS, 3, learning_rate=6e-4, batch_size=16, units=16)  # the units are the adapter's rank
+# The units are the adapter's rank.
+TUNING = Defaults(SURFACE_GROUPS, 3, learning_rate=6e-4, batch_size=16, units=16)
 
 
 class Encoder(Network):
@@ -23,7 +24,13 @@ class Encoder(Network):
         "regression": TUNING,
         "entailment": TUNING.for_entailment(),
         "threshold": Defaults(
-            f"{SURFACE_GROUPS},contextual", 100, patience=8, tune=False, learning_rate=0.005, batch_size=512, units=50
+            f"{SURFACE_GROUPS},contextual",
+            100,
+            patience=8,
+            tune=False,
+            learning_rate=0.005,
+            batch_size=512,
+            units=50,
         ),
     }
     seconds_per_word = 2.5e-3
@@ -32,7 +39,11 @@ class Encoder(Network):
     @cached_property
     def encoder(self) -> SentenceEncoder:
         base = self.provider.encoder
-        return SentenceEncoder(base.bert, base.ignore_case, self.weights, base.int8) if self.weights else base
+        return (
+            SentenceEncoder(base.bert, base.ignore_case, self.weights, base.int8)
+            if self.weights
+            else base
+        )
 
     @property
     def token_encoder(self) -> SentenceEncoder:
@@ -51,7 +62,9 @@ class Encoder(Network):
         spelled = self.spelled(text)
         starts, ends = np.array(self.encoder.tokenise([text])[0].spans).T
         spans = word_spans(spelled)
-        inside = np.array([(starts < end) & (ends > start) for start, end in spans]).reshape(-1, len(starts))
+        inside = np.array([(starts < end) & (ends > start) for start, end in spans]).reshape(
+            -1, len(starts)
+        )
         # The top layer blurs each word into its sentence, and the lowest misses synonyms.
         tokens = np.hstack(list(self.encoder.encode([text])[0].tokens[1:]))
         return [spelled[start:end] for start, end in spans], unit_rows(inside @ tokens)

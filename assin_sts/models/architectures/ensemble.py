@@ -33,4 +33,6 @@ class Ensemble(Encoder):
         return CrossEncoder(base.bert, base.ignore_case, under("together", self.weights), base.int8)
 
     def comparison(self, pairs: Pairs) -> np.ndarray:
-        return np.hstack([one.similarities(pairs, self.directed) for one in (self.encoder, self._cross_encoder)])
+        return np.hstack(
+            [one.similarities(pairs, self.directed) for one in (self.encoder, self._cross_encoder)]
+        )

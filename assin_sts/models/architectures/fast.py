@@ -19,8 +19,11 @@ from assin_sts.text.pairs import Pairs
 from assin_sts.text.plain import batches_of_one_length
 from assin_sts.text.sequences import Sequences, word_sequences
 
-SIGNALS = 5  # the cosine, each text's coverage and each text's unaligned weight; the unaligned vectors follow
-_DEFAULTS = Defaults(SURFACE_GROUPS, 8, embeddings=DISTILLED, learning_rate=2e-3, batch_size=128, units=64)
+# The cosine, each text's coverage and each text's unaligned weight; the unaligned vectors follow.
+SIGNALS = 5
+_DEFAULTS = Defaults(
+    SURFACE_GROUPS, 8, embeddings=DISTILLED, learning_rate=2e-3, batch_size=128, units=64
+)
 _CACHED_WORDS = 1 << 18
 
 
@@ -40,7 +43,9 @@ def word_inputs(vectors: WordVectors, vocabulary: Sequence[str]) -> np.ndarray:
 
 
 def vectors_and_weights(values: np.ndarray) -> np.ndarray:
-    return np.column_stack([unit_rows(values[:, :-1]), 0.5 + 0.5 * np.tanh(2 * values[:, -1] - 1).clip(-0.999)])
+    return np.column_stack(
+        [unit_rows(values[:, :-1]), 0.5 + 0.5 * np.tanh(2 * values[:, -1] - 1).clip(-0.999)]
+    )
 
 
 class Fast(Network):
@@ -55,13 +60,21 @@ class Fast(Network):
     @classmethod
     def untrained_weights(cls, provider: EmbeddingProvider, seed: int) -> Weights:
         width = provider.vectors.dimensions + 1
-        weights = {"projection": np.eye(width), "corrections": np.zeros((1, width)), "gap_reader": np.eye(width - 1, 0)}
-        return {name: w.astype(np.float32) for name, w in weights.items()} | {"lemmas": pack_words([])}
+        weights = {
+            "projection": np.eye(width),
+            "corrections": np.zeros((1, width)),
+            "gap_reader": np.eye(width - 1, 0),
+        }
+        return {name: w.astype(np.float32) for name, w in weights.items()} | {
+            "lemmas": pack_words([])
+        }
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         """Lemmas that have a learned correction. Row 0 corrects nothing."""
-        return {lemma: row for row, lemma in enumerate(unpack_words(self.weights["lemmas"]), start=1)}
+        return {
+            lemma: row for row, lemma in enumerate(unpack_words(self.weights["lemmas"]), start=1)
+        }
 
     def _table(self, vocabulary: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each word's unit vector, and its weight."""
@@ -74,7 +87,9 @@ class Fast(Network):
 
     def _values(self, vocabulary: Sequence[str]) -> np.ndarray:
         values = word_inputs(self.provider.vectors, vocabulary) @ self.weights["projection"]
-        values += self.weights["corrections"][[self._rows.get(lemmatise(word), 0) for word in vocabulary]]
+        values += self.weights["corrections"][
+            [self._rows.get(lemmatise(word), 0) for word in vocabulary]
+        ]
         return vectors_and_weights(values)
 
     def spelled(self, text: str) -> str:
@@ -111,7 +126,9 @@ class Fast(Network):
         a, b = np.tanh(contents)
         if self.directed:
             return np.column_stack([cosine, 1 - gaps / totals, np.log1p(gaps), a, b])
-        return np.column_stack([cosine, np.sort(1 - gaps / totals), np.log1p(np.sort(gaps)), a + b, a * b])
+        return np.column_stack(
+            [cosine, np.sort(1 - gaps / totals), np.log1p(np.sort(gaps)), a + b, a * b]
+        )
 
     def word_vectors(self, text: str) -> tuple[list[str], np.ndarray]:
         read = self._sequences([text])

@@ -1,4 +1,6 @@
-"""The network of the shipped `fast` scorer: `Fast`, with every word's values worked out ahead of time."""
+"""The network of the shipped `fast` scorer: `Fast`, with every word's values worked out ahead of
+time.
+"""
 
 from collections.abc import Sequence
 
@@ -39,7 +41,10 @@ class Instant(Fast):
 
     def _table(self, vocabulary: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         own, rows = self.weights, table_rows(self.weights, vocabulary)
-        vectors, weights = own["vectors"][rows] * own["steps"][rows, None], own["word_weights"][rows]
+        vectors, weights = (
+            own["vectors"][rows] * own["steps"][rows, None],
+            own["word_weights"][rows],
+        )
         unknown = np.flatnonzero(rows < 0)
         inputs = inputs_by_spelling([vocabulary[row] for row in unknown.tolist()], vectors.shape[1])
         values = vectors_and_weights(inputs @ own["projection"])

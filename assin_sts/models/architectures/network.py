@@ -37,15 +37,19 @@ class Network(ABC):
 
     name: ClassVar[str]
     needs: ClassVar[tuple[str, ...]]  # "vectors", "encoder" or both
-    trainer: ClassVar[str]  # the module whose `train(setup)` gives the weights; only it may import TensorFlow
+    # The module whose `train(setup)` gives the weights; only it may import TensorFlow.
+    trainer: ClassVar[str]
     defaults: ClassVar[dict[str, Defaults]]  # for each mode that the architecture has
     tune_choices: ClassVar[tuple[bool, ...]] = (True, False)
     takes_teacher: ClassVar[bool] = False
     pretrained: ClassVar[bool] = True  # False if training starts from random weights
-    seconds_per_word: ClassVar[float] = 1e-3  # of one epoch on one laptop core, for a study's expected time
+    # Of one epoch on one laptop core, for a study's expected time.
+    seconds_per_word: ClassVar[float] = 1e-3
     chunk: ClassVar[int] = 4096  # the number of pairs or texts in one task
 
-    def __init__(self, weights: Weights, provider: EmbeddingProvider, directed: bool = False) -> None:
+    def __init__(
+        self, weights: Weights, provider: EmbeddingProvider, directed: bool = False
+    ) -> None:
         """If `directed`, the signals tell the first text from the second, as entailment needs."""
         self.weights, self.provider, self.directed = weights, provider, directed
 
@@ -67,7 +71,10 @@ class Network(ABC):
         """The words that the network looks up in `text`, and whether it knows each."""
 
     def spelled(self, text: str) -> str:
-        """The text as the network reads it. Two texts with one spelling are identical to the network."""
+        """The text as the network reads it.
+
+        Two texts with one spelling are identical to the network.
+        """
         return text
 
     def identical(self, pairs: Pairs) -> np.ndarray:
@@ -90,5 +97,7 @@ class Network(ABC):
 
     @property
     def token_encoder(self) -> SentenceEncoder | None:
-        """The encoder that gives a vector for each token in its context, if the architecture has one."""
+        """The encoder that gives a vector for each token in its context, if the architecture has
+        one.
+        """
         return None

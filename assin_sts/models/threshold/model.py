@@ -7,7 +7,12 @@ import numpy as np
 
 from assin_sts.models.model import Model
 from assin_sts.models.threshold.calibration import probability
-from assin_sts.models.threshold.selection import Target, accuracy_tables, read_accuracy, threshold_for
+from assin_sts.models.threshold.selection import (
+    Target,
+    accuracy_tables,
+    read_accuracy,
+    threshold_for,
+)
 from assin_sts.text.pairs import Pairs
 
 _MATCH_PROBABILITY, _REVIEW_PROBABILITY = 0.75, 0.25  # odds of 3 to 1 in each direction
@@ -45,7 +50,9 @@ class ThresholdModel(Model):
         return {
             "distance": distances,
             "similar": np.where(np.isnan(distances), np.nan, distances < self.threshold),
-            "accuracy": read_accuracy(self.weights["threshold/accuracy_tables"], self.threshold, distances),
+            "accuracy": read_accuracy(
+                self.weights["threshold/accuracy_tables"], self.threshold, distances
+            ),
             "probability": self.on_scale(distances),
         }
 
@@ -62,10 +69,17 @@ class ThresholdModel(Model):
         return replace(self, weights=self.weights | moved)
 
     def aimed_at(self, target: Target) -> Self:
-        return self.at(threshold_for(target, *self.recorded("held_out")), from_target=True) if target else self
+        return (
+            self.at(threshold_for(target, *self.recorded("held_out")), from_target=True)
+            if target
+            else self
+        )
 
     def default_cutoffs(self) -> tuple[float, float]:
-        """The review band is widened to include the threshold. With a target, the threshold alone decides a match."""
+        """The review band is widened to include the threshold.
+
+        With a target, the threshold alone decides a match.
+        """
         at_threshold = float(self.on_scale(np.array([self.threshold]))[0])
         match_at = at_threshold if self.has_target else max(at_threshold, _MATCH_PROBABILITY)
         return match_at, min(at_threshold, _REVIEW_PROBABILITY)

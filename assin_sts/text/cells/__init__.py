@@ -2,4 +2,7 @@
 
 
 class UnsafeCell(ValueError):
-    """A cell that would be misread in silence. Its argument is the code of the message that says why."""
+    """A cell that would be misread in silence.
+
+    Its argument is the code of the message that says why.
+    """

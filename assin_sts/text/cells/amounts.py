@@ -8,7 +8,8 @@ from assin_sts.text.cells import UnsafeCell
 
 _CURRENCY = r"(?:r\$|us\$|[$€£]|brl|eur|usd)"
 _AMOUNT = re.compile(
-    rf"""(?P<open>\()?\ ?(?P<before>[+-])?\ ?{_CURRENCY}?\ ?(?P<inner_open>\()?(?P<after_currency>[+-])?\ ?
+    rf"""(?P<open>\()?\ ?(?P<before>[+-])?\ ?{_CURRENCY}?\ ?(?P<inner_open>\()?
+    (?P<after_currency>[+-])?\ ?
     (?P<digits>\d(?:[\d.,]|\ (?=\d{{3}}\b))*|[.,]\d+)\ ?{_CURRENCY}?\ ?(?P<close>\))?
     \ ?(?P<after>[+-]|(?:(?<=\ )|(?<=[.,]\d\d))[cd])?""",
     re.VERBOSE | re.ASCII,
@@ -24,7 +25,10 @@ def _parts(cell: str) -> re.Match[str] | None:
 
 
 def _own_decimal_mark(digits: str) -> str | None:
-    """The decimal mark that these digits prove. `1.500` proves nothing, and `1.500.000` proves the comma."""
+    """The decimal mark that these digits prove.
+
+    `1.500` proves nothing, and `1.500.000` proves the comma.
+    """
     marks = re.findall("[.,]", digits)
     if not marks:
         return None
@@ -35,7 +39,9 @@ def _own_decimal_mark(digits: str) -> str | None:
 
 def column_decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark that a column's cells prove, if they agree."""
-    marks = {_own_decimal_mark(parts["digits"]) for cell in cells if (parts := _parts(cell))} - {None}
+    marks = {_own_decimal_mark(parts["digits"]) for cell in cells if (parts := _parts(cell))} - {
+        None
+    }
     return marks.pop() if len(marks) == 1 else None
 
 
@@ -73,8 +79,15 @@ def read_amount(cell: str, decimal: str | None = ",") -> Decimal | None:
         mark = ","
     grouped = ("." if mark == "," else ",") in digits
     try:
-        value = parse_decimal(digits, _LOCALES[mark], strict=grouped) if not digits.isdigit() else Decimal(digits)
+        value = (
+            parse_decimal(digits, _LOCALES[mark], strict=grouped)
+            if not digits.isdigit()
+            else Decimal(digits)
+        )
     except NumberFormatError:
         return None
-    negative = parts["close"] or {parts["before"], parts["after_currency"], parts["after"]} & {"-", "d"}
+    negative = parts["close"] or {parts["before"], parts["after_currency"], parts["after"]} & {
+        "-",
+        "d",
+    }
     return -value if negative else value

@@ -13,7 +13,9 @@ from assin_sts.text.quantities import MONTHS
 
 NO_YEAR = 4  # the year of a date that is written without one; it is a leap year
 _ENGLISH = parser.parserinfo.MONTHS
-_NAMES = [(name, name[:3], english[0].lower()) for name, english in zip(MONTHS, _ENGLISH, strict=True)]
+_NAMES = [
+    (name, name[:3], english[0].lower()) for name, english in zip(MONTHS, _ENGLISH, strict=True)
+]
 _MONTH = "|".join(name for names in _NAMES for name in names)
 _TIME = r"(?:(?:[ t]| as | - )\d\d?[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:z|[+-]\d\d:?\d\d))?)?"
 _DATE = re.compile(
@@ -56,7 +58,10 @@ def day_and_month(cell: str) -> tuple[int, int] | None:
 
 @lru_cache(maxsize=1 << 16)
 def read_date(cell: str, is_past: bool = False, order: str = "dmy") -> datetime | None:
-    """The time of day is kept, and its zone is not. With `is_past`, the year of `15/03/48` is 1948."""
+    """The time of day is kept, and its zone is not.
+
+    With `is_past`, the year of `15/03/48` is 1948.
+    """
     if order == "mdy":
         cell = _UNORDERED.sub(r"\3\2\1", cell)
     found = _DATE.fullmatch(fold(cell.strip()))
@@ -67,7 +72,11 @@ def read_date(cell: str, is_past: bool = False, order: str = "dmy") -> datetime 
     written, year_first = re.sub(r"(?<=\d)[º°o]", "", found[0]).upper(), bool(found["year_first"])
     try:
         read: datetime = _PARSER.parse(
-            written, datetime(NO_YEAR, 1, 1), ignoretz=True, dayfirst=not year_first, yearfirst=year_first
+            written,
+            datetime(NO_YEAR, 1, 1),
+            ignoretz=True,
+            dayfirst=not year_first,
+            yearfirst=year_first,
         )
     except (ValueError, OverflowError):
         return None

@@ -1,4 +1,7 @@
-"""The kinds of column that the matcher compares. To add one, write its file and add it to `KINDS`."""
+"""The kinds of column that the matcher compares.
+
+To add one, write its file and add it to `KINDS`.
+"""
 
 from assin_sts.matching.schema.kinds.amount import AmountComparison
 from assin_sts.matching.schema.kinds.base import Comparison

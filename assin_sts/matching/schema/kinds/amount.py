@@ -1,4 +1,7 @@
-"""Amounts of money. Two tables' signs may be equal, opposite or unrelated: their seed matches show which."""
+"""Amounts of money.
+
+Two tables' signs may be equal, opposite or unrelated: their seed matches show which.
+"""
 
 import re
 from collections.abc import Sequence
@@ -13,12 +16,16 @@ from assin_sts.tables.values import amount_reader, decimal_mark, read_column
 from assin_sts.text.cells.amounts import read_amount
 from assin_sts.text.normalisation import fold
 
-_NAME = re.compile(r"valor|vlr?\b|total|preco|montante|quantia|importancia|amount|price|credito|debito|custo|salario")
+_NAME = re.compile(
+    r"valor|vlr?\b|total|preco|montante|quantia|importancia|amount|"
+    r"price|credito|debito|custo|salario"
+)
 CREDIT = re.compile(r"cr?|cred(?:itos?|its?)?|entradas?|receitas?|\+")
 DEBIT = re.compile(r"db?|deb(?:itos?|its?)?|saidas?|despesas?|-")
 _CENT = 0.00501
 _CLOSE, _NEAR = 0.03, 0.12  # as shares of the amount: a fee or a fine, and then a discount or a tax
-_RECURRING = 0.15  # the share of one person's other rows that have the same amount, as rent and wages do
+# The share of one person's other rows that have the same amount, as rent and wages do.
+_RECURRING = 0.15
 _FEWEST_SEEDS, _ONE_DIRECTION = 3, 0.75
 
 
@@ -35,7 +42,11 @@ class AmountComparison(DistanceComparison):
 
     def __init__(self, field: Field) -> None:
         super().__init__(field)
-        near = [Level("amount_equal", 0.75), Level("amount_close", 0.15), Level("amount_near", 0.06)]
+        near = [
+            Level("amount_equal", 0.75),
+            Level("amount_close", 0.15),
+            Level("amount_near", 0.06),
+        ]
         self.levels = [
             *near[: 2 if field.tolerance else 3],
             Level("amount_differs", 0.03, differs=True, vetoes=bool(field.tolerance)),
@@ -44,7 +55,9 @@ class AmountComparison(DistanceComparison):
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
-        looks_like_money = _NAME.search(name) or share_of(cells, re.compile(r"[$€]|\d[.,]\d\d?\b").search) > 0.3
+        looks_like_money = (
+            _NAME.search(name) or share_of(cells, re.compile(r"[$€]|\d[.,]\d\d?\b").search) > 0.3
+        )
         return bool(looks_like_money) and share_of(cells, read_amount) >= 0.7
 
     @classmethod
@@ -69,13 +82,23 @@ class AmountComparison(DistanceComparison):
 
     def tuned(self, left: Values, right: Values, i: np.ndarray, j: np.ndarray) -> Field:
         products = (left["sign"][i] * right["sign"][j])[self.compare(left, right, i, j).level == 0]
-        direction = 0 if np.count_nonzero(products) < _FEWEST_SEEDS else products.sum() / np.count_nonzero(products)
+        direction = (
+            0
+            if np.count_nonzero(products) < _FEWEST_SEEDS
+            else products.sum() / np.count_nonzero(products)
+        )
         is_clear = abs(direction) >= 2 * _ONE_DIRECTION - 1 and not self.field.is_one_table
-        return self.field.with_settings(direction=str(int(np.sign(direction)))) if is_clear else self.field
+        return (
+            self.field.with_settings(direction=str(int(np.sign(direction))))
+            if is_clear
+            else self.field
+        )
 
     @property
     def direction(self) -> int:
-        """1 if the two tables give a transaction the same sign, -1 if opposite ones, and 0 if that is not known."""
+        """1 if the two tables give a transaction the same sign, -1 if opposite ones, and 0 if that
+        is not known.
+        """
         return int(self.field.settings["direction"])
 
     def read(self, table: Table, side: int) -> Values:
@@ -87,7 +110,9 @@ class AmountComparison(DistanceComparison):
         first, *others = self.field.columns(side)
         signed = amounts(first)
         if others and str(side) in self.field.settings["marked_sides"]:
-            is_debit = [bool(DEBIT.fullmatch(fold(cell.strip()))) for cell in table.cells(others[0])]
+            is_debit = [
+                bool(DEBIT.fullmatch(fold(cell.strip()))) for cell in table.cells(others[0])
+            ]
             signed = np.where(is_debit, -np.abs(signed), signed)
         elif others:
             both = np.array([np.abs(signed), -np.abs(amounts(others[0]))])

@@ -1,4 +1,6 @@
-"""A comparison is one kind of column: it reads cells, proposes candidates, gives evidence, and says it in words."""
+"""A comparison is one kind of column: it reads cells, proposes candidates, gives evidence, and says
+it in words.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -41,7 +43,8 @@ class Role(Enum):
     """What a column says about its row."""
 
     IDENTITY = auto()  # whom the row is about, as a CPF does
-    CONTACT = auto()  # where to find them; a household or a building shares all such columns at once
+    # Where to find them; a household or a building shares all such columns at once.
+    CONTACT = auto()
     ATTRIBUTE = auto()  # what tells namesakes apart, as a town or a date of birth does
     DETAIL = auto()  # which of their rows it is, as an amount or a date does
 
@@ -62,7 +65,8 @@ class Agreement(NamedTuple):
     u_probability: np.ndarray  # of that level, for a right row that is not the partner
     gap: np.ndarray  # for the level's message
     related_u: np.ndarray  # the same for a relative's row, or for another row of the same person
-    values: np.ndarray | None = None  # a hash of the two values, if one may be another name for the other
+    # A hash of the two values, if one may be another name for the other.
+    values: np.ndarray | None = None
 
 
 class Comparison(ABC):
@@ -73,19 +77,25 @@ class Comparison(ABC):
     tolerances: ClassVar[str] = ""  # examples of the tolerances that it takes
     levels: Sequence[Level]
     role: Role = Role.DETAIL
-    can_veto = True  # whether values that differ rule out a match, in tables where they seldom differ
-    tells_namesakes_apart = False  # whether it is worth comparing even if rows with matching texts disagree in it
+    # Whether values that differ rule out a match, in tables where they seldom differ.
+    can_veto = True
+    # Whether it is worth comparing even if rows with matching texts disagree in it.
+    tells_namesakes_apart = False
 
     def __init__(self, field: Field) -> None:
         self.field = field
         if field.tolerance and not self.takes(field.tolerance):
             code = "bad_tolerance" if self.tolerances else "no_tolerance"
-            raise AssinError(code, tolerance=field.tolerance, kind=self.kind, examples=self.tolerances)
+            raise AssinError(
+                code, tolerance=field.tolerance, kind=self.kind, examples=self.tolerances
+            )
 
     @classmethod
     @abstractmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
-        """Whether a column is of this kind, from its folded name and a sample of its filled cells."""
+        """Whether a column is of this kind, from its folded name and a sample of its
+        filled cells.
+        """
 
     @classmethod
     def takes(cls, tolerance: str) -> bool:
@@ -94,7 +104,11 @@ class Comparison(ABC):
     @classmethod
     def fitted(cls, field: Field, left: Table, right: Table) -> Field:
         """The field with its name and its settings."""
-        return replace(field, name=", ".join(left.header[column] for column in field.left), is_one_table=left is right)
+        return replace(
+            field,
+            name=", ".join(left.header[column] for column in field.left),
+            is_one_table=left is right,
+        )
 
     def tuned(self, left: Values, right: Values, i: np.ndarray, j: np.ndarray) -> Field:
         """The field with what the seed matches `i` and `j` show."""
@@ -104,7 +118,10 @@ class Comparison(ABC):
     def read(self, table: Table, side: int) -> Values: ...
 
     def prepared(self, values: Values, entities: np.ndarray) -> Values:
-        """The right table's values with their frequencies. Rows about different things differ in `entities`."""
+        """The right table's values with their frequencies.
+
+        Rows about different things differ in `entities`.
+        """
         return values
 
     @abstractmethod
@@ -126,7 +143,9 @@ class Comparison(ABC):
         return np.asarray(np.array([*(one.vetoes for one in self.levels), False])[level])
 
     def say(self, level: int, gap: float) -> Message:
-        return Message(self.levels[level].code, name=self.field.name, gap=int(gap) if gap % 1 == 0 else gap)
+        return Message(
+            self.levels[level].code, name=self.field.name, gap=int(gap) if gap % 1 == 0 else gap
+        )
 
 
 def share_of(cells: Sequence[str], holds: Callable[[str], object]) -> float:

@@ -7,12 +7,23 @@ from dataclasses import replace
 import numpy as np
 
 from assin_sts.matching.pairs import MISSING
-from assin_sts.matching.schema.kinds.base import Agreement, Comparison, Field, Level, Role, Values, share_of
+from assin_sts.matching.schema.kinds.base import (
+    Agreement,
+    Comparison,
+    Field,
+    Level,
+    Role,
+    Values,
+    share_of,
+)
 from assin_sts.tables import Table
 from assin_sts.tables.values import read_column
 from assin_sts.text.normalisation import fold
 
-_AXES = [re.compile(rf"(?<![a-z])(?:{names})(?![a-z])") for names in ("lat|latitude", "lon|lng|long|longitude")]
+_AXES = [
+    re.compile(rf"(?<![a-z])(?:{names})(?![a-z])")
+    for names in ("lat|latitude", "lon|lng|long|longitude")
+]
 _DEGREES = r"[-+]?\d{1,3}(?:[.,]\d+)?"
 _PRECISE = r"([-+]?\d{1,3}[.,]\d{3,})"
 _POINT = re.compile(rf"(?P<wkt>point *)?[(\[]?{_PRECISE}[,; ]+{_PRECISE}[)\]]?", re.IGNORECASE)
@@ -45,26 +56,35 @@ class CoordinatesComparison(Comparison):
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
-        return share_of(cells, _degrees if any(axis.search(name) for axis in _AXES) else _point) >= 0.7
+        return (
+            share_of(cells, _degrees if any(axis.search(name) for axis in _AXES) else _point) >= 0.7
+        )
 
     @classmethod
     def fitted(cls, field: Field, left: Table, right: Table) -> Field:
         def with_other_axis(table: Table, columns: tuple[int, ...]) -> tuple[int, ...]:
             names = list(map(fold, table.header))
-            axes = [[place for place, name in enumerate(names) if axis.search(name)] for axis in _AXES]
+            axes = [
+                [place for place, name in enumerate(names) if axis.search(name)] for axis in _AXES
+            ]
             return next((pair for pair in zip(*axes, strict=False) if columns[0] in pair), columns)
 
-        both = replace(field, left=with_other_axis(left, field.left), right=with_other_axis(right, field.right))
+        both = replace(
+            field, left=with_other_axis(left, field.left), right=with_other_axis(right, field.right)
+        )
         return super().fitted(both, left, right)
 
     def read(self, table: Table, side: int) -> Values:
         columns = self.field.columns(side)
         if len(columns) == 1:
-            points = np.array([point or (None, None) for point in read_column(table, columns[0], _point)], float)
+            points = np.array(
+                [point or (None, None) for point in read_column(table, columns[0], _point)], float
+            )
         else:
             points = np.array([read_column(table, column, _degrees) for column in columns], float).T
         points = points.reshape(-1, 2)
-        points[~points.any(axis=1) | np.isnan(points).any(axis=1)] = np.nan  # 0, 0 stands for "unknown"
+        # 0, 0 stands for "unknown".
+        points[~points.any(axis=1) | np.isnan(points).any(axis=1)] = np.nan
         return {"latitude": np.radians(points[:, 0]), "longitude": np.radians(points[:, 1])}
 
     def sort_keys(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +93,9 @@ class CoordinatesComparison(Comparison):
 
     def compare(self, left: Values, right: Values, i: np.ndarray, j: np.ndarray) -> Agreement:
         """By the haversine formula."""
-        north, east = (np.sin((left[axis][i] - right[axis][j]) / 2) ** 2 for axis in ("latitude", "longitude"))
+        north, east = (
+            np.sin((left[axis][i] - right[axis][j]) / 2) ** 2 for axis in ("latitude", "longitude")
+        )
         haversine = north + np.cos(left["latitude"][i]) * np.cos(right["latitude"][j]) * east
         distance = 2 * _EARTH_RADIUS * np.arcsin(np.sqrt(haversine.clip(0, 1)))
         level = np.where(np.isnan(distance), MISSING, np.searchsorted(_DISTANCES, distance))

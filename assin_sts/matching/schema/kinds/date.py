@@ -43,7 +43,8 @@ class DateComparison(DistanceComparison):
             self._windows, shares = (0, int(window[1])), [0.5, 0.47, 0.03]
         elif self.is_birth:  # a near date of birth is another person's
             self._windows, shares = (0, 0), [0.95, 0.001, 0.05]
-        elif of_transactions:  # one that is entered twice keeps its day, or is posted after a weekend
+        # One that is entered twice keeps its day, or is posted after a weekend.
+        elif of_transactions:
             self._windows, shares = _WINDOWS[:2], [0.9, 0.09, 0.01]
         elif field.is_one_table:
             self._windows, shares = _WINDOWS[:2], [0.9, 0.05, 0.05]
@@ -90,7 +91,9 @@ class DateComparison(DistanceComparison):
         if date.year != NO_YEAR or not self.field.settings["middle"]:
             return date.toordinal()
         middle = datetime.fromordinal(int(self.field.settings["middle"]))
-        days = [datetime(middle.year + i, date.month, 1).toordinal() + date.day - 1 for i in (-1, 0, 1)]
+        days = [
+            datetime(middle.year + i, date.month, 1).toordinal() + date.day - 1 for i in (-1, 0, 1)
+        ]
         return min(days, key=lambda day: abs(day - middle.toordinal()))
 
     def limits(self, values: np.ndarray) -> np.ndarray:
@@ -99,4 +102,6 @@ class DateComparison(DistanceComparison):
     def usual_u_probabilities(self, values: np.ndarray) -> np.ndarray:
         days = 20_000 if self.is_birth else 365
         within = np.minimum((2 * np.array(self._windows) + 1) / days, 0.9)
-        return np.broadcast_to(np.diff(within, prepend=0, append=1).clip(1e-4), (len(values), len(self.levels)))
+        return np.broadcast_to(
+            np.diff(within, prepend=0, append=1).clip(1e-4), (len(values), len(self.levels))
+        )

@@ -15,7 +15,9 @@ class DistanceComparison(Comparison):
 
     @abstractmethod
     def limits(self, values: np.ndarray) -> np.ndarray:
-        """For each left value, the greatest distance of each level at which the values do not differ."""
+        """For each left value, the greatest distance of each level at which the values do not
+        differ.
+        """
 
     @abstractmethod
     def usual_u_probabilities(self, values: np.ndarray) -> np.ndarray:
@@ -43,5 +45,7 @@ class DistanceComparison(Comparison):
         )
         counts = np.diff(within, prepend=0, append=len(ordered), axis=1)[places, level]
         others = (counts - 1 - self.field.is_one_table * (level == 0)).clip(0)
-        u = (others + _PRIOR_ROWS * self.usual_u_probabilities(own)[pairs, level]) / (len(ordered) + _PRIOR_ROWS)
+        u = (others + _PRIOR_ROWS * self.usual_u_probabilities(own)[pairs, level]) / (
+            len(ordered) + _PRIOR_ROWS
+        )
         return Agreement(np.where(np.isnan(gaps), MISSING, level), u, gaps, u)

@@ -1,4 +1,7 @@
-"""Identifiers: CPF, CNPJ, telephone, e-mail, CEP and other codes. One side may hold them inside a text."""
+"""Identifiers: CPF, CNPJ, telephone, e-mail, CEP and other codes.
+
+One side may hold them inside a text.
+"""
 
 import re
 from collections import Counter
@@ -31,9 +34,13 @@ _NAMES = {
     "phone": re.compile(r"fone|celular|\btel\b|\bcel\b|telemovel|whats|phone"),
     "cep": re.compile(r"\bcep\b|postal|\bzip"),
     "invoice": re.compile(r"\bnfs?.?e?\b|\bnota\b|fatura|factura|duplicata|pedido|invoice"),
-    "code": re.compile(r"\bdoc|\bcod|\bean|gtin|\bsku\b|isbn|matricula|\bref|\bnum|placa|chave|contrato|titulo|\brg\b"),
+    "code": re.compile(
+        r"\bdoc|\bcod|\bean|gtin|\bsku\b|isbn|matricula|\bref|\bnum|placa|"
+        r"chave|contrato|titulo|\brg\b"
+    ),
 }
-# The share of true pairs whose values differ, and the u-probability of an equal value, before the tables are seen.
+# The share of true pairs whose values differ, and the u-probability of an equal value, before the
+# tables are seen.
 _PRIORS = {
     "document": (0.01, 1e-6),
     "email": (0.25, 1e-5),
@@ -41,11 +48,13 @@ _PRIORS = {
     "cep": (0.2, 0.01),
     "code": (0.05, 1e-3),
 }
-# The share of rows that have the same value as a relative or a neighbour, before the tables are seen.
+# The share of rows that have the same value as a relative or a neighbour, before the tables are
+# seen.
 _SHARED_CONTACTS = {"email": 0.03, "phone": 0.08, "cep": 0.3}
 _PRIOR_ROWS = 20
 _SPELLINGS = 3  # rows with one document may start in this many ways, and still be one person's
-_KINDS = {"": 0, "cpf": 1, "cnpj": 2}  # 0 is a number in a text, which may be anything, and so never disagrees
+# 0 is a number in a text, which may be anything, and so never disagrees.
+_KINDS = {"": 0, "cpf": 1, "cnpj": 2}
 # A short number in a text, with no word to say what it is, may equal a code by chance. It helps to
 # choose among the rows of one name, and it names no row by itself.
 _CHANCE, _TELLING_DIGITS, _CHANCE_U = "chance", 7, 0.02
@@ -59,21 +68,35 @@ def _family(kind: str) -> str:
 
 def column_family(name: str, cells: Sequence[str]) -> str | None:
     """What a column of identifiers holds: a key of `_NAMES`. None if it holds something else."""
-    kinds = Counter(_family(one.kind) for cell in cells if "e+" not in cell.lower() and (one := read_identifier(cell)))
+    kinds = Counter(
+        _family(one.kind)
+        for cell in cells
+        if "e+" not in cell.lower() and (one := read_identifier(cell))
+    )
     for family in ("document", "email", "phone", "cep"):
         if 2 * kinds[family] > len(cells):
             return family
-    if share_of(cells, re.compile(r"(?:[a-zA-Z]{1,6}[ .-]?)?[^\s,]*\d[^\s,]*(?: [\d()-]+)*").fullmatch) < 0.7:
+    if (
+        share_of(
+            cells, re.compile(r"(?:[a-zA-Z]{1,6}[ .-]?)?[^\s,]*\d[^\s,]*(?: [\d()-]+)*").fullmatch
+        )
+        < 0.7
+    ):
         return None
     named = next((family for family, pattern in _NAMES.items() if pattern.search(name)), None)
-    is_long = share_of(cells, re.compile(r"[A-Za-z\d/-]{6,}").fullmatch) >= 0.7 and not re.search("valor|total", name)
+    is_long = share_of(cells, re.compile(r"[A-Za-z\d/-]{6,}").fullmatch) >= 0.7 and not re.search(
+        "valor|total", name
+    )
     return named or ("code" if is_long else None)
 
 
 def _family_of(table: Table, column: int) -> tuple[str, bool]:
     """The family, which is empty for a column of text; and whether its values have digits."""
     cells = sorted({cell for cell in table.cells(column) if not is_missing(cell)})
-    sample, name = cells[:: len(cells) // 200 + 1], re.sub(r"[\W_]", " ", fold(table.header[column]))
+    sample, name = (
+        cells[:: len(cells) // 200 + 1],
+        re.sub(r"[\W_]", " ", fold(table.header[column])),
+    )
     has_no_words = share_of(sample, lambda cell: " " not in cell.strip()) > 0.7
     family = column_family(name, sample) or ("code" if has_no_words else "")
     return family, family != "email" and share_of(sample, re.compile(r"\d").search) >= 0.5
@@ -106,7 +129,9 @@ class IdentifierComparison(Comparison):
                 family, has_digits = _family_of(table, column)
                 if family:
                     holds = {f"{side} {column}": "digits" if has_digits else "letters"}
-                    field = replace(field, name=table.header[column]).with_settings(family=family, **holds)
+                    field = replace(field, name=table.header[column]).with_settings(
+                        family=family, **holds
+                    )
         return field
 
     def read(self, table: Table, side: int) -> Values:
@@ -115,7 +140,10 @@ class IdentifierComparison(Comparison):
             if holds := self.field.settings.get(f"{side} {column}"):
                 found = read_column(table, column, partial(read_identifier, family=self.family))
                 # Among codes with digits, words such as SEM GTIN stand for "unknown".
-                known = [one if one and not (holds == "digits" and one.value.isalpha()) else None for one in found]
+                known = [
+                    one if one and not (holds == "digits" and one.value.isalpha()) else None
+                    for one in found
+                ]
                 read = [[self._of_column(one)] if one else [] for one in known]
             else:
                 in_text = {cell: self._of_text(cell) for cell in set(table.cells(column))}
@@ -126,10 +154,13 @@ class IdentifierComparison(Comparison):
         return {
             "starts": np.cumsum([0, *map(len, rows)]),
             "value": hashes(one.value for one in flat),
-            "part": hashes(map(_part, flat)),  # the digits that a masked CPF shows, or a CNPJ's root
+            # The digits that a masked CPF shows, or a CNPJ's root.
+            "part": hashes(map(_part, flat)),
             "is_masked": np.array([MASK in one.value for one in flat], dtype=bool),
             "is_chance": np.array([one.kind == _CHANCE for one in flat], dtype=bool),
-            "kind": np.array([_KINDS.get(one.kind.removeprefix(_CHANCE), len(_KINDS)) for one in flat], dtype=int),
+            "kind": np.array(
+                [_KINDS.get(one.kind.removeprefix(_CHANCE), len(_KINDS)) for one in flat], dtype=int
+            ),
         }
 
     def _is_real(self, one: Identifier) -> bool:
@@ -139,23 +170,44 @@ class IdentifierComparison(Comparison):
     def _of_column(self, one: Identifier) -> Identifier:
         if self.family != "document":
             return Identifier(self.family, one.value) if MASK not in one.value else one
-        return one if one.kind in ("cpf", "cnpj") else Identifier("cpf" if len(one.value) <= 11 else "cnpj", one.value)
+        return (
+            one
+            if one.kind in ("cpf", "cnpj")
+            else Identifier("cpf" if len(one.value) <= 11 else "cnpj", one.value)
+        )
 
     def _of_text(self, text: str) -> list[Identifier]:
         wanted, found = self.family or "document", find_identifiers(text)
         sure = [one for one in found if _family(one.kind) == wanted]
-        possible = [one for one in found if self.family and one.kind in ("code", "invoice") and one not in sure]
-        is_chance = [one.kind == "code" and one.value.isdigit() and len(one.value) < _TELLING_DIGITS for one in possible]
-        return [*sure, *(Identifier(_CHANCE * weak, one.value) for one, weak in zip(possible, is_chance, strict=True))][:5]
+        possible = [
+            one
+            for one in found
+            if self.family and one.kind in ("code", "invoice") and one not in sure
+        ]
+        is_chance = [
+            one.kind == "code" and one.value.isdigit() and len(one.value) < _TELLING_DIGITS
+            for one in possible
+        ]
+        return [
+            *sure,
+            *(
+                Identifier(_CHANCE * weak, one.value)
+                for one, weak in zip(possible, is_chance, strict=True)
+            ),
+        ][:5]
 
     def prepared(self, values: Values, entities: np.ndarray) -> Values:
         """A value says less the more entities have it."""
         owners, holders = np.repeat(entities, np.diff(values["starts"])), {}
         for name in ("value", "part"):
             once = np.unique(combined(values[name], owners), return_index=True)[1]
-            holders[f"{name}_holders"] = Totals.of(values[name][once], np.ones(len(once)))[values[name]]
+            holders[f"{name}_holders"] = Totals.of(values[name][once], np.ones(len(once)))[
+                values[name]
+            ]
         shared = (holders["value_holders"] > 1 + self.field.is_one_table).sum()
-        share = (shared + _PRIOR_ROWS * _SHARED_CONTACTS.get(self.family, 0)) / (len(owners) + _PRIOR_ROWS)
+        share = (shared + _PRIOR_ROWS * _SHARED_CONTACTS.get(self.family, 0)) / (
+            len(owners) + _PRIOR_ROWS
+        )
         return values | holders | {"shared": np.array([share])}
 
     def sort_keys(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
@@ -163,35 +215,66 @@ class IdentifierComparison(Comparison):
             np.repeat(np.arange(len(values["starts"]) - 1), np.diff(values["starts"])),
             values["part"] != values["value"],
         )
-        rows, keys = np.append(rows, rows[has_part]), np.append(values["value"], values["part"][has_part])
+        rows, keys = (
+            np.append(rows, rows[has_part]),
+            np.append(values["value"], values["part"][has_part]),
+        )
         order = np.argsort(rows, kind="stable")
         return rows[order], (keys[order] >> 16).astype(float)
 
     def compare(self, left: Values, right: Values, i: np.ndarray, j: np.ndarray) -> Agreement:
-        """Every identifier of the left row is compared with every one of the right row, and the best level holds."""
-        counts_a, counts_b = (side["starts"][rows + 1] - side["starts"][rows] for side, rows in ((left, i), (right, j)))
+        """Every identifier of the left row is compared with every one of the right row, and the
+        best level holds.
+        """
+        counts_a, counts_b = (
+            side["starts"][rows + 1] - side["starts"][rows]
+            for side, rows in ((left, i), (right, j))
+        )
         pairs = np.repeat(np.arange(len(i)), counts_a)
         a = np.repeat(ranges(left["starts"][i], counts_a), counts_b[pairs])
-        b, pairs = ranges(right["starts"][j[pairs]], counts_b[pairs]), np.repeat(pairs, counts_b[pairs])
+        b, pairs = (
+            ranges(right["starts"][j[pairs]], counts_b[pairs]),
+            np.repeat(pairs, counts_b[pairs]),
+        )
         masked, kind = left["is_masked"][a] | right["is_masked"][b], left["kind"][a]
         by_chance = left["is_chance"][a] | right["is_chance"][b]
-        lacks_instalment = (left["part"][a] == left["value"][a]) | (right["part"][b] == right["value"][b])
+        lacks_instalment = (left["part"][a] == left["value"][a]) | (
+            right["part"][b] == right["value"][b]
+        )
         tests = [
             (left["value"][a] == right["value"][b]) & ~masked & ~by_chance,
-            (left["part"][a] == right["part"][b]) & (masked | (kind == _KINDS["cnpj"]) | lacks_instalment),
+            (left["part"][a] == right["part"][b])
+            & (masked | (kind == _KINDS["cnpj"]) | lacks_instalment),
             (kind == right["kind"][b]) & (kind > 0),
         ]
         levels = np.select(tests, [_SAME, _PARTLY, _DIFFERENT], len(self.levels))
         level = -group_max(pairs, -levels, len(i), -len(self.levels))
 
-        holders = np.where(levels == _SAME, right["value_holders"][b], right["part_holders"][b]) * (levels < _DIFFERENT)
+        holders = np.where(levels == _SAME, right["value_holders"][b], right["part_holders"][b]) * (
+            levels < _DIFFERENT
+        )
         others = (group_max(pairs, holders, len(i)) - 1 - self.field.is_one_table).clip(0)
         others = np.where(self.tells_namesakes_apart & (others < _SPELLINGS), 1e-3 * others, others)
         usual = np.where(level == _SAME, self._usual, max(self._usual, 1e-4))
-        u = np.where(level >= _DIFFERENT, 1, (others + _PRIOR_ROWS * usual) / (len(right["value"]) + _PRIOR_ROWS))
-        u = np.maximum(u, _CHANCE_U * group_max(pairs, by_chance & (levels == _PARTLY), len(i)) * (level == _PARTLY))
-        related = np.maximum(u, (others + right["shared"][0]) / (others + 1)) if self.role is Role.CONTACT else u
-        return Agreement(np.where(level == len(self.levels), MISSING, level), u, np.zeros(len(i)), related)
+        u = np.where(
+            level >= _DIFFERENT,
+            1,
+            (others + _PRIOR_ROWS * usual) / (len(right["value"]) + _PRIOR_ROWS),
+        )
+        u = np.maximum(
+            u,
+            _CHANCE_U
+            * group_max(pairs, by_chance & (levels == _PARTLY), len(i))
+            * (level == _PARTLY),
+        )
+        related = (
+            np.maximum(u, (others + right["shared"][0]) / (others + 1))
+            if self.role is Role.CONTACT
+            else u
+        )
+        return Agreement(
+            np.where(level == len(self.levels), MISSING, level), u, np.zeros(len(i)), related
+        )
 
 
 def _part(identifier: Identifier) -> str:

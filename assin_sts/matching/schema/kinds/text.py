@@ -16,7 +16,14 @@ from assin_sts.features.records.records import TextColumn
 from assin_sts.features.records.tokens import tokens_of
 from assin_sts.matching.hashes import Totals, combined, hashes
 from assin_sts.matching.pairs import MISSING
-from assin_sts.matching.schema.kinds.base import Agreement, Comparison, Level, Role, Values, share_of
+from assin_sts.matching.schema.kinds.base import (
+    Agreement,
+    Comparison,
+    Level,
+    Role,
+    Values,
+    share_of,
+)
 from assin_sts.matching.tokens import Texts, Tokens, Words, aligned
 from assin_sts.messages import Message
 from assin_sts.runtime.arrays import codes_of, pairs_of
@@ -53,12 +60,18 @@ class TextComparison(Comparison):
         return {"cells": cells, "cell": cell, "key": (keys >> 16).astype(float)}
 
     def prepared(self, values: Values, entities: np.ndarray) -> Values:
-        texts = Texts([TextColumn(values["cells"].tolist(), 0, self.kind)], np.zeros(len(values["cells"])))
+        texts = Texts(
+            [TextColumn(values["cells"].tolist(), 0, self.kind)], np.zeros(len(values["cells"]))
+        )
         tokens = Tokens.of(texts)
         terms = tokens.rows_with(Words(tokens.words))
         # The row itself is left out, so that a value in a tiny table does not seem common.
         others = np.bincount(values["cell"]) - 1
-        return values | {"terms": terms.keys, "term_cells": terms.values, "share": others / len(entities)}
+        return values | {
+            "terms": terms.keys,
+            "term_cells": terms.values,
+            "share": others / len(entities),
+        }
 
     def sort_keys(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
         rows = np.flatnonzero(values["cells"][values["cell"]] != "")
@@ -68,13 +81,22 @@ class TextComparison(Comparison):
         codes, places = np.unique(codes_of(left["cell"][i], right["cell"][j]), return_inverse=True)
         a, b = pairs_of(codes)
         levels = [
-            self._levels(left["cells"][a[start : start + _CHUNK]], right["cells"][b[start : start + _CHUNK]], right)
+            self._levels(
+                left["cells"][a[start : start + _CHUNK]],
+                right["cells"][b[start : start + _CHUNK]],
+                right,
+            )
             for start in range(0, len(codes), _CHUNK)
         ]
         level = np.concatenate([np.zeros(0, int), *levels])[places]
         u = right["share"][right["cell"][j]] * (level <= _CONTAINED)
-        keys = (side["key"][side["cell"][rows]].astype(np.int64) for side, rows in ((left, i), (right, j)))
-        return Agreement(level, u_probability=u, gap=np.zeros(len(i)), related_u=u, values=combined(*keys))
+        keys = (
+            side["key"][side["cell"][rows]].astype(np.int64)
+            for side, rows in ((left, i), (right, j))
+        )
+        return Agreement(
+            level, u_probability=u, gap=np.zeros(len(i)), related_u=u, values=combined(*keys)
+        )
 
     def say(self, level: int, gap: float) -> Message:
         return Message("text_synonym", name=self.field.name) if gap else super().say(level, gap)
@@ -87,7 +109,11 @@ class TextComparison(Comparison):
         totals = np.array([side.total(weight[side.word]) for side in sides])
         shared = np.array([side.total(weight[side.word] * (side.strength > 0)) for side in sides])
         lower, higher = np.sort(ratios(shared, totals), axis=0)
-        level = np.select([lower >= _WHOLE, higher >= _WHOLE, higher >= _MOST], [_EQUAL, _CONTAINED, _NEAR], _DIFFERENT)
+        level = np.select(
+            [lower >= _WHOLE, higher >= _WHOLE, higher >= _MOST],
+            [_EQUAL, _CONTAINED, _NEAR],
+            _DIFFERENT,
+        )
         if self.can_veto:  # in a long description, some two numbers nearly always differ
             contrasts = contrast_table(find_contrasts(alignment), len(level))
             level[contrasts[:, : Contrast.LEGAL_FORM].any(axis=1) & (level < _NEAR)] = _NEAR
@@ -101,7 +127,10 @@ class NameComparison(TextComparison):
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
-        return share_of(cells, lambda cell: not lexicon.GIVEN_NAMES.isdisjoint(tokens_of(cell)[:1])) > 0.5
+        return (
+            share_of(cells, lambda cell: not lexicon.GIVEN_NAMES.isdisjoint(tokens_of(cell)[:1]))
+            > 0.5
+        )
 
 
 class AddressComparison(TextComparison):
@@ -111,12 +140,19 @@ class AddressComparison(TextComparison):
 
     @classmethod
     def recognises(cls, name: str, cells: Sequence[str]) -> bool:
-        streets = share_of(cells, lambda cell: not lexicon.STREET_TYPES.isdisjoint(tokens_of(cell, cls.kind)[:1]))
-        return streets > 0.5 or bool(re.search(r"endereco|logradouro|morada|\baddr(ess)?\b|^rua$|street", name))
+        streets = share_of(
+            cells, lambda cell: not lexicon.STREET_TYPES.isdisjoint(tokens_of(cell, cls.kind)[:1])
+        )
+        return streets > 0.5 or bool(
+            re.search(r"endereco|logradouro|morada|\baddr(ess)?\b|^rua$|street", name)
+        )
 
 
 class DescriptionComparison(TextComparison):
-    """A long text beside a name. Two people describe one thing in many ways, so it vetoes nothing."""
+    """A long text beside a name.
+
+    Two people describe one thing in many ways, so it vetoes nothing.
+    """
 
     kind, label = "description", "kind_description"
     can_veto = False
