@@ -28,11 +28,12 @@ from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.pairs import Pairs
 from assin_sts.matching.preparing import prepare
 from assin_sts.matching.schema.schema import ColumnOptions
-from assin_sts.runtime.notices import collected, muted, report
+from assin_sts.runtime.notices import collected, muted, report, warn
 from assin_sts.tables import Table
 from assin_sts.tables.table import LineOfFile
 
-_TRIES = 6
+_TRIES = 7
+_UNREACHABLE = 1.01  # the last aim, which sends every likely pair to review
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +81,22 @@ class Duplicates:
             rows.contents(self.index.schema), rows.record, self.index.blocker.ranks, self.entity
         )
         verdicts = _verdicts(labels, self.with_examples, self.index)
-        for _ in range(_TRIES):
+        aim = wanted or 0
+        for attempt in range(_TRIES):
             with muted(), collected(alone=True) as notices:
                 ids, links = find_clusters(self.pairs, verdicts, policy, members, history)
                 quality = truth.of_clusters(ids, links) if truth else Quality()
-            reached = quality.precision.value if policy.judge and quality.precision else 1
-            if not policy.min_precision or not wanted or reached >= wanted:
+            quality = with_estimate(quality, links, policy.caution)
+            reached = (
+                quality.precision.value if policy.judge and quality.precision else quality.at_least
+            )
+            if not wanted or reached is None or reached >= wanted:
                 break
-            policy = policy._replace(min_precision=(2 + policy.min_precision) / 3)
+            aim = aim + (1 - aim) / 2 if attempt < _TRIES - 2 else _UNREACHABLE
+            policy = policy._replace(min_precision=aim)
         for found in notices:
-            report(found)
+            is_missed = found.message.code == "precision_out_of_reach"
+            warn("precision_out_of_reach", precision=wanted) if is_missed else report(found)
         return Outcome(
             tables=(self.table, self.table),
             rows=(rows, rows),
@@ -97,7 +104,7 @@ class Duplicates:
             pairs=self.pairs,
             verdicts=verdicts,
             links=links,
-            quality=with_estimate(quality, links, policy.caution),
+            quality=quality,
             truth=truth,
             cluster=ids,
         )

@@ -48,6 +48,7 @@ _NOT_SHOWN = {
     ),
     *(
         "estimated_precision",
+        "precision_unknown",
         "labels_contradict",
         "labels_in_a_chain",
         "labels_disbelieved",

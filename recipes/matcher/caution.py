@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linprog
+from sklearn.metrics.cluster import pair_confusion_matrix
 
 from assin_sts.matching.decide.links import MATCH
 from assin_sts.matching.decide.verdicts import UNLABELLED
@@ -20,6 +21,7 @@ from recipes.matcher.labelled import Entry, LabelledTables
 _QUANTILE = 0.9  # the figure holds on nine tables in ten
 # The shares of a table's matches, the surest first, that a higher cut-off would keep.
 _KEPT = (1, 1, 0.75, 0.4)
+_SCORES = (4.5, 4.5, 4.75, 4.9)  # the same for clusters, as cut-offs
 _FULL_WEIGHT = 100  # matches; a table with fewer counts less
 # Left rows: of any table, and of one that is also run with examples.
 _FEWEST_ROWS, _WITH_EXAMPLES = 5, 700
@@ -43,6 +45,19 @@ def _examples(entries: list[Entry], right: list[Entry]) -> Table:
     return Table(header, rows, lines=list(range(len(rows))))
 
 
+def _cases_of_clusters(table: LabelledTables, networks: str) -> Iterator[Case]:
+    """The precision is over pairs of rows."""
+    run = dedupe([_table(table.left)], DedupeOptions(networks=networks)).run
+    things = [thing for _, thing in table.left]
+    for score in _SCORES:
+        outcome = replace(run, options=replace(run.options, match_at=score)).resolve([])
+        matches, others = outcome.links.free_firsts()
+        if len(matches):
+            (_, _), (wrong, right) = pair_confusion_matrix(outcome.cluster, things)
+            own = {name: float(one[-1]) for name, one in caution_inputs(matches, others).items()}
+            yield own, wrong / (wrong + right), min(len(matches) / _FULL_WEIGHT, 1) ** 0.5
+
+
 def cases_of(table: LabelledTables, networks: str, with_examples: bool = False) -> Iterator[Case]:
     """`with_examples` gives the second half of the left rows as past answers."""
     half, examples = len(table.left) // 2, []
@@ -56,10 +71,9 @@ def cases_of(table: LabelledTables, networks: str, with_examples: bool = False) 
             options = MatchOptions(networks=networks, examples=examples)
             links = match(_table(table.left), _table(table.right), options).outcome.links
         else:
-            links = dedupe([_table(table.left)], DedupeOptions(networks=networks)).outcome.links
-    things = [
-        np.array([thing for _, thing in side]) for side in (table.left, table.right or table.left)
-    ]
+            yield from _cases_of_clusters(table, networks)
+            return
+    things = [np.array([thing for _, thing in side]) for side in (table.left, table.right)]
     is_first, is_match = (
         opens_group(links.left) & (links.label == UNLABELLED),
         links.decision == MATCH,

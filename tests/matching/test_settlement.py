@@ -126,7 +126,7 @@ def test_no_money_is_made_or_lost(payments, bills):
         as_table("t", "nome;valor", [(name, f"{amount:.2f}") for name, amount in rows])
         for rows in (payments, bills)
     )
-    result = match(*tables, MatchOptions(settle=True))
+    result = match(*tables, MatchOptions(settle=True, compare=["nome", "valor:amount"]))
     found, totals = (
         pd.DataFrame(result.table.rows, columns=result.table.header),
         result.outcome.settlement.ledger.totals(),

@@ -12,7 +12,7 @@ from assin_sts.matching.decide.linkage import REFUSED, VETOED, Agglomeration, Ed
 from assin_sts.matching.decide.links import MATCH, NONE, REVIEW, Links, with_probabilities
 from assin_sts.matching.decide.verdicts import UNLABELLED, Verdicts
 from assin_sts.matching.model.scale import Cutoffs
-from assin_sts.matching.pairs import Pairs
+from assin_sts.matching.pairs import Pairs, list_sum
 from assin_sts.matching.schema.rows import ABSENT
 from assin_sts.runtime.arrays import (
     codes_of,
@@ -165,6 +165,7 @@ def _numbered(roots: np.ndarray, fixed_ids: dict[int, int], history: History) ->
 
 
 def _nearest(pairs: Pairs, ids: np.ndarray, cutoffs: Cutoffs, ranks: np.ndarray) -> Pairs:
+    """The column "support" has a row's mean probability with the other rows of its cluster."""
     left, right, label = pairs.left, pairs.right, pairs["label"]
     inside, codes = ids[left] == ids[right], codes_of(ids[left], ids[right])
     doubtful = ~inside & (pairs["merit"] >= cutoffs.review) & ~np.isin(codes, codes[label == 0])
@@ -180,4 +181,7 @@ def _nearest(pairs: Pairs, ids: np.ndarray, cutoffs: Cutoffs, ranks: np.ndarray)
     order = np.lexsort((ranks[right], -pairs["probability"], priority, left))
     is_reviewed = (label != UNLABELLED) & ~pairs["is_example"]
     is_shown = opens_group(left[order]) | is_reviewed[order]
-    return pairs.with_columns({"decision": decision}).take(order[is_shown])
+    compared = list_sum(left, inside)
+    support = list_sum(left, pairs["probability"] * inside) / compared.clip(1)
+    columns = {"decision": decision, "is_clustered": compared > 0, "support": support}
+    return pairs.with_columns(columns).take(order[is_shown])

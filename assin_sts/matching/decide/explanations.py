@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from assin_sts.matching.decide.sums import find_sums
-from assin_sts.matching.pairs import AMOUNT, DATES, REFERENCE
+from assin_sts.matching.pairs import AMOUNT, DATES, OTHER_WAYS, REFERENCE
 
 
 class Way(Enum):
@@ -55,6 +55,20 @@ class Explanation(NamedTuple):
     @property
     def odds(self) -> float:
         return float(np.exp(sum(self.evidence.values())))
+
+
+def weighed(found: list[Explanation]) -> list[Explanation]:
+    """The best first, with odds against all the others. Those that close the same bills are one."""
+    bookings: dict[object, list[Explanation]] = {}
+    for one in sorted(found, key=lambda one: -one.odds):
+        closes_now = one.way not in (Way.PART, Way.AGAIN, Way.INSTALMENTS)
+        bookings.setdefault((*one.bills, closes_now), []).append(one)
+    total, ranked = 1 + sum(one.odds for one in found), []
+    for best, *alike in bookings.values():
+        odds = best.odds + sum(one.odds for one in alike)
+        against = np.log(odds / best.odds / max(total - odds, 1))
+        ranked.append(best._replace(evidence=best.evidence | {OTHER_WAYS: against}))
+    return sorted(ranked, key=lambda one: -one.odds)
 
 
 @dataclass

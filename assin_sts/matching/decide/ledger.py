@@ -9,15 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assin_sts.matching.decide.explanations import Case, Explanation, Way
-from assin_sts.matching.pairs import OTHER_WAYS
+from assin_sts.matching.decide.explanations import Case, Explanation, Way, weighed
 from assin_sts.messages import Message
 
-_CLEARLY_AHEAD = 0.85  # the share of all the odds from which an explanation is booked
+# Odds against all the other explanations.
+_CLEARLY_AHEAD = 6  # from which one is booked
+_WORTH_SHOWING = 0.03
 _SHOWN = 3  # explanations of a doubtful payment
-_WORTH_SHOWING = 0.03  # the share of the odds that such an explanation needs
-# A learned name may be that of a payment processor, so the amount must confirm it.
-_CONFIRMING = (Way.ONE_BILL, Way.SUM, Way.INSTALMENTS, Way.CLOSE, Way.LATE)
 
 
 class Claim(NamedTuple):
@@ -25,7 +23,7 @@ class Claim(NamedTuple):
 
     payment: int
     bills: np.ndarray  # those that it may pay, the oldest first
-    is_named: np.ndarray  # for each of them, whether the payment gives its number
+    is_named: np.ndarray  # for each of them, whether the payment or a label names it
     confirmed: Sequence[int] = ()  # bills that a label gives it
     is_by_alias: bool = False  # whether only past answers name the payer
 
@@ -35,6 +33,12 @@ class Entry(NamedTuple):
 
     note: Message
     evidence: dict[str, float]
+
+
+def _is_clear(claim: Claim, best: Explanation) -> bool:
+    # A learned name may be that of a payment processor, so the amount must confirm it.
+    is_unconfirmed = claim.is_by_alias and best.way is Way.PART
+    return best.odds >= _CLEARLY_AHEAD and best.way is not Way.AGAIN and not is_unconfirmed
 
 
 @dataclass
@@ -83,9 +87,13 @@ class Ledger:
     def settle(self, claims: list[Claim], progress: Callable[[int], object]) -> None:
         """One payer's payments, in the order of their dates.
 
-        Equal amounts are booked first, so that no vaguer explanation takes their bills.
+        Labels come first.
         """
-        claims = sorted(claims, key=lambda claim: not claim.confirmed)
+        self._settle([claim for claim in claims if claim.confirmed], progress)
+        self._settle([claim for claim in claims if not claim.confirmed], progress)
+
+    def _settle(self, claims: list[Claim], progress: Callable[[int], object]) -> None:
+        """Equal amounts are booked first, so that no vaguer explanation takes their bills."""
         for claim in claims:
             if self._is_open(claim):
                 case = self._case(claim)
@@ -105,7 +113,14 @@ class Ledger:
                 break
             waiting = list(filter(self._is_open, waiting))
         for claim in waiting:
-            if self.paid[claim.payment] > 0:
+            if claim.confirmed:
+                self._book(
+                    claim.payment,
+                    Explanation(
+                        Way.PART, claim.bills[np.isin(claim.bills, claim.confirmed)].tolist(), {}
+                    ),
+                )
+            elif self.paid[claim.payment] > 0:
                 self._ask(claim, doubts[claim.payment])
 
     def _explanations(self, claim: Claim, later: list[Claim]) -> list[Explanation]:
@@ -135,9 +150,7 @@ class Ledger:
             balance=balance,
             tolerance=self.tolerance(np.maximum(balance, abs(amount))),
             days_late=self.days[0][claim.payment] - self.days[1][bills],
-            is_named=claim.is_named | np.isin(bills, claim.confirmed)
-            if claim.confirmed
-            else claim.is_named,
+            is_named=claim.is_named,
             paid_before=self._closed_by[bills] * np.sign(amount),
         )
 
@@ -148,49 +161,15 @@ class Ledger:
         self, claim: Claim, found: list[Explanation], only: Way | None = None
     ) -> list[Explanation]:
         """Book the best explanation if it is clearly ahead. Give those that are worth showing."""
-        if claim.confirmed:
+        if confirmed := set(claim.confirmed):
             found = [
-                one
-                for one in found
-                if set(one.bills) >= set(claim.confirmed) and one.way is not Way.AGAIN
+                one for one in found if set(one.bills) >= confirmed and one.way is not Way.AGAIN
             ]
-        found.sort(key=lambda one: -one.odds)
-        total = 1 + sum(one.odds for one in found)
-        # Two explanations that close the same bills are one booking.
-        bookings: dict[object, list[Explanation]] = {}
-        for one in found:
-            is_open_after = one.way in (Way.PART, Way.AGAIN, Way.INSTALMENTS)
-            bookings.setdefault((*one.bills, is_open_after), []).append(one)
-        ranked = sorted(
-            ((sum(one.odds for one in same), same[0]) for same in bookings.values()),
-            key=lambda one: -one[0],
-        )
-        shown = [
-            one._replace(
-                evidence=one.evidence | {OTHER_WAYS: np.log(odds / one.odds / max(total - odds, 1))}
-            )
-            for odds, one in ranked
-        ]
-        best = (
-            shown[0]
-            if shown and (claim.confirmed or ranked[0][0] >= _CLEARLY_AHEAD * total)
-            else None
-        )
-        if (
-            best
-            and best.way is not Way.AGAIN
-            and (claim.confirmed or best.way in _CONFIRMING or not claim.is_by_alias)
-        ):
-            if only in (None, best.way):
-                self._book(claim.payment, best)
-        elif only is None and claim.confirmed:
-            self._book(claim.payment, Explanation(Way.PART, list(claim.confirmed), {}))
-        worth = [
-            one
-            for one, (odds, _) in zip(shown, ranked, strict=True)
-            if odds > _WORTH_SHOWING * total
-        ]
-        return (worth or shown)[:_SHOWN]
+        ranked = weighed(found)
+        if ranked and only in (None, ranked[0].way) and (confirmed or _is_clear(claim, ranked[0])):
+            self._book(claim.payment, ranked[0])
+        worth_showing = [one for one in ranked if one.odds > _WORTH_SHOWING]
+        return (worth_showing or ranked)[:_SHOWN]
 
     def _book(self, payment: int, explanation: Explanation) -> None:
         """Credit notes are used first, and then the oldest bill is paid."""
@@ -239,13 +218,9 @@ class Ledger:
                 **rows,
                 rest=abs(total - owed) / 100,
             )
-        code = (
-            "settles_several"
-            if len(bills) > 1
-            else "settles_together"
-            if len(payments) > 1
-            else "settles_one"
-        )
+        code = "settles_several" if len(bills) > 1 else "settles_one"
+        if len(payments) > 1:
+            code = "settles_together"
         note = Message(code, **rows, total=owed / 100)
         if total == owed:
             return note

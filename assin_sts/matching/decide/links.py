@@ -10,6 +10,7 @@ from assin_sts.matching.decide.verdicts import UNLABELLED
 from assin_sts.matching.model.scale import Cutoffs, Scale
 from assin_sts.matching.pairs import OTHER_ROWS, VETO, Pairs
 from assin_sts.messages import Message
+from assin_sts.runtime.arrays import opens_group
 
 NONE, REVIEW, MATCH = range(3)
 DECISIONS = ("none", "review", "match")
@@ -77,6 +78,16 @@ class Links:
     @property
     def label(self) -> np.ndarray:
         return self.pairs.get("label")
+
+    def free_firsts(self) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities of the rows that no label decides: those with a match, and the others.
+
+        In one table, a row's match is its whole cluster. The surest match comes first.
+        """
+        is_free = opens_group(self.left) & (self.label == UNLABELLED)
+        is_match = self.pairs.columns.get("is_clustered", self.decision == MATCH)
+        matches = self.pairs.columns.get("support", self.probability)[is_free & is_match]
+        return np.sort(matches)[::-1], self.probability[is_free & ~is_match]
 
     def outcomes(self, left_rows: int, strongest: int = MATCH) -> np.ndarray:
         """Each left row's strongest decision, among those up to `strongest`."""

@@ -17,7 +17,7 @@ from assin_sts.matching.labels.labels import Label
 from assin_sts.matching.model.caution import precision_at_least
 from assin_sts.matching.model.shipped import Coefficients
 from assin_sts.messages import Message
-from assin_sts.runtime.arrays import codes_of, distinct, group_any, opens_group, pairs_of
+from assin_sts.runtime.arrays import codes_of, distinct, group_any, pairs_of
 from assin_sts.runtime.notices import Notice, notice, report, warn
 from assin_sts.tables import Table
 
@@ -77,11 +77,11 @@ class Quality:
         said = (
             [Message("measured_recall_alone", rows=self.rows, recall=recall)] if self.recall else []
         )
-        return said + (
-            []
-            if self.at_least is None
-            else [Message("estimated_precision", precision=self.at_least)]
-        )
+        if self.at_least:
+            said.append(Message("estimated_precision", precision=self.at_least))
+        elif self.at_least is not None:
+            said.append(Message("precision_unknown"))
+        return said
 
     def report(self) -> None:
         for message in self.messages():
@@ -266,14 +266,8 @@ def audited(is_right: np.ndarray) -> Quality:
 
 
 def with_estimate(quality: Quality, links: Links, caution: Coefficients | None) -> Quality:
-    """It is about the matches that no label decides.
-
-    In one table, a row's match is its nearest duplicate.
-    """
-    is_free = opens_group(links.left) & (links.label == UNLABELLED)
-    is_match = links.decision == MATCH
-    matches = np.sort(links.probability[is_free & is_match])[::-1]
+    """It is about the matches that no label decides."""
+    matches, others = links.free_firsts()
     if quality.basis != "estimate" or caution is None or not len(matches):
         return quality
-    others = links.probability[is_free & ~is_match]
     return replace(quality, at_least=float(precision_at_least(matches, others, caution)[-1]))
