@@ -20,6 +20,7 @@ from assin_sts.workflows.match import MatchOptions, match
 from benchmarks.matching_tasks import FIVE, Task, networks_without, pair_measures, show
 from benchmarks.texts import read
 
+_SHOWN = (200, 500, 1000)  # questions
 _SEEDS, _ANSWERS = 200, 50
 # Questions between two runs; and the F1 over pairs at which the job is done.
 _ROUND, _TARGET = 50, 0.95
@@ -78,12 +79,15 @@ def questions(folder: Path, by_row: bool) -> None:
         )
         asked = asked.take(np.sort(np.unique(keys, axis=1, return_index=True)[1])[:_ROUND])
         measures = pair_measures(cluster.tolist(), things)
-        if measures["f1"] >= _TARGET or not len(asked):
-            return show(
+        is_done = measures["f1"] >= _TARGET or not len(asked)
+        if is_done or len(labels) in _SHOWN:
+            show(
                 "suppliers",
                 "by row" if by_row else "by clusters",
                 measures | {"questions": len(labels)},
             )
+        if is_done:
+            return
         for i, j in zip(asked.left.tolist(), asked.right.tolist(), strict=True):
             labels.append(
                 Label(LabelledRow.of(table, i), LabelledRow.of(table, j), things[i] == things[j])

@@ -19,7 +19,7 @@ from assin_sts.tables import write_chunks
 from assin_sts.tables.table import for_spreadsheet
 from assin_sts.web import cards
 from assin_sts.web.preview import preview
-from assin_sts.web.review import Review
+from assin_sts.web.review import Group, Review
 from assin_sts.web.schemas import PageAction, PageName, PageOptions, Pair
 from assin_sts.web.wording import page_wording
 from assin_sts.web.work import while_wanted
@@ -31,18 +31,6 @@ from assin_sts.workflows.outputs import dedupe_output, match_output
 
 _STATIC = Path(__file__).with_name("static")
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
-Group = Literal[
-    "ask",
-    "review",
-    "match",
-    "none",
-    "labelled",
-    "contradicted",
-    "disbelieved",
-    "audit",
-    "changed",
-    "all",
-]
 Format = Literal["xlsx", "csv", "parquet", "jsonl", "html"]
 
 

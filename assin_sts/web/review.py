@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from assin_sts.web.shown import ShownTable
 from assin_sts.workflows.dedupe import DedupeResult
 from assin_sts.workflows.match import MatchResult
 
-GROUPS = (
+Group = Literal[
     "ask",
     "review",
     "match",
@@ -33,7 +33,7 @@ GROUPS = (
     "audit",
     "changed",
     "all",
-)
+]
 _BINS = 20
 # The page shows these facts in its own way, or they change with each label.
 _NOT_SHOWN = {
@@ -161,7 +161,7 @@ class Review:
             replace(outcome, quality=self._audit() or outcome.quality).report()
         return {
             "token": self.token,
-            "tally": {group: len(self.rows(group)) for group in GROUPS},
+            "tally": {group: len(self.rows(group)) for group in get_args(Group)},
             "wasRunAgain": self.changed is not None,
             "figures": [found.worded(wording) for found in figures],
             "plot": self._plot(),

@@ -28,7 +28,7 @@ def caution_inputs(matches: np.ndarray, others: np.ndarray) -> dict[str, np.ndar
         "root_of_doubt": np.sqrt(doubt),
         "doubt_by_near_misses": doubt * nearly / (nearly + count),
         "doubt_by_scarcity": np.sqrt(doubt) * scarcity,
-        "fewness": 1 / count,
+        "fewness": np.sqrt(doubt / count),
     }
 
 

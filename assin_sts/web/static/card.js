@@ -44,7 +44,7 @@ export function drawCard(card, summary, selected, { select, judge, settle }) {
     element("article", { className: "own" },
       element("div", { className: "quiet top" }, `${rowName(card.row)} · ${state}`),
       cellList(summary.headers[0], card.candidates[selected]?.own ?? card.cells, compared("left"))),
-    element("div", {}, ...(candidates.length ? candidates : [say("noCandidate")]), ...(card.cents && candidates.length ? [drawSum(card, settle)] : [])));
+    element("div", {}, ...(card.cents && candidates.length ? [drawSum(card, settle)] : []), ...(candidates.length ? candidates : [say("noCandidate")])));
 }
 
 export function drawGroup({ group }, header, act) {
