@@ -6,29 +6,30 @@ The tasks are left out of training, and their training rows are measured. A deve
 none.
 """
 
+import random
 import sys
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
-
 from assin_sts.runtime.notices import muted
+from benchmarks.distinct import without_partners
 from benchmarks.generated import customer_lists, month
 from benchmarks.generated_tables import measured
 from benchmarks.labels import with_examples
 from benchmarks.matching_tasks import Task, networks_without, show
 
 _WORDS = ("companies", "medicines", "invoices", "electronics")
+_UNMATCHED = ("companies unmatched", "diseases unmatched", "electronics unmatched")
 _HISTORIES = ("invoices with history", "departments with history")
 # What is replaced, by what, and on which tables.
 MECHANISMS: dict[str, tuple[str, object, tuple[str, ...]]] = {
-    "the share of partners": ("model.prior._TRUST", 0, _WORDS),
+    "the share of partners": ("model.prior._TRUST", 0, _WORDS + _UNMATCHED),
     "the first network": (
         "model.text.word_inputs",
         lambda first, second: {"bias": 1, "first_pass": second, "second_pass": second},
-        _WORDS,
+        _WORDS + _UNMATCHED,
     ),
     "the second network": (
         "model.text.word_inputs",
@@ -54,6 +55,10 @@ def f1_of(folder: Path, rebuilt: Path, table: str) -> float:
     name, *history = table.split()
     if name in ("customers", "statement"):
         return measured(customer_lists(0) if name == "customers" else month(0, "signed"))["f1"]
+    networks = networks_without(rebuilt, name)
+    if history == ["unmatched"]:  # the share of rows that is wrongly matched, in place of F1
+        task = Task.load(folder, name, "train" if networks else "test")
+        return without_partners(task, networks, random.Random(0))["matched with no partner"]
     has_training_rows = (folder / name / "left-train.csv").exists() and not history
     task = Task.load(folder, name, "train" if has_training_rows else "test")
     return with_examples(
@@ -67,7 +72,7 @@ def main(f1: Callable[[str], float]) -> None:
         before = [usual(table) for table in tables]
         with patch(f"assin_sts.matching.{target}", replacement):
             changes = {table: f1(table) - old for table, old in zip(tables, before, strict=True)}
-        show("without", mechanism, {"mean": float(np.mean(list(changes.values())))} | changes)
+        show("without", mechanism, changes)
 
 
 if __name__ == "__main__":

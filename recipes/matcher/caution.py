@@ -103,7 +103,7 @@ def fit_caution(tables: Iterable[tuple[LabelledTables, str]]) -> dict[str, Coeff
 
 
 def quantile_regression(cases: list[Case]) -> Coefficients:
-    """As a linear programme. No coefficient is negative."""
+    """As a linear programme. The figure is never above the matches' mean probability."""
     inputs, wrong, weights = zip(*cases, strict=True)
     features, size = np.array([list(one.values()) for one in inputs]), len(cases)
     costs = [
@@ -111,7 +111,7 @@ def quantile_regression(cases: list[Case]) -> Coefficients:
         _QUANTILE * np.array(weights),
         (1 - _QUANTILE) * np.array(weights),
     ]
-    solved = linprog(
-        np.concatenate(costs), A_eq=np.hstack([features, np.eye(size), -np.eye(size)]), b_eq=wrong
-    )
+    bounds = [(float(name == "doubt"), None) for name in inputs[0]] + [(0, None)] * 2 * size
+    errors = np.hstack([features, np.eye(size), -np.eye(size)])
+    solved = linprog(np.concatenate(costs), A_eq=errors, b_eq=wrong, bounds=bounds)
     return dict(zip(inputs[0], solved.x.round(4).tolist(), strict=False))

@@ -148,7 +148,7 @@ def test_the_memory_is_a_kernel_ridge_regression():
 def test_the_cautious_figure_is_fitted_as_scikit_learn_fits_a_quantile():
     draw = np.random.default_rng(0)
     doubt = draw.random(200) / 5
-    wrong = doubt + draw.random(200) / 10
+    wrong = 2 * doubt + draw.random(200) / 10
     ours = quantile_regression(
         [({"bias": 1, "doubt": x}, y, 1) for x, y in zip(doubt, wrong, strict=True)]
     )

@@ -143,6 +143,7 @@ const PHRASES = {
   working: ["Calculando…", "Working…"],
   Reading: ["Lendo os textos…", "Reading the texts…"],
   Matching: ["Comparando…", "Comparing…"],
+  Settling: ["Baixando os títulos…", "Settling the bills…"],
   Learning: ["Aprendendo com as respostas…", "Learning from the answers…"],
   Scoring: ["Comparando o sentido…", "Comparing the meaning…"],
 };
