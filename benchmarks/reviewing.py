@@ -9,11 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.special import logit
 
 from assin_sts.matching.decide.links import MATCH, REVIEW
 from assin_sts.matching.labels.labels import Label, LabelledRow
 from assin_sts.matching.labels.quality import audit_sample, audited
+from assin_sts.matching.labels.queue import cluster_questions
 from assin_sts.matching.output.candidates import shown_duplicates
+from assin_sts.runtime.arrays import codes_of
 from assin_sts.runtime.notices import muted
 from assin_sts.workflows.dedupe import DedupeOptions, dedupe
 from assin_sts.workflows.match import MatchOptions, match
@@ -63,21 +66,18 @@ def questions(folder: Path, by_row: bool) -> None:
         outcome = run.resolve(labels)
         links, cluster = outcome.links, outcome.cluster
         places = shown_duplicates(links)
-        asked = links.pairs.take(places[links.decision[places] == REVIEW])
-        groups = np.sort([cluster[asked.left], cluster[asked.right]], axis=0)
-        is_open = np.isin(
-            cluster[pairs.left] << 32 | cluster[pairs.right],
-            [groups[0] << 32 | groups[1], groups[1] << 32 | groups[0]],
-        )
+        doubts = places[links.decision[places] == REVIEW]
+        asked = links.pairs.take(cluster_questions(links, doubts, cluster))
         if by_row:
-            asked = pairs.take(is_open & (pairs.log_odds > np.log(links.cutoffs.review)))
-        asked = asked.take(np.argsort(-asked.log_odds, kind="stable"))
-        keys = (
-            asked.left[None]
-            if by_row
-            else np.sort([cluster[asked.left], cluster[asked.right]], axis=0)
-        )
-        asked = asked.take(np.sort(np.unique(keys, axis=1, return_index=True)[1])[:_ROUND])
+            a, b = cluster[asked.left], cluster[asked.right]
+            is_open = np.isin(
+                codes_of(cluster[pairs.left], cluster[pairs.right]),
+                [codes_of(a, b), codes_of(b, a)],
+            )
+            asked = pairs.take(is_open & (pairs.log_odds > logit(links.cutoffs.review)))
+            asked = asked.take(np.argsort(-asked.log_odds, kind="stable"))
+            asked = asked.take(np.sort(np.unique(asked.left, return_index=True)[1]))
+        asked = asked.take(slice(_ROUND))
         measures = pair_measures(cluster.tolist(), things)
         is_done = measures["f1"] >= _TARGET or not len(asked)
         if is_done or len(labels) in _SHOWN:

@@ -101,7 +101,7 @@ class Review:
         outcome, size = self.outcome, len(self.decisions)
         labelled = distinct(outcome.verdicts.left[~outcome.verdicts.is_example])
         return {
-            "ask": outcome.links.left[review_queue(outcome.links, outcome.schema.is_one_table)],
+            "ask": outcome.links.left[review_queue(outcome.links, outcome.cluster)],
             **{
                 name: np.flatnonzero(self.decisions == decision)
                 for decision, name in enumerate(DECISIONS)

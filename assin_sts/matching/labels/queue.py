@@ -13,12 +13,12 @@ _STRATA = (0.01, 0.03, 0.1, 0.3, 0.5, 0.65, 0.8, 0.9, 0.97)  # their edges
 _SMALL = 100
 
 
-def review_queue(links: Links, is_one_table: bool = False) -> np.ndarray:
+def review_queue(links: Links, cluster: np.ndarray | None = None) -> np.ndarray:
     """Entries of the links, one for each row.
 
     In one table, a pair comes once, and not in both orders.
     """
-    left, label = links.left, links.label
+    left, label, is_one_table = links.left, links.label, cluster is not None
     firsts = np.flatnonzero(label == UNLABELLED)
     firsts = firsts[opens_group(left[firsts])]
     if is_one_table:
@@ -32,7 +32,10 @@ def review_queue(links: Links, is_one_table: bool = False) -> np.ndarray:
         else 0
     )
     sample = _across_strata(links, firsts[~np.isin(left[firsts], answered)])[: max(wanted, 0)]
-    return np.append(sample, _by_doubt(links, doubtful[~np.isin(doubtful, sample)]))
+    rest = doubtful[~np.isin(doubtful, sample)]
+    if cluster is not None:
+        return np.append(sample, cluster_questions(links, rest, cluster))
+    return np.append(sample, _by_doubt(links, rest))
 
 
 def _across_strata(links: Links, entries: np.ndarray) -> np.ndarray:
@@ -57,3 +60,12 @@ def _by_doubt(links: Links, entries: np.ndarray) -> np.ndarray:
     return np.asarray(
         entries[np.argsort(-(doubt + (shared - doubt) / 2) / (1 + turn) ** 2, kind="stable")]
     )
+
+
+def cluster_questions(links: Links, doubts: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+    """One of the `doubts` for each pair of clusters. The one that may join most pairs of rows is first."""
+    ends = np.sort([cluster[links.left[doubts]], cluster[links.right[doubts]]], axis=0)
+    stake = links.probability[doubts] * np.bincount(cluster)[ends].prod(axis=0)
+    order = np.argsort(-stake, kind="stable")
+    first = np.unique(ends[:, order], axis=1, return_index=True)[1]
+    return np.asarray(doubts[order[np.sort(first)]])

@@ -6,12 +6,12 @@ import numpy as np
 
 from assin_sts.matching.decide.links import REVIEW
 from assin_sts.matching.labels.quality import AUDIT, audit_sample
+from assin_sts.matching.labels.queue import cluster_questions
 from assin_sts.matching.labels.reviewed_files import input_names
 from assin_sts.matching.output.candidates import shown_duplicates
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.sheets import with_real_values
 from assin_sts.messages import sentences
-from assin_sts.runtime.arrays import codes_of
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.reviewed import OTHER_PARTNER
 from assin_sts.tables.table import free_name, typed
@@ -79,15 +79,9 @@ def _doubtful_rows(outcome: Outcome, language: str) -> Table:
 
 
 def _doubtful_clusters(outcome: Outcome, cluster: np.ndarray, language: str) -> Table:
-    """Each pair of clusters once, the likeliest first."""
     links, table = outcome.links, outcome.tables[0]
     places = shown_duplicates(links)
-    places = places[links.decision[places] == REVIEW]
-    places = places[np.argsort(-links.probability[places], kind="stable")]
-    questions = codes_of(
-        *np.sort([cluster[links.left[places]], cluster[links.right[places]]], axis=0)
-    )
-    places = places[np.sort(np.unique(questions, return_index=True)[1])]
+    places = cluster_questions(links, places[links.decision[places] == REVIEW], cluster)
     members: dict[int, dict[str, None]] = {}
     for row in np.flatnonzero(
         np.isin(cluster, cluster[[links.left[places], links.right[places]]])
