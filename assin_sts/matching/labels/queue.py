@@ -63,7 +63,7 @@ def _by_doubt(links: Links, entries: np.ndarray) -> np.ndarray:
 
 
 def cluster_questions(links: Links, doubts: np.ndarray, cluster: np.ndarray) -> np.ndarray:
-    """One of the `doubts` for each pair of clusters. The one that may join most pairs of rows is first."""
+    """One of the `doubts` for each pair of clusters, by the pairs of rows that it may join."""
     ends = np.sort([cluster[links.left[doubts]], cluster[links.right[doubts]]], axis=0)
     stake = links.probability[doubts] * np.bincount(cluster)[ends].prod(axis=0)
     order = np.argsort(-stake, kind="stable")
