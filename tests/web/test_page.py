@@ -398,8 +398,9 @@ def test_a_whole_job_twice_with_next_months_file(tabs, matcher, tmp_path):
         )
     )
     statement = header + (
-        "03/{0}/2026;TED GESSO TRES MARIAS;1.510,25\n04/{0}/2026;PIX "
-        "RECEBIDO 04/{0} COAPLAN;77,70\n"
+        "03/{0}/2026;TED GESSO TRES MARIAS;1.510,25\n"
+        # Only the reviewer knows that this person pays for the cooperative.
+        "04/{0}/2026;PIX RECEBIDO 04/{0} JOAO NUNES;77,70\n"
     )
     page = tabs(f"{matcher}/#match/new")
     drop(page, 0, "marco.csv", statement.format("03"))
@@ -413,7 +414,7 @@ def test_a_whole_job_twice_with_next_months_file(tabs, matcher, tmp_path):
     expect(page.locator("#figures")).to_contain_text("77,70")
     page.get_by_label("Palavras ou número").fill("2")
     click(page, "Filtrar")
-    expect(page.locator(".own")).to_contain_text("COAPLAN")
+    expect(page.locator(".own")).to_contain_text("JOAO NUNES")
     page.get_by_label("Outra linha").fill("77,70")
     click(page, "Procurar")
     click(page, "Escolher", exact=True)

@@ -79,7 +79,7 @@ const PHRASES = {
   group_disbelieved: ["Marcas a conferir", "Labels to check"],
   group_audit: ["Auditoria", "Audit"],
   tickedSum: ["Soma: {0} de {1}", "Sum: {0} of {1}"],
-  settleTicked: ["Baixar os marcados", "Settle the ticked bills"],
+  settleTicked: ["Dar baixa nos marcados", "Settle the ticked bills"],
   group_changed: ["Mudaram", "Changed"],
   group_all: ["Todas", "All"],
   highlight: ["destaque", "highlight"],
