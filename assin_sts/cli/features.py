@@ -7,6 +7,15 @@ from assin_sts.cli import options
 from assin_sts.cli.output import echo_json, echo_rows, echo_tables
 from assin_sts.runtime.runs import new_run_path
 
+_groups = click.option(
+    "--features",
+    "groups",
+    metavar="G,G",
+    default="paper",
+    show_default=True,
+    help="Groups, FILE.py:NAME, or all.",
+)
+
 
 @click.group()
 def features() -> None:
@@ -29,14 +38,7 @@ def list_groups(groups: str | None) -> None:
 @options.dataset(default="assin2")
 @options.embeddings
 @options.encoder
-@click.option(
-    "--features",
-    "groups",
-    metavar="G,G",
-    default="paper",
-    show_default=True,
-    help="Groups, FILE.py:NAME, or all.",
-)
+@_groups
 @options.graph_includes_test
 @options.seed
 @options.scheduler
@@ -99,14 +101,7 @@ def build(
 @options.task
 @options.embeddings
 @options.encoder
-@click.option(
-    "--features",
-    "groups",
-    metavar="G,G",
-    default="paper",
-    show_default=True,
-    help="Groups, FILE.py:NAME, or all.",
-)
+@_groups
 @options.seed
 @click.option(
     "--out",
