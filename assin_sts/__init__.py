@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from assin_sts.api.functions import explain, score, search
     from assin_sts.api.matching import Matcher, dedupe, match
-    from assin_sts.api.research import ablate, compare, evaluate, train
+    from assin_sts.api.research import ablate, compare, diagnose, evaluate, train
     from assin_sts.api.scorer import Scorer, load
     from assin_sts.api.transformer import PairFeatures
     from assin_sts.errors import AssinError
@@ -25,6 +25,7 @@ __all__ = [
     "ablate",
     "compare",
     "dedupe",
+    "diagnose",
     "evaluate",
     "explain",
     "load",
@@ -33,7 +34,7 @@ __all__ = [
     "search",
     "train",
 ]
-_MODULES = dict.fromkeys(["ablate", "compare", "evaluate", "train"], "research")
+_MODULES = dict.fromkeys(["ablate", "compare", "diagnose", "evaluate", "train"], "research")
 _MODULES |= dict.fromkeys(["Matcher", "dedupe", "match"], "matching")
 _MODULES |= {"Scorer": "scorer", "load": "scorer", "PairFeatures": "transformer"}
 

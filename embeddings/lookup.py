@@ -11,6 +11,9 @@ Version 2 differs from version 1 in three ways:
 
 Version 3 also takes an encoder's limit of tokens from the tokeniser's `model_max_length`, where
 current sentence-transformers keeps it.
+
+Version 4 numbers the positions of RoBERTa from its padding token, as `transformers` does. The
+earlier versions start at 2.
 """
 
-LOOKUP_VERSION = 3
+LOOKUP_VERSION = 4

@@ -21,9 +21,11 @@ class EmbeddingProvider:
         vectors: Callable[[], WordVectors],
         encoder: Callable[[], "SentenceEncoder"],
         lookup_version: int,
+        cross_encoder: Callable[[], "SentenceEncoder"] | None = None,
     ) -> None:
         self._load_vectors = vectors
         self._load_encoder = encoder
+        self._load_cross_encoder = cross_encoder
         self.lookup_version = lookup_version
 
     @cached_property
@@ -38,6 +40,11 @@ class EmbeddingProvider:
         """The encoder without any tuning."""
         return self._load_encoder()
 
+    @cached_property
+    def cross_encoder(self) -> "SentenceEncoder":
+        """What an ensemble's cross-encoder starts from."""
+        return self._load_cross_encoder() if self._load_cross_encoder else self.encoder
+
     @property
     def learns_from_texts(self) -> bool:
         """True if the vectors were trained on the training texts, which so get other values than
@@ -50,5 +57,5 @@ class EmbeddingProvider:
         return self
 
     def checksums(self, needs: Collection[str]) -> dict[str, str]:
-        """Give the checksums of `vectors`, of `encoder`, or of both. This loads them."""
+        """Give the checksums of `vectors`, `encoder` or `cross_encoder`. This loads them."""
         return {need: getattr(self, need).checksum for need in sorted(needs)}

@@ -1,10 +1,11 @@
 """Word vectors and encoders by name or by path. One source is never used in place of another."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from assin_sts.embeddings.encoders.bert import Bert
+from assin_sts.embeddings.encoders.bert import open_transformer
 from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER, find_encoder
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
 from assin_sts.embeddings.lookup import LOOKUP_VERSION
@@ -32,64 +33,71 @@ def open_provider(
     texts: Sequence[str] = (),
     seed: int = 0,
     lookup_version: int = LOOKUP_VERSION,
+    cross_encoder: str | None = None,
 ) -> EmbeddingProvider:
     """Only the self-trained vectors use `texts` and `seed`."""
     source = embeddings or SELF_TRAINED
     names = [SELF_TRAINED, DISTILLED, *published_names()]
     if source not in names and not Path(source).is_file():
         raise unknown_name("unknown_vectors", source, names)
+    chosen = _Names(
+        _located(source, names),
+        _located(encoder or DEFAULT_ENCODER, catalogue()),
+        cross_encoder and _located(cross_encoder, catalogue()),
+        ignore_case,
+        texts,
+        seed,
+        lookup_version,
+    )
+    return _NamedProvider(chosen)
 
-    located = _located(source, names), _located(encoder or DEFAULT_ENCODER, [DEFAULT_ENCODER])
-    return _NamedProvider(*located, ignore_case, texts, seed, lookup_version)
 
-
-def _located(name: str, reserved: Sequence[str]) -> str:
+def _located(name: str, reserved: Collection[str]) -> str:
     """Make a path absolute, because a worker has another current folder."""
     return str(Path(name).absolute()) if name not in reserved and Path(name).exists() else name
+
+
+class _Names(NamedTuple):
+    vectors: str
+    encoder: str
+    cross_encoder: str | None
+    ignore_case: bool
+    texts: Sequence[str]
+    seed: int
+    version: int
 
 
 class _NamedProvider(EmbeddingProvider):
     """Pickled as its names, so that a worker opens its own."""
 
-    def __init__(
-        self,
-        source: str,
-        encoder: str,
-        ignore_case: bool,
-        texts: Sequence[str],
-        seed: int,
-        version: int = 1,
-    ) -> None:
-        def vectors() -> WordVectors:
-            if source == SELF_TRAINED:
-                return self_trained(texts, seed)
-            if source == DISTILLED:
-                return distilled(self.encoder, DISTILLED)
-            if source in published_names():
-                return published(source)
-            return converted([Path(source)], f"file:{Path(source).name}")
+    def __init__(self, names: _Names) -> None:
+        self._names = names
+        other = partial(self._encoder, names.cross_encoder) if names.cross_encoder else None
+        super().__init__(self._vectors, partial(self._encoder, names.encoder), names.version, other)
 
-        super().__init__(
-            vectors,
-            lambda: SentenceEncoder(Bert(find_encoder(encoder, version)), ignore_case),
-            version,
-        )
-        self._arguments = source, encoder, ignore_case, texts, seed, version
+    def _vectors(self) -> WordVectors:
+        source = self._names.vectors
+        if source == SELF_TRAINED:
+            return self_trained(self._names.texts, self._names.seed)
+        if source == DISTILLED:
+            return distilled(self.encoder, DISTILLED)
+        if source in published_names():
+            return published(source)
+        return converted([Path(source)], f"file:{Path(source).name}")
+
+    def _encoder(self, name: str) -> SentenceEncoder:
+        files = find_encoder(name, self.lookup_version)
+        return SentenceEncoder(open_transformer(files), self._names.ignore_case)
 
     @property
     def learns_from_texts(self) -> bool:
-        return self._arguments[0] == SELF_TRAINED
+        return self._names.vectors == SELF_TRAINED
 
     def refitted(self, texts: Sequence[str]) -> EmbeddingProvider:
-        source, encoder, ignore_case, _, seed, version = self._arguments
-        return (
-            _NamedProvider(source, encoder, ignore_case, texts, seed, version)
-            if self.learns_from_texts
-            else self
-        )
+        return _NamedProvider(self._names._replace(texts=texts)) if self.learns_from_texts else self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _NamedProvider, self._arguments
+        return _NamedProvider, (self._names,)
 
 
 def published(name: str, source: str | None = None) -> WordVectors:

@@ -7,6 +7,7 @@ from typing import ClassVar, cast
 import numpy as np
 
 from assin_sts.embeddings.provider import EmbeddingProvider
+from assin_sts.errors import AssinError
 from assin_sts.text.pairs import Pairs
 
 State = dict[str, np.ndarray]
@@ -26,11 +27,18 @@ class FeatureGroup(ABC):
     # True if the values depend on which text comes first. Only entailment can use such a group.
     directional: ClassVar[bool] = False
     _fitted_from: ClassVar[tuple[str, ...]] = ()  # catalogue entries that `fit` reads
-    _needs: ClassVar[tuple[str, ...]] = ()  # which parts of the provider the values depend on
+    # What the values depend on besides the texts: "vectors", if the group calls `word_vectors`.
+    needs: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, provider: EmbeddingProvider | None = None) -> None:
-        # Only built-in groups read it, and they always get one.
+        # A group that reads it always gets one.
         self._provider = cast(EmbeddingProvider, provider)
+
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """A unit vector for each lower-case word. An unknown word gets one from its spelling."""
+        if "vectors" not in self.needs:
+            raise AssinError("group_needs_vectors", name=self.name)
+        return self._provider.vectors.directions(words)
 
     def fit(self, texts: Sequence[str]) -> None:  # noqa: B027 (most groups have nothing to learn)
         """Learn from the distinct training texts."""

@@ -83,7 +83,7 @@ def _cache_path(
     state = {
         key: hashlib.sha256(value.tobytes()).hexdigest() for key, value in group.state().items()
     }
-    supplies = features.provider.checksums(group._needs)
+    supplies = features.provider.checksums(group.needs)
     key = digest(
         _code(),
         features.provider.lookup_version,

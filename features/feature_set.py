@@ -43,7 +43,7 @@ class FeatureSet:
 
     @property
     def needs(self) -> set[str]:
-        return {need for group in self.groups for need in group._needs}
+        return {need for group in self.groups for need in group.needs}
 
     def gather(self, also: Collection[str] = ()) -> dict[str, str]:
         """Get what fitting needs, downloads first so that they fail early, and give the provider's
@@ -171,7 +171,7 @@ def reads_own_vectors(group: FeatureGroup) -> bool:
     than new texts.
     """
     return (
-        "vectors" in group._needs
+        "vectors" in group.needs
         and group._provider.learns_from_texts
         and group._provider.lookup_version > 1
     )

@@ -39,7 +39,7 @@ class GivenGroup(str):
 
     def __new__(cls, source: Any) -> Self:
         found = IN_FILE.fullmatch(source) if isinstance(source, str) else None
-        item = _from_file(Path(found[1]).expanduser(), found[2] or "") if found else source
+        item = from_file(Path(found[1]).expanduser(), found[2] or "") if found else source
         name, columns = _describe(item)
         self = super().__new__(cls, name)
         self.source = f"{Path(found[1]).expanduser().absolute()}:{found[2]}" if found else source
@@ -117,7 +117,7 @@ def _run(path: Path, _checksum: str) -> dict[str, Any]:
         return runpy.run_path(str(path), run_name=f"assin_sts_given_{path.stem}")
 
 
-def _from_file(path: Path, name: str) -> Any:
+def from_file(path: Path, name: str) -> Any:
     if not path.is_file():
         raise AssinError("group_file_missing", path=path)
     module = _run(path.absolute(), sha256(path))

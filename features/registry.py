@@ -15,15 +15,19 @@ from assin_sts.features.given import IN_FILE, GivenGroup
 PAPER = ("lexical", "wordnet", "embedding", "centrality", "neighbours")
 RECORDS = ("abbreviations", "sounds", "boilerplate", "labelled_numbers", "contrasts")
 DIRECTIONAL = ("direction", "hypernyms")
+FAMILIES = ("strings", "translation", "vectors", "relations", "syntax")
 # Each is the one `FeatureGroup` with that name in the module of that name.
 BUILT_IN = (
     *PAPER,
     *("negation", "numbers", "names", "overlap", "alignment", "pagerank", "contextual"),
     *RECORDS,
-    *("phrases", "edits", "quick_overlap", "familiarity", "polarity"),
+    *("phrases", "edits", "quick_overlap", "familiarity", "polarity", "changes", "denial"),
+    *FAMILIES,
     *DIRECTIONAL,
 )
-SETS = ("paper", "records", "all", "none")
+# The symmetric groups that run no transformer. A later group does not join them.
+CLASSIC = tuple(name for name in BUILT_IN[: BUILT_IN.index("syntax") + 1] if name != "contextual")
+SETS = ("paper", "records", "classic", "all", "none")
 # Names in one text with commas; or a list of names, classes, instances and functions.
 Features: TypeAlias = Any
 
@@ -108,7 +112,7 @@ def split_features(written: Features) -> list[str]:
 def parse_groups(written: Features, directional: bool = False) -> tuple[str, ...]:
     """The groups that a value of --features names, in a fixed order.
 
-    `all` has the directional ones only if asked.
+    `all` has the directional ones only if asked. It leaves out `syntax`, which needs an extra.
     """
     asked = split_features(written)
     given = [name for name in asked if isinstance(name, GivenGroup)]
@@ -119,11 +123,15 @@ def parse_groups(written: Features, directional: bool = False) -> tuple[str, ...
         raise AssinError("groups_or_none")
     names = group_names()
     every = (
-        [name for name in names if directional or not group_class(name).directional]
+        [
+            name
+            for name in names
+            if name != "syntax" and (directional or not group_class(name).directional)
+        ]
         if "all" in asked
         else []
     )
-    sets = {"paper": PAPER, "records": RECORDS, "all": every}
+    sets = {"paper": PAPER, "records": RECORDS, "classic": CLASSIC, "all": every}
     chosen = {name for item in asked for name in sets.get(item, [item])}
     for name in sorted(chosen):
         group_class(name)

@@ -7,6 +7,7 @@ with ties going to the synset itself and then to the first name.
 
 from collections import defaultdict
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +44,7 @@ def wordnet_index(with_phrases: bool = False) -> State:
     return load_file(path)
 
 
-def read_fields(path: Path) -> list[list[str]]:
+def _read_fields(path: Path) -> list[list[str]]:
     lines = path.read_text(encoding="utf-8").splitlines()
     return [line.partition("|")[0].split() for line in lines if line and not line.startswith(" ")]
 
@@ -52,8 +53,8 @@ def _synsets(data: list[Path], indexes: list[Path]) -> tuple[dict[str, str], dic
     """NLTK's name and the hypernyms of each synset, by its OMW key, such as `02084071-n`."""
     names, hypernyms = {}, {}
     for data_path, index_path, part in zip(data, indexes, "nvar", strict=True):
-        senses = {fields[0]: fields[-int(fields[2]) :] for fields in read_fields(index_path)}
-        for fields in read_fields(data_path):
+        senses = {fields[0]: fields[-int(fields[2]) :] for fields in _read_fields(index_path)}
+        for fields in _read_fields(data_path):
             key, head = f"{fields[0]}-{part}", fields[4].lower().partition("(")[0]
             names[key] = f"{head}.{fields[2]}.{senses[head].index(fields[0]) + 1:02d}"
             start = 5 + 2 * int(fields[3], 16)
@@ -75,6 +76,26 @@ def read_lemmas(path: Path, with_phrases: bool) -> dict[str, set[str]]:
         ):
             lemmas[fields[-1].strip().lower()].add(fields[0].replace("-s", "-a"))
     return lemmas
+
+
+def antonym_couples() -> set[tuple[str, str]]:
+    """Words of two opposed synsets, in alphabetical order, unless they also share a synset."""
+    paths, members = obtain(entry_named("wordnet")), defaultdict(list)
+    senses = read_lemmas(paths[8], with_phrases=False)
+    for word, synsets in senses.items():
+        for synset in synsets:
+            members[synset].append(word)
+    opposed = [
+        (f"{fields[0]}-{part}", f"{fields[place + 1]}-{part}")
+        for path, part in zip(paths[:4], "nvar", strict=True)
+        for fields in _read_fields(path)
+        for place, field in enumerate(fields)
+        if field == "!"
+    ]
+    couples = (
+        couple for first, second in opposed for couple in product(members[first], members[second])
+    )
+    return {(a, b) for a, b in couples if a < b and not senses[a] & senses[b]}
 
 
 def _build(data: list[Path], indexes: list[Path], portuguese: Path, with_phrases: bool) -> State:

@@ -1,7 +1,7 @@
-"""Train, evaluate, ablate and compare."""
+"""Train, evaluate, ablate, compare and diagnose."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -99,6 +99,8 @@ def train(
     dropout: float | None = None,
     folds: int | None = None,
     start_from: Folder | None = None,
+    seeds: int | None = None,
+    cross_encoder: Folder | None = None,
 ) -> Scorer:
     """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
     from assin_sts.workflows import train as train_workflow
@@ -122,6 +124,8 @@ def train(
         "batch_size": batch_size,
         "units": units,
         "dropout": dropout,
+        "seeds": seeds,
+        "cross_encoder": cross_encoder and os.fspath(cross_encoder),
     }
     reading = ReadOptions(encoding, separator, decimal, sheet, no_header)
     files = FileOptions(Layout(text_a, text_b, label, reading), scale=scale)
@@ -182,6 +186,7 @@ def ablate(
     full: bool = False,
     leave_one_out: bool = False,
     by_column: bool = False,
+    reference: Features | None = None,
     seeds: int = 3,
     seed: int = 0,
     epochs: int | None = None,
@@ -201,6 +206,7 @@ def ablate(
         full=full,
         leave_one_out=leave_one_out,
         by_column=by_column,
+        reference=reference,
         seeds=seeds,
         seed=seed,
         epochs=epochs,
@@ -241,15 +247,67 @@ def compare(
     """
     if isinstance(systems, str | os.PathLike | Scorer) or is_frame(systems):
         raise AssinError("too_few_systems")
+    options = compare_workflow.CompareOptions(_files(files), split, task, optional_path(out))
+    result = compare_workflow.compare(_sources(dataset), _systems(systems, features), options)
+    return Comparison(pd.DataFrame(result.systems), pd.DataFrame(result.comparisons))
+
+
+class Diagnosis(NamedTuple):
+    slices: pd.DataFrame  # a row for each slice and each system
+    pairs: pd.DataFrame
+
+
+def diagnose(
+    dataset: DatasetLike | None = None,
+    systems: Iterable[SystemLike] | Mapping[str, SystemLike] = (None,),
+    *,
+    triples: Folder | pd.DataFrame | None = None,
+    slices: Sequence[str | Callable[[str, str], Any]] = (),
+    split: str | None = None,
+    task: Task | None = None,
+    features: Features = (),
+    out: Folder | None = None,
+    **files: Any,
+) -> Diagnosis:
+    """As `assin-sts diagnose`. The systems are given as to `compare`, and one is enough."""
+    from assin_sts.workflows import diagnose as job
+
+    is_file = triples is None or isinstance(triples, str | os.PathLike)
+    options = job.DiagnoseOptions(
+        _files(files),
+        split,
+        task,
+        optional_path(out),
+        dataset=None if dataset is None else _source(dataset),
+        triples=optional_path(triples)
+        if is_file
+        else as_table(as_frame(triples, "triples", ()), "triples"),
+        slices=[slices] if isinstance(slices, str) or callable(slices) else slices,
+    )
+    listed = (
+        [systems]
+        if isinstance(systems, str | os.PathLike | Scorer) or is_frame(systems)
+        else systems
+    )
+    found = job.diagnose(_systems(listed, features), options)
+    rows = [
+        {
+            **{key: value for key, value in one.items() if key != "systems"},
+            "system": name,
+            **figures,
+        }
+        for one in found.slices
+        for name, figures in one["systems"].items()
+    ]
+    return Diagnosis(pd.DataFrame(rows), from_table(found.pairs))
+
+
+def _systems(systems: Any, features: Features) -> dict[str, compare_workflow.System]:
     if not isinstance(systems, Mapping):
         listed = list(systems)
-        systems = dict(
-            zip(compare_workflow.distinct_names(list(map(_name_of, listed))), listed, strict=True)
-        )
-    opened = {str(name): _system(system, str(name), features) for name, system in systems.items()}
-    options = compare_workflow.CompareOptions(_files(files), split, task, optional_path(out))
-    result = compare_workflow.compare(_sources(dataset), opened, options)
-    return Comparison(pd.DataFrame(result.systems), pd.DataFrame(result.comparisons))
+        names = compare_workflow.distinct_names(list(map(_name_of, listed)))
+        systems = dict(zip(names, listed, strict=True))
+    return {str(name): _system(system, str(name), features) for name, system in systems.items()}
 
 
 def _name_of(system: SystemLike) -> str:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -14,7 +15,6 @@ import numpy as np
 
 from assin_sts.api.frames import as_frame, as_table, is_frame
 from assin_sts.corpora.datasets import TASKS
-from assin_sts.corpora.pair_files import within_limit
 from assin_sts.embeddings.words.vectors import unit_rows
 from assin_sts.errors import unknown_name
 from assin_sts.features.registry import Features
@@ -22,7 +22,7 @@ from assin_sts.messages import Message
 from assin_sts.models.export import export_encoder
 from assin_sts.models.handle import ModelHandle
 from assin_sts.models.threshold.selection import Target
-from assin_sts.text.normalisation import normalise
+from assin_sts.text.normalisation import MAX_CHARACTERS, normalise
 
 Folder: TypeAlias = str | os.PathLike[str]
 Task: TypeAlias = Literal["similarity", "entailment"]
@@ -44,10 +44,9 @@ class Scorer:
 
     def __init__(self, handle: ModelHandle) -> None:
         self._handle = handle
-        # LangChain's vector stores check the type of their embeddings, so a program that uses it
-        # gets that type.
-        if langchain := sys.modules.get("langchain_core.embeddings"):
-            langchain.Embeddings.register(Scorer)
+        # LangChain's vector stores check the type of their embeddings.
+        if find_spec("langchain_core"):
+            import_module("langchain_core.embeddings").Embeddings.register(Scorer)
 
     @property
     def folder(self) -> Path | None:
@@ -83,11 +82,21 @@ class Scorer:
             else _without_batches(sentences)
         )
         table = as_table(as_frame(flat, "sentences", ["text"]), "sentences")
-        texts = np.array(list(map(normalise, within_limit(table, table.cells(0)))), dtype=object)
-        # So that even no text has a width.
-        distinct, place = np.unique(np.append(texts, "a"), return_inverse=True)
-        vectors = unit_rows(self._handle.model.network.vectors([text or "a" for text in distinct]))
-        return np.asarray(vectors[place[:-1]] * (texts != "")[:, None], dtype=np.float32)
+        # A text past the limit of a pair is read in pieces. A longer piece counts more.
+        pieces = [
+            (row, text[start : start + MAX_CHARACTERS])
+            for row, text in enumerate(map(normalise, table.cells(0)))
+            for start in range(0, len(text), MAX_CHARACTERS)
+        ]
+        # With one more text, so that even no text has a width.
+        distinct, places = np.unique(
+            np.array([*(piece for _, piece in pieces), "a"], object), return_inverse=True
+        )
+        vectors = unit_rows(self._handle.model.network.vectors(distinct.tolist()))
+        sums = np.zeros((len(table.rows), vectors.shape[1]), dtype=np.float32)
+        for (row, piece), place in zip(pieces, places, strict=False):
+            sums[row] += len(piece) * vectors[place]
+        return unit_rows(sums)
 
     def export(self, folder: Folder) -> None:
         """Write the encoder as a folder that `SentenceTransformer` loads.
@@ -99,8 +108,12 @@ class Scorer:
     # MTEB's interface. It needs `encode` too.
 
     def similarity(self, embeddings1: Any, embeddings2: Any) -> np.ndarray:
-        """The cosine of each vector of the first list with each one of the second."""
-        return np.asarray(_unit(embeddings1) @ _unit(embeddings2).T)
+        """The cosine of each vector of the first list with each one of the second.
+
+        Two single vectors give one number.
+        """
+        cosines = np.asarray(_unit(embeddings1) @ _unit(embeddings2).T)
+        return cosines.reshape(()) if np.ndim(embeddings1) == np.ndim(embeddings2) == 1 else cosines
 
     def similarity_pairwise(self, embeddings1: Any, embeddings2: Any) -> np.ndarray:
         return np.asarray(np.vecdot(_unit(embeddings1), _unit(embeddings2)))
@@ -114,7 +127,8 @@ class Scorer:
             "name": f"assin-sts/{self.folder.name if self.folder else 'default'}",
             "languages": ["por-Latn"],
         }
-        about |= {"revision": self._handle.checksum[:12], "similarity_fn_name": "cosine"}
+        cosine = import_module("mteb.models.model_meta").ScoringFunction.COSINE
+        about |= {"revision": self._handle.checksum[:12], "similarity_fn_name": cosine}
         return import_module("mteb.models").ModelMeta.create_empty(about)
 
     # LangChain's interface.

@@ -15,6 +15,7 @@ from assin_sts.cli import (
     compare,
     data,
     dedupe,
+    diagnose,
     embeddings,
     evaluate,
     explain,
@@ -90,6 +91,7 @@ main.add_command(ablate.ablate)
 main.add_command(compare.compare)
 main.add_command(data.data)
 main.add_command(dedupe.dedupe)
+main.add_command(diagnose.diagnose)
 main.add_command(embeddings.embeddings)
 main.add_command(evaluate.evaluate)
 main.add_command(explain.explain)

@@ -35,6 +35,11 @@ from assin_sts.cli.output import echo_tables
     help="Try each column alone, or leave each out, instead of each group.",
 )
 @click.option(
+    "--reference",
+    metavar="CELL",
+    help="Test each cell against this one, such as your baseline. [default: basic]",
+)
+@click.option(
     "--full/--quick",
     help="Train the whole network for each cell, or only its head. [default: quick]",
 )

@@ -30,13 +30,12 @@ def compare(
 ) -> None:
     """Measure systems on one or more data sets, and test their differences.
 
-    A SYSTEM is a model, a file of predictions, or one of the baselines tfidf and minilm. A gain is
-    that of a later system over an earlier one.
+    A SYSTEM is a model, a file of predictions, a cell of a study as STUDY:CELL, or one of the
+    baselines tfidf and minilm. A gain is that of a later system over an earlier one.
     """
     from assin_sts.workflows import compare as job
 
-    opened = [job.open_system(path, features) for path in systems]
-    named = dict(zip(job.distinct_names(list(map(str, systems))), opened, strict=True))
+    named = job.open_systems(systems, features)
     result = job.compare(list(dict.fromkeys(datasets)), named, job.CompareOptions(**asked))
     echo_json(
         {"systems": result.systems, "comparisons": result.comparisons}

@@ -41,11 +41,12 @@ def list_resources() -> None:
 def get(name: str, source: str | None) -> None:
     """Fetch NAME if it is not here, and print its files.
 
-    For the wordnet, `--source conda` takes it from conda-forge through micromamba, mamba or conda.
+    `--source conda` takes the wordnet, or spaCy's model pt_core_news_md, from conda-forge through
+    micromamba, mamba or conda.
     """
     from assin_sts.corpora.datasets import DATASETS, SAMPLE
     from assin_sts.resources.catalogue import entry_named
-    from assin_sts.resources.conda import fetch_wordnet
+    from assin_sts.resources.conda import fetch_from_conda
     from assin_sts.resources.locate import obtain
 
     if name == "sample-tables":
@@ -57,6 +58,6 @@ def get(name: str, source: str | None) -> None:
         click.echo(SAMPLE)
     for entry in map(entry_named, DATASETS.get(name, [name])):
         if source == "conda":
-            fetch_wordnet(entry)
+            fetch_from_conda(entry)
         for path in obtain(entry, source):
             click.echo(path)

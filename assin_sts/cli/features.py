@@ -13,7 +13,7 @@ _groups = click.option(
     metavar="G,G",
     default="paper",
     show_default=True,
-    help="Groups, FILE.py:NAME, or all.",
+    help="Groups, FILE.py:NAME, classic or all.",
 )
 
 
@@ -40,6 +40,11 @@ def list_groups(groups: str | None) -> None:
 @options.encoder
 @_groups
 @options.graph_includes_test
+@click.option(
+    "--published-splits",
+    is_flag=True,
+    help="Keep every row in its published split, even if another split has the same pair.",
+)
 @options.seed
 @options.scheduler
 @click.option(
@@ -47,36 +52,23 @@ def list_groups(groups: str | None) -> None:
 )
 @options.files
 def build(
-    dataset: str,
-    embeddings: str | None,
-    encoder: str | None,
-    groups: str,
-    graph_includes_test: bool,
-    seed: int,
-    scheduler: str | None,
-    out: Path | None,
-    files: Any,
+    dataset: str, groups: str, scheduler: str | None, out: Path | None, files: Any, **asked: Any
 ) -> None:
-    """Write the features of every pair of a data set."""
+    """Write the features of a data set's pairs, in the splits that `train` uses."""
     from assin_sts.corpora.datasets import load_dataset
-    from assin_sts.embeddings.sources import open_provider
-    from assin_sts.features.feature_set import FeatureSet
     from assin_sts.features.registry import parse_groups
-    from assin_sts.features.table import fitting_pairs, write_feature_table
+    from assin_sts.features.table import TableOptions, write_feature_table
     from assin_sts.runtime.workers import open_workers
     from assin_sts.tables import check_output
 
     out = out or new_run_path("features", Path(dataset).stem, suffix=".csv")
     check_output(out, [Path(dataset), files.dev, files.test])
-    names, data = parse_groups(groups), load_dataset(dataset, files, seed)
-    provider = open_provider(embeddings, encoder, texts=fitting_pairs(data).texts, seed=seed)
+    names, data = parse_groups(groups), load_dataset(dataset, files, asked["seed"])
     with open_workers(scheduler) as workers:
-        about = write_feature_table(
-            data, FeatureSet(names, provider), out, seed, graph_includes_test, workers
-        )
+        about = write_feature_table(data, names, out, TableOptions(**asked), workers)
 
     if sizes := about["graph"]:
-        click.echo("Token graph (train includes dev)")
+        click.echo("Token graph of the published splits (train includes dev)")
         echo_rows(
             [
                 [split, f"{n['nodes']:,} nodes", f"{n['edges']:,} edges"]
@@ -121,7 +113,7 @@ def report(
     files: Any,
     **sources: str | None,
 ) -> None:
-    """Give each column's correlation with the label, importance, overlap, shift and cost."""
+    """Give the importance of groups and columns, and their correlation, overlap and shift."""
     from assin_sts.corpora.datasets import load_dataset
     from assin_sts.errors import AssinError
     from assin_sts.features.registry import parse_groups
@@ -137,6 +129,9 @@ def report(
     )
     found.write(out)
     echo_json(
-        {"columns": [column._asdict() for column in found.columns]}
-    ) if as_json else echo_tables([found.table()])
+        {
+            "columns": [column._asdict() for column in found.columns],
+            "groups": [group._asdict() for group in found.groups],
+        }
+    ) if as_json else echo_tables(found.tables())
     notice("study_written", folder=out)

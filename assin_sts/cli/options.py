@@ -158,7 +158,7 @@ embeddings = click.option(
 encoder = click.option(
     "--encoder",
     metavar="NAME",
-    help="minilm, small, owner/model on the hub, or a folder. [default: minilm]",
+    help="minilm, mpnet, mdeberta, small, owner/model on the hub, or a folder. [default: minilm]",
 )
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, metavar="N"
@@ -172,7 +172,7 @@ model = click.option(
     "--model",
     type=PATH,
     metavar="DIR",
-    help="A model folder, default, large or fast. [default: the default scorer]",
+    help="A model folder, default, best, large or fast. [default: the default scorer]",
 )
 own_groups = click.option(
     "--features",
@@ -321,7 +321,7 @@ matching_model = click.option(
     "--model",
     type=PATH,
     metavar="DIR",
-    help="A model folder, default, large or fast. [default: the matcher]",
+    help="A model folder, default, best, large or fast. [default: the matcher]",
 )
 exact = click.option(
     "--exact", is_flag=True, help="Search for candidates exactly, however large the tables."

@@ -20,7 +20,7 @@ from assin_sts.errors import AssinError
     "--start-from",
     type=options.PATH,
     metavar="MODEL",
-    help="Continue from default, large, fast or a model folder. It suits a few hundred pairs.",
+    help="Continue from default, best, large, fast or a folder. It suits a few hundred pairs.",
 )
 @options.task
 @click.option(
@@ -32,10 +32,15 @@ from assin_sts.errors import AssinError
 @click.option(
     "--features",
     metavar="G,G",
-    help="Groups, FILE.py:NAME, paper, all or none. [default: by architecture]",
+    help="Groups, FILE.py:NAME, paper, classic, all or none. [default: by architecture]",
 )
 @options.embeddings
 @options.encoder
+@click.option(
+    "--cross-encoder",
+    metavar="NAME",
+    help="For ensemble. [default: the --encoder that you give, or else mdeberta]",
+)
 @click.option(
     "--tune/--freeze",
     default=None,
@@ -63,7 +68,7 @@ from assin_sts.errors import AssinError
     "--units",
     type=int,
     metavar="N",
-    help="Of the LSTM, the adapter or the hidden layer. [default: by architecture]",
+    help="Of the LSTM, the adapter, the hidden layer or a tree. [default: by architecture]",
 )
 @click.option("--dropout", type=float, metavar="X", help="[default: by architecture]")
 @click.option(
@@ -86,6 +91,9 @@ from assin_sts.errors import AssinError
 @options.target
 @options.graph_includes_test
 @options.seed
+@click.option(
+    "--seeds", type=click.IntRange(1), metavar="N", help="Train N runs, and average them."
+)
 @options.baselines
 @click.option(
     "--out",

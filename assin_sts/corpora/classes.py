@@ -6,6 +6,7 @@ from assin_sts.text.normalisation import fold
 
 COLUMN_NAMES = ["entailment", "entailment_judgment", "entailment_label", "inferencia", "implicacao"]
 ASSIN_CLASSES = NONE, ENTAILMENT, PARAPHRASE = "None", "Entailment", "Paraphrase"
+CONTRADICTION = "Contradiction"
 MAX_CLASSES = 5
 _BOTH_WAYS = {"paraphrase", "parafrase"}
 _ONE_WAY = {
@@ -27,6 +28,10 @@ def strength(name: str) -> int:
     return 2 if fold(name) in _BOTH_WAYS else int(fold(name) in _ONE_WAY)
 
 
+def is_contradiction(name: str) -> bool:
+    return fold(name) in ("contradiction", "contradicao")
+
+
 def classes_of(labels: Iterable[str]) -> tuple[str, ...]:
     """Labels that differ in capitals or accents are one class. The strongest class is the last."""
     spellings = {fold(label): label for label in sorted(set(labels), reverse=True)}
@@ -44,10 +49,15 @@ def place_in(classes: Sequence[str], label: str) -> int | None:
     alike = [
         place for place, name in enumerate(classes) if bool(strength(name)) == bool(strength(label))
     ]
+    if len(alike) > 1:  # with a class of its own, a contradiction is no longer one of the rest
+        alike = [
+            place for place in alike if is_contradiction(classes[place]) == is_contradiction(label)
+        ]
     is_known = strength(label) or fold(label) in (
         "none",
         "neutral",
         "contradiction",
+        "contradicao",
         "0",
         "no",
         "nao",

@@ -66,7 +66,12 @@ def _without(pairs: Pairs, other: Pairs) -> Pairs:
 
 
 def training_and_validation(
-    name: str, splits: dict[str, Pairs], seed: int, min_share: float = 0, directed: bool = False
+    name: str,
+    splits: dict[str, Pairs],
+    seed: int,
+    min_share: float = 0,
+    directed: bool = False,
+    fewest: int = MIN_PAIRS,
 ) -> tuple[Pairs, Pairs]:
     """Split the pairs for training and for validation.
 
@@ -99,8 +104,8 @@ def training_and_validation(
             )
             train, validation = train.take(~moved), Pairs.joined([validation, train.take(moved)])
             origin = "the dev split, and some of train" if origin == "the dev split" else origin
-    if len(train) < MIN_PAIRS:
-        raise AssinError("too_few_pairs", name=name, pairs=len(train), minimum=MIN_PAIRS)
+    if len(train) < fewest:
+        raise AssinError("too_few_pairs", name=name, pairs=len(train), minimum=fewest)
     spare = len(splits["train"]) + len(splits["dev"]) - len(train) - len(validation)
     repeats = Message("rows_repeated", rows=spare) if spare else ""
     notice(

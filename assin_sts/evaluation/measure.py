@@ -19,7 +19,11 @@ from assin_sts.runtime.notices import warn
 from assin_sts.tables import Cell, Table, write_output
 from assin_sts.text.pairs import Pairs
 
-_PROVIDER_SETTINGS = {"vectors": "embeddings", "encoder": "encoder"}
+_PROVIDER_SETTINGS = {
+    "vectors": "embeddings",
+    "encoder": "encoder",
+    "cross_encoder": "cross_encoder",
+}
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def evaluate(
     split = split or usual_split([model], dataset)
     warn_of_leaks(model, dataset, pairs := split_of(dataset, split))
     columns = mode.predict(model, pairs, dataset, scale_is_given)
-    report = mode.figures(model, columns, pairs.labels)
+    report = mode.figures(model, columns, pairs.labels, dataset.classes)
     signature = (
         f"data:{dataset.name}|split:{split}|pairs:{pairs.fingerprint()[:8]}|"
         f"trained:{model.training['dataset']}"
@@ -52,16 +56,17 @@ def evaluate(
         + "".join(
             f"|{need}:{settings[key]}"
             for need, key in _PROVIDER_SETTINGS.items()
-            if need in model.needs
+            if need in model.needs and settings.get(key)
         )
         + "".join(f"|{name}:{settings[name]}" for name in mode.signed_settings)
         + (
             f"|tuned:{'yes' if settings['tune'] else 'no'}|"
             f"epochs:{settings['epochs']}|seed:{settings['seed']}"
         )
+        + (f"|seeds:{settings['seeds']}" if settings.get("seeds", 1) > 1 else "")
         + f"|version:{__version__}"
     )
-    return Evaluation(split, pairs, columns, report, signature, model.classes)
+    return Evaluation(split, pairs, columns, report, signature, dataset.classes)
 
 
 def evaluate_predictions(

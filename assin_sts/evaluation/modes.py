@@ -2,6 +2,7 @@
 classes.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,9 @@ class RegressionReport:
             scores = bottom + (scores - low) * (top - bottom) / (high - low)
         return {"score": scores}
 
-    def figures(self, model: Model, columns: Columns, labels: np.ndarray) -> Figures:
+    def figures(
+        self, model: Model, columns: Columns, labels: np.ndarray, classes: Sequence[str]
+    ) -> Figures:
         return metrics.report(columns["score"], labels, are_classes=False)
 
     def validation_figures(self, model: Model, validation: Pairs) -> Figures:
@@ -69,7 +72,9 @@ class ThresholdReport:
     ) -> Columns:
         return model.columns(pairs)
 
-    def figures(self, model: ThresholdModel, columns: Columns, labels: np.ndarray) -> Figures:
+    def figures(
+        self, model: ThresholdModel, columns: Columns, labels: np.ndarray, classes: Sequence[str]
+    ) -> Figures:
         return metrics.decision_report(columns["similar"] == 1, labels == 1) | {
             "threshold": model.threshold,
             "calibration_error": metrics.calibration_error(columns["probability"], labels == 1),
@@ -100,13 +105,15 @@ class EntailmentReport:
     ) -> Columns:
         return model.columns(pairs, dataset.classes)
 
-    def figures(self, model: EntailmentModel, columns: Columns, labels: np.ndarray) -> Figures:
+    def figures(
+        self, model: EntailmentModel, columns: Columns, labels: np.ndarray, classes: Sequence[str]
+    ) -> Figures:
         return metrics.class_report(
-            np.array(list(map(model.classes.index, columns["entailment"]))), labels
+            np.array(list(map(classes.index, columns["entailment"]))), labels
         )
 
     def validation_figures(self, model: EntailmentModel, validation: Pairs) -> Figures:
-        return self.figures(model, model.columns(validation), validation.labels)
+        return self.figures(model, model.columns(validation), validation.labels, model.classes)
 
     def plot_training(self, model: EntailmentModel, folder: Path) -> None:
         """An entailment model's folder has no plots."""

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from assin_sts.corpora.classes import place_in, strength
+from assin_sts.corpora.classes import is_contradiction, place_in, strength
 from assin_sts.errors import AssinError
 from assin_sts.models.model import Model
 from assin_sts.text.pairs import Pairs
@@ -77,11 +77,16 @@ class EntailmentModel(Model):
     def shared_classes(self, theirs: Sequence[str]) -> tuple[str, ...]:
         """Its own classes.
 
-        A corpus with no class for paraphrases, such as ASSIN 2, counts them as entailments.
+        A corpus with no class for paraphrases, such as ASSIN 2, counts them as entailments. One
+        with no class for contradictions counts them as `None`.
         """
-        weaker = tuple(name for name in self.classes if strength(name) < 2)
-        can_merge = all(strength(name) < 2 for name in theirs) and sum(map(strength, weaker)) == 1
-        return weaker if can_merge else self.classes
+        classes = self.classes
+        for is_finer in (lambda name: strength(name) == 2, is_contradiction):
+            rest = tuple(name for name in classes if not is_finer(name))
+            can_merge = all(place_in(rest, name) is not None for name in classes)
+            if can_merge and not any(map(is_finer, theirs)):
+                classes = rest
+        return classes
 
     def default_cutoffs(self) -> tuple[float, float]:
         raise AssinError("entailment_cannot_match")

@@ -1,17 +1,21 @@
 """Why a pair gets its score."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import numpy as np
 
 from assin_sts.embeddings.provider import EmbeddingProvider
 from assin_sts.features.base import FeatureGroup
+from assin_sts.features.groups.denial import Denial
 from assin_sts.features.groups.names import Names
 from assin_sts.features.groups.negation import Negation
 from assin_sts.features.groups.numbers import Numbers
 from assin_sts.models.model import Model
+from assin_sts.text.normalisation import fold, split_words
 from assin_sts.text.pairs import Pairs
 
 _MIN_COSINE = 0.4
@@ -59,15 +63,16 @@ def explain(model: Model, pair: Pairs) -> Explanation:
     baseline, shares = _shares(model, pair)
     if model.network.identical(pair)[0]:
         shares["identical texts"] = score - baseline - sum(shares.values())
-    every = [*difference_groups(model.features.provider), *model.features.groups]
-    # Each kind once.
-    groups = {
-        Negation.name if isinstance(group, Negation) else group.name: group for group in every
-    }
+    # The groups for every model already show the kinds that these would repeat.
+    own = [
+        group
+        for group in model.features.groups
+        if not isinstance(group, Negation | Numbers | Names)
+    ]
     differences = [
-        Difference(*found)
-        for group in groups.values()
-        for found in group.differences(text_a, text_b)
+        Difference(kind, _as_typed(in_a, text_a), _as_typed(in_b, text_b))
+        for group in [*difference_groups(model.features.provider), *own]
+        for kind, in_a, in_b in group.differences(text_a, text_b)
     ]
     why = Explanation(
         round(score, 4),
@@ -89,7 +94,7 @@ def difference_groups(provider: EmbeddingProvider) -> list[FeatureGroup]:
     """These groups need no fitting, so their differences are shown even if the model does not use
     them.
     """
-    return [Negation(provider), Numbers(provider), Names(provider)]
+    return [Denial(provider), Numbers(provider), Names(provider)]
 
 
 def _shares(model: Model, pair: Pairs) -> tuple[float, dict[str, float]]:
@@ -140,6 +145,24 @@ def shapley_values(
     return value(0), dict(zip(widths, shares.tolist(), strict=True))
 
 
+def _typed_words(read: list[str], text: str) -> list[str]:
+    """For each word as a network read it, the word that the user typed in its place."""
+    typed, shown = split_words(text), list(read)
+    blocks = SequenceMatcher(None, list(map(fold, read)), list(map(fold, typed)), autojunk=False)
+    for _, start, end, first, last in blocks.get_opcodes():
+        if last - first == end - start:
+            shown[start:end] = typed[first:last]
+    return shown
+
+
+def _as_typed(found: str, text: str) -> str:
+    """Some words of a text, with the accents and the capitals that they have there."""
+    if found in text:
+        return found
+    typed = {fold(word): word for word in reversed(split_words(text))}
+    return re.sub(r"\w+", lambda word: typed.get(fold(word[0]), word[0]), found)
+
+
 def _align(model: Model, text_a: str, text_b: str) -> tuple[list[Link], dict[str, list[str]]]:
     from scipy.optimize import linear_sum_assignment
 
@@ -147,6 +170,7 @@ def _align(model: Model, text_a: str, text_b: str) -> tuple[list[Link], dict[str
         model.network.word_vectors(text_a),
         model.network.word_vectors(text_b),
     )
+    words_a, words_b = _typed_words(words_a, text_a), _typed_words(words_b, text_b)
     cosines = a @ b.T
     rows, columns = linear_sum_assignment(np.maximum(cosines - _MIN_COSINE, 0), maximize=True)
     links = {i: j for i, j in zip(rows, columns, strict=True) if cosines[i, j] > _MIN_COSINE}
@@ -169,5 +193,7 @@ def _unknown_words(model: Model, texts: list[str]) -> list[str]:
             for word, is_known in (words or {}).items():
                 known[word] = known.get(word, False) or is_known
     return [
-        word for word, is_known in known.items() if not is_known and any(map(str.isalpha, word))
+        _as_typed(word, " ".join(texts))
+        for word, is_known in known.items()
+        if not is_known and any(map(str.isalpha, word))
     ]

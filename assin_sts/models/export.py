@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
-from assin_sts.embeddings.encoders.bert import DENSE, common_name, weight_files
 from assin_sts.embeddings.encoders.checkpoint import stored_tensors
 from assin_sts.embeddings.encoders.files import EncoderFiles
 from assin_sts.embeddings.encoders.layout import MODULES, USUAL_POOLING, WEIGHTS
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
+from assin_sts.embeddings.encoders.transformer import common_name, weight_files
 from assin_sts.errors import AssinError
 from assin_sts.models.folder import check_destination
 from assin_sts.models.model import Model
@@ -22,7 +22,7 @@ def export_encoder(model: Model, folder: Path) -> None:
     if (encoder := model.network.token_encoder) is None:
         raise AssinError("nothing_to_export", name=model.network.name)
     check_destination(folder)
-    files, replaced = encoder.bert.files, weight_files(encoder.bert.files)
+    files, replaced = encoder.transformer.files, weight_files(encoder.transformer.files)
     with staged(folder) as draft:
         for name, path in files.paths.items():
             if path not in replaced and not name.endswith(".index.json"):
@@ -38,34 +38,29 @@ def export_encoder(model: Model, folder: Path) -> None:
 
 def _merged_weights(encoder: SentenceEncoder) -> dict[str, np.ndarray]:
     """The checkpoint under its own names, with the adapter added to each dense layer."""
-    tensors = {
-        name: np.array(one[:])
-        for name, one in stored_tensors(weight_files(encoder.bert.files)).items()
+    transformer = encoder.transformer
+    return {
+        name: np.array(stored[:])
+        if len(stored.shape) != 2
+        else np.ascontiguousarray(transformer.tensor(common_name(name), encoder.tuning))
+        for name, stored in stored_tensors(weight_files(transformer.files)).items()
+        if not name.endswith("position_ids")
     }
-    names = {common_name(name): name for name in tensors}
-    for key in (key for key in encoder.tuning if key.endswith("/up")):
-        layer, part, _ = key.split("/")
-        down, up = (
-            encoder.tuning[f"{layer}/{part}/{half}"].astype(np.float32) for half in ("down", "up")
-        )
-        for dense, change in zip(
-            DENSE[part], np.split((down @ up).T, len(DENSE[part])), strict=True
-        ):
-            name = names[f"encoder.layer.{layer}.{dense}.weight"]
-            tensors[name] = np.ascontiguousarray(tensors[name].astype(np.float32) + change)
-    return tensors
 
 
 def _write_steps(encoder: SentenceEncoder, folder: Path) -> None:
     """The steps after the transformer. The last one gives vectors of length 1, as `encode` does."""
-    bert = encoder.bert
-    steps = [(step["type"], step["path"]) for step in bert.files.settings(MODULES)]
+    transformer = encoder.transformer
+    steps = [(step["type"], step["path"]) for step in transformer.files.settings(MODULES)]
     if not steps:
         steps = [
             ("sentence_transformers.models.Transformer", ""),
             ("sentence_transformers.models.Pooling", USUAL_POOLING),
         ]
-        pooling = {"word_embedding_dimension": bert.width, "pooling_mode": bert.pooling.modes[0]}
+        pooling = {
+            "word_embedding_dimension": transformer.width,
+            "pooling_mode": transformer.pooling.modes[0],
+        }
         write_json(folder / USUAL_POOLING / "config.json", pooling)
     steps.append(("sentence_transformers.models.Normalize", f"{len(steps)}_Normalize"))
     modules = [
@@ -74,8 +69,8 @@ def _write_steps(encoder: SentenceEncoder, folder: Path) -> None:
     ]
     write_json(folder / MODULES, modules)
     settings = {
-        "max_seq_length": bert.limit,
-        "do_lower_case": bert.pooling.lower_case or encoder.ignore_case,
+        "max_seq_length": transformer.limit,
+        "do_lower_case": transformer.pooling.lower_case or encoder.ignore_case,
     }
     write_json(folder / "sentence_bert_config.json", settings)
 

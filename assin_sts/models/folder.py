@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from safetensors.numpy import load_file, save
 
 from assin_sts import __version__
 from assin_sts.data import FOLDER
-from assin_sts.embeddings.encoders.bert import Bert
+from assin_sts.embeddings.encoders.bert import Bert, open_transformer
 from assin_sts.embeddings.encoders.files import recorded_encoder
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
 from assin_sts.embeddings.lookup import LOOKUP_VERSION
@@ -21,7 +22,8 @@ from assin_sts.embeddings.words.vectors import WordVectors
 from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet
 from assin_sts.features.registry import recorded_groups
-from assin_sts.models.architectures import LOADABLE, network_class
+from assin_sts.models.architectures import LOADABLE
+from assin_sts.models.architectures.averaged import open_network
 from assin_sts.models.continued import ContinuedModel
 from assin_sts.models.entailment import EntailmentModel
 from assin_sts.models.heads import HEADS
@@ -33,14 +35,15 @@ from assin_sts.runtime.weights import prefixed, under
 from assin_sts.text import normalisation
 
 FORMAT = "assin-sts model"
-FORMAT_VERSION = 1
-SHIPPED = {name: FOLDER / name for name in ("default", "large", "fast", "entailment")}
+FORMAT_VERSION = 2
+SHIPPED = {name: FOLDER / name for name in ("default", "best", "large", "fast", "entailment")}
 DEFAULT_SCORER = SHIPPED["default"]
 MANIFEST = "model.json"
 MODES: dict[str, type[Model]] = {
     kind.mode: kind for kind in (Model, ThresholdModel, EntailmentModel)
 }
 _STORED_MODES = MODES | {ContinuedModel.stored_mode: ContinuedModel}
+_ENCODER_ROLES = ("encoder", "cross_encoder")
 LARGEST_STORED = 100 << 20  # bytes; catalogue vectors above this are named, not copied
 
 
@@ -84,7 +87,7 @@ def save_model(model: Model, folder: Path, add_files: Callable[[Path], None] | N
             "lookup_version": provider.lookup_version,
             "features": model.features.layout(),
             "vectors": _save_vectors(provider.vectors, draft) if "vectors" in model.needs else None,
-            "encoder": _save_encoder(provider.encoder, draft) if "encoder" in model.needs else None,
+            **_save_encoders(model, draft),
             "training": model.training,
         }
         files = sorted(path for path in draft.rglob("*") if path.is_file())
@@ -101,13 +104,24 @@ def _save_vectors(vectors: WordVectors, folder: Path) -> dict[str, Any]:
     return {"name": vectors.name, "checksum": vectors.checksum, "stored": stored}
 
 
-def _save_encoder(encoder: SentenceEncoder, folder: Path) -> dict[str, Any]:
-    files = encoder.bert.files
-    if files.repository is None:
-        for name, path in files.paths.items():
-            (folder / "encoder" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, folder / "encoder" / name)
-    return {**files.describe(), "ignore_case": encoder.ignore_case}
+def _save_encoders(model: Model, folder: Path) -> dict[str, Any]:
+    """The manifest's records. A cross-encoder that starts from the encoder gets none of its own."""
+    provider, records = model.features.provider, dict[str, Any](encoder=None)
+    together = model.network.reads_together and getattr(provider, model.network.reads_together)
+    for role in (role for role in _ENCODER_ROLES if role in model.needs):
+        encoder: SentenceEncoder = getattr(provider, role)
+        if role != "encoder" and encoder is provider.encoder:
+            continue
+        files = encoder.transformer.files
+        if files.repository is None:
+            for name, path in files.paths.items():
+                (folder / role / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, folder / role / name)
+        is_joined = any(name.startswith("together/") for name in model.network.weights)
+        if not isinstance(encoder.transformer, Bert) or (encoder is together and not is_joined):
+            (folder / f"{role}.onnx").write_bytes(encoder.transformer.graph)
+        records[role] = {**files.describe(), "ignore_case": encoder.ignore_case}
+    return records
 
 
 def load_model(
@@ -143,22 +157,29 @@ def _load(folder: Path, manifest: dict[str, Any], given: Sequence[str], int8: bo
         if not (folder / name).is_file() or checksum(folder / name) != expected:
             raise AssinError("model_file_changed", path=folder / name)
 
-    vectors, encoder = manifest["vectors"], manifest["encoder"]
     version = manifest.get("lookup_version", 1)
 
-    def load_encoder() -> SentenceEncoder:
-        files = recorded_encoder(encoder, folder / "encoder", version)
-        return SentenceEncoder(Bert(files), encoder["ignore_case"], int8=int8)
+    def load_encoder(role: str) -> SentenceEncoder:
+        files = recorded_encoder(manifest[role], folder / role, version)
+        graph = folder / f"{role}.onnx" if f"{role}.onnx" in manifest["files"] else None
+        return SentenceEncoder(
+            open_transformer(files, graph), manifest[role]["ignore_case"], int8=int8
+        )
 
-    provider = EmbeddingProvider(lambda: _load_vectors(folder, vectors), load_encoder, version)
+    provider = EmbeddingProvider(
+        partial(_load_vectors, folder, manifest["vectors"]),
+        partial(load_encoder, "encoder"),
+        version,
+        partial(load_encoder, "cross_encoder") if "cross_encoder" in manifest else None,
+    )
     features = FeatureSet(recorded_groups(manifest["features"], given, folder), provider)
     if features.layout() != manifest["features"]:
         raise AssinError("feature_columns_changed", folder=folder)
     classes = tuple(manifest.get("classes", ()))
     arrays = load_file(folder / "weights.safetensors")
     features.restore(under("features", arrays))
-    network = network_class(manifest["architecture"])(
-        under("network", arrays), provider, directed=bool(classes)
+    network = open_network(
+        manifest["architecture"], under("network", arrays), provider, bool(classes)
     )
     weights = {
         key: array for key, array in arrays.items() if not key.startswith(("network/", "features/"))

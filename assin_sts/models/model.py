@@ -11,7 +11,7 @@ from assin_sts.errors import AssinError
 from assin_sts.features.feature_set import FeatureSet
 from assin_sts.messages import Option
 from assin_sts.models.architectures.network import Network
-from assin_sts.models.heads import HEADS
+from assin_sts.models.heads import head_output
 from assin_sts.models.threshold.selection import Target
 from assin_sts.runtime.notices import progress
 from assin_sts.runtime.weights import Weights, under
@@ -87,7 +87,7 @@ class Model:
         return self.signals(pairs), features
 
     def raw_output(self, signals: np.ndarray, features: np.ndarray) -> np.ndarray:
-        return HEADS[self.head](under("head", self.weights), signals, features)
+        return head_output(self.head, under("head", self.weights), signals, features)
 
     def on_scale(self, raw: np.ndarray) -> np.ndarray:
         low, high = self.scale

@@ -30,6 +30,7 @@ class Entry:
     licence: str = ""
     archives: dict[str, str] = field(default_factory=dict)  # SHA-256 by name
     older: list[str] = field(default_factory=list)  # single files in which it used to be published
+    conda: str = ""  # the package of conda-forge that has its files too
     offline: str | Message = "The data set `sample` and your own labelled files need no download."
 
     @property

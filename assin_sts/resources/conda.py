@@ -1,4 +1,4 @@
-"""The wordnet's second source: conda-forge's `nltk_data`, through the user's own conda client."""
+"""A resource's second source: a package of conda-forge, through the user's own conda client."""
 
 import os
 import shutil
@@ -14,27 +14,27 @@ from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import notice
 
 
-def fetch_wordnet(entry: Entry) -> None:
-    if entry.kind != "wordnet":
-        raise AssinError("conda_is_for_wordnet")
+def fetch_from_conda(entry: Entry) -> None:
+    if not entry.conda:
+        raise AssinError("not_on_conda", name=entry.name)
     cache = cache_folder(entry)
     with locked(cache), tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
         if find(entry):
             return
-        prefix = _install(Path(scratch))
+        prefix = _install(entry.conda, Path(scratch))
         for file in entry.files:
-            original = next(prefix.glob(f"**/nltk_data/corpora/{file.name}"), None)
+            original = next(prefix.glob(f"**/{file.name}"), None)
             if original is None:
-                raise AssinError("conda_lacks_file", file=file.name)
+                raise AssinError("conda_lacks_file", package=entry.conda, file=file.name)
             with staged(cache / file.name) as draft:
                 shutil.copyfile(original, draft)
 
 
-def _install(scratch: Path) -> Path:
+def _install(package: str, scratch: Path) -> Path:
     client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if client is None:
         raise AssinError("conda_missing")
-    notice("conda_installing")
+    notice("conda_installing", package=package)
     prefix = scratch / "environment"
     arguments = [
         "create",
@@ -46,7 +46,7 @@ def _install(scratch: Path) -> Path:
         "conda-forge",
     ]
     result = subprocess.run(
-        [client, *arguments, "--prefix", str(prefix), "nltk_data"],
+        [client, *arguments, "--prefix", str(prefix), package],
         env={**os.environ, "CONDA_PKGS_DIRS": str(scratch / "packages")},
         capture_output=True,
         text=True,
@@ -54,5 +54,5 @@ def _install(scratch: Path) -> Path:
     )
     if result.returncode:
         said = (result.stderr or result.stdout).strip()[-400:]
-        raise AssinError("conda_failed", client=client, said=said)
+        raise AssinError("conda_failed", client=client, package=package, said=said)
     return prefix

@@ -5,6 +5,7 @@ import re
 import shutil
 import zipfile
 import zlib
+from importlib.util import find_spec
 from pathlib import Path
 
 from assin_sts.errors import AssinError
@@ -15,7 +16,7 @@ from assin_sts.resources.home import checksum, folders_in, home, locked, sha256
 from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import notice, warn
 
-_MAX_UNPACKED = 256 << 20  # for one member of a corpus or wordnet archive; the largest has 16 MB
+_MAX_UNPACKED = 256 << 20  # for one member of an archive; the largest has 24 MB
 
 
 def cache_folder(entry: Entry) -> Path:
@@ -27,6 +28,10 @@ def _folders(entry: Entry) -> list[Path]:
     if entry.kind == "wordnet":
         roots += [*folders_in("NLTK_DATA"), Path.home() / "nltk_data"]
     folders = [folder for root in roots for folder in (root / entry.folder, root / entry.name)]
+    if entry.kind == "parser" and (
+        package := find_spec(entry.name)
+    ):  # `spacy download` installs it
+        folders += map(Path, package.submodule_search_locations or ())
     # Names such as vocab.txt are too common to tell one source from another in a shared folder.
     if (entry.kind in ("corpus", "wordnet") or len(entry.files) == 1) and not entry.files[
         0

@@ -28,7 +28,7 @@ from assin_sts.features.registry import (
 from assin_sts.resources.home import digest, home
 from assin_sts.runtime.workers import Workers
 from assin_sts.studies.cells import Run, run_cell
-from assin_sts.studies.folder import JsonObject, Study
+from assin_sts.studies.folder import JsonObject, Study, data_key
 from assin_sts.studies.inputs import StudyInputs
 from assin_sts.studies.progress import announce, fill, run_seconds
 from assin_sts.text import normalisation
@@ -64,6 +64,7 @@ class Ablation:
     leave_one_out: bool = False
     chosen: Sequence[Groups] = ()  # cells that take the place of each group and each pair
     by_column: bool = False
+    reference: Groups | None = None  # the cell that all others are tested against
 
     @property
     def measure(self) -> Measure:
@@ -76,9 +77,7 @@ class Ablation:
         return ({"task": "entailment"} if self.dataset.classes else {}) | {
             "kind": "ablation",
             "way": "full" if self.full else "quick",
-            "data": digest(
-                [pairs.fingerprint() for pairs in self.dataset.splits.values()], self.dataset.scale
-            ),
+            "data": data_key(self.dataset),
             "architecture": s.architecture,
             "embeddings": Path(s.embeddings).name,
             "encoder": Path(s.encoder).name,
@@ -108,6 +107,8 @@ class Ablation:
             cells = {
                 groups: "+".join(groups) for size in (1, 2) for groups in combinations(every, size)
             }
+        if self.reference and self.reference != every:
+            cells.setdefault(self.reference, "+".join(self.reference))
         return {(): "basic", **cells, every: cells.get(every, "all")}
 
     def _runs(self, groups: Groups) -> list[Run]:
@@ -134,6 +135,7 @@ class Ablation:
         study.check("features", {group: _describe(inputs, group) for group in inputs.layout})
         fill(study, run_cell, inputs, seconds, workers)
         shutil.rmtree(home() / inputs.checkpoints, ignore_errors=True)
+        study.keep_features(inputs.test_features)
         if "validation" not in study:
             study["validation"] = {"gold": inputs.parts[1].pairs.labels.tolist()}
 
@@ -149,8 +151,12 @@ class Ablation:
         references = {
             i: whole if name.startswith("all-") else 0 for i, name in enumerate(order) if i
         }
+        if self.reference is not None:
+            own = list(names).index(self.reference)
+            references = {i: own for i in range(len(order)) if i != own}
         resampled = Resampled(test, gold, self.measure)
-        estimates, gains = resampled.estimates(), [None, *resampled.gains(list(references.items()))]
+        tested = dict(zip(references, resampled.gains(list(references.items())), strict=True))
+        estimates, gains = resampled.estimates(), list(map(tested.get, range(len(order))))
         second = (
             ((test == gold) if self.dataset.classes else (test - gold) ** 2)
             .mean(axis=(1, 2))
@@ -161,8 +167,8 @@ class Ablation:
         )
         figures = zip(estimates, gains, second, held_out, runs, strict=True)
         return [
-            CellResult(name, groups, order[references[i]] if i else None, *own)
-            for i, ((groups, name), own) in enumerate(zip(names.items(), figures, strict=True))
+            CellResult(name, groups, order[references[i]] if i in references else None, *values)
+            for i, ((groups, name), values) in enumerate(zip(names.items(), figures, strict=True))
         ]
 
 
@@ -174,6 +180,7 @@ def plan(
     full: bool,
     leave_one_out: bool,
     by_column: bool = False,
+    reference: Features | None = None,
     **asked: Any,
 ) -> Ablation:
     """`features` and `cells` are as the user wrote them, and `asked` is for `choose_settings`."""
@@ -183,18 +190,26 @@ def plan(
     )
     every = list(parse_groups(usual if features is None else features, directed))
     chosen = [_cell(cell, every, directed) for cell in cells]
+    is_named = isinstance(reference, str) and reference.partition("-")[0] in ("basic", "all")
+    baseline = None if reference is None or is_named else _cell(reference, every, directed)
     if not every:
         raise AssinError("ablation_needs_group")
     if seeds < 1:
         raise AssinError("too_few_seeds")
+    full = full or asked["architecture"] == "trees"  # they have no network to hold fixed
     if not full:
         asked |= {"epochs": asked["epochs"] or _QUICK_EPOCHS, "patience": _QUICK_PATIENCE}
     settings = choose_settings(
         task="entailment" if directed else "similarity", features=every, **asked
     )
-    return Ablation(
-        dataset, settings, seeds, full, leave_one_out, [cell for cell in chosen if cell], by_column
-    )
+    chosen = [cell for cell in chosen if cell]
+    ablation = Ablation(dataset, settings, seeds, full, leave_one_out, chosen, by_column, baseline)
+    if not is_named:
+        return ablation
+    named = {"all": settings.features} | {name: groups for groups, name in ablation.names().items()}
+    if reference not in named:
+        raise unknown_name("unknown_choice", str(reference), named)
+    return replace(ablation, reference=named[reference])
 
 
 def _cell(written: Features, every: list[str], directed: bool) -> Groups:

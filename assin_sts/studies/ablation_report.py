@@ -18,22 +18,22 @@ _MODE_NOTES = {
         "Quick mode: the network is not trained, and only its head "
         "learns (--full trains all of it)."
     ),
-    "full": "Full mode, as in the paper: the whole network is trained for each cell.",
+    "full": "Full mode, as in the paper: the whole model is trained for each cell.",
 }
 _MODE_CAPTIONS = {"quick": ", of which only the head was trained", "full": ""}
 
 
+def _against(ablation: Ablation) -> str:
+    if ablation.reference is not None:
+        return ablation.names()[ablation.reference]
+    return "basic, and for a group left out, over all" if ablation.leave_one_out else "basic"
+
+
 def _caption(setting: str, ablation: Ablation) -> str:
-    left_out = (
-        ", and a model without one feature is compared with the model that has all"
-        * ablation.leave_one_out
-    )
     return (
-        f"{setting} The basic model has no features. Each gain is over the basic "
-        f"model{left_out}. The p-values come "
-        "from a paired test, with Holm's correction. The row in bold is the best "
-        "on the development pairs, so it "
-        f"need not be the best on the test split."
+        f"{setting} The basic model has no features. Each gain is over {_against(ablation)}. The "
+        "p-values come from a paired test, with Holm's correction. The row in bold is the best on "
+        "the development pairs, so it need not be the best on the test split."
     )
 
 
@@ -59,10 +59,7 @@ def _result_tables(ablation: Ablation, cells: Sequence[CellResult]) -> list[Resu
         ]
         test = [f"{cell.gain.gain:+.3f}", shown_p(cell.gain.p_holm)] if cell.gain else ["", ""]
         rows.append([cell.name, *figures, *test, _verdict(cell)])
-    against, mode = (
-        "basic, and for a group left out, over all" if ablation.leave_one_out else "basic",
-        ablation.identity["way"],
-    )
+    against, mode = _against(ablation), ablation.identity["way"]
     notes = [
         _MODE_NOTES[mode],
         f"Best on development data: {leader.name}.",
@@ -144,6 +141,7 @@ def _table(ablation: Ablation, cells: Sequence[CellResult]) -> Table:
             "best": int(cell is best(cells)),
             "seeds": ablation.seeds,
             "way": ablation.identity["way"],
+            **{f"gain_{end}": getattr(cell.gain, end, None) for end in ("low", "high")},
         }
         for cell in cells
     ]
@@ -176,6 +174,7 @@ def report(ablation: Ablation, study: Study) -> tuple[Table, list[ResultTable]]:
     tables, leader = _result_tables(ablation, cells), best(cells)
     about = {"dataset": dataset.name, "seeds": ",".join(str(run["seed"]) for run in leader.runs)}
     figures = {
+        "Gains": charts.gain_intervals(cells, ablation.measure.title),
         "Heat map": charts.heat_map(cells, ablation.settings.features, ablation.measure.title),
         "Predicted against gold": (charts.confusion if dataset.classes else charts.against_gold)(
             leader, dataset

@@ -1,5 +1,6 @@
 """An ablation's plots."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,27 @@ import numpy as np
 from assin_sts.corpora.datasets import Dataset
 from assin_sts.evaluation.plots import BLUE, ORANGE, new_axes
 from assin_sts.studies.ablation import CellResult
+
+
+def gain_intervals(cells: Sequence[CellResult], measure: str) -> Any:
+    """Each cell's gain over its reference. `basic` is left out: its loss would dwarf the rest."""
+    tested = [cell for cell in cells if cell.gain]
+    tested = [cell for cell in tested if cell.groups] or tested
+    references = {cell.reference for cell in tested}
+    axes = new_axes((7, 1.4 + 0.32 * len(tested)))
+    for row, cell in enumerate(tested):
+        assert cell.gain
+        colour = "grey" if not cell.is_significant else BLUE if cell.gain.gain > 0 else ORANGE
+        axes.plot([cell.gain.low, cell.gain.high], [row, row], color=colour)
+        axes.plot(cell.gain.gain, row, "o", color=colour)
+    names = [cell.name + f", over {cell.reference}" * (len(references) > 1) for cell in tested]
+    axes.set_yticks(range(len(tested)), [textwrap.fill(name, 44) for name in names])
+    axes.set_ylim(len(tested) - 0.5, -0.5)
+    axes.axvline(0, color="black", linewidth=0.6)
+    over = textwrap.shorten(f" over {references.pop()}", 40) if len(references) == 1 else ""
+    axes.set_xlabel(f"Gain in test {measure} {over}".strip())
+    axes.set_title("95% intervals; grey is not significant", fontsize=10)
+    return axes.figure
 
 
 def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -> Any:
@@ -23,7 +45,8 @@ def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -
             [c.name for c in cells[1:]],
             [""],
         )
-    basic, gains = cells[0].estimate.value, np.full((len(rows), len(columns)), np.nan)
+    baseline = next(cell for cell in cells if not cell.gain)
+    basic, gains = baseline.estimate.value, np.full((len(rows), len(columns)), np.nan)
     for place, cell in places.items():
         gains[place] = cell.estimate.value - basic
     axes, reach = (
@@ -38,7 +61,7 @@ def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -
     axes.set_xticks(range(len(columns)), columns, rotation=30, ha="right")
     axes.set_yticks(range(len(rows)), rows)
     axes.set_title(f"Test {measure}; * differs significantly from its reference", fontsize=10)
-    axes.figure.colorbar(image, label=f"Gain over basic ({basic:.3f})")
+    axes.figure.colorbar(image, label=f"Gain over {baseline.name[:30]} ({basic:.3f})")
     return axes.figure
 
 

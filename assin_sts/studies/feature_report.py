@@ -14,7 +14,7 @@ from assin_sts.corpora.datasets import Dataset
 from assin_sts.corpora.splits import training_and_validation
 from assin_sts.embeddings.sources import open_provider
 from assin_sts.evaluation.plots import BLUE, ORANGE, new_axes
-from assin_sts.evaluation.significance import correlations
+from assin_sts.evaluation.significance import Gain, Resampled, correlations, measure_for
 from assin_sts.features.build import fit_and_compute
 from assin_sts.features.feature_set import FeatureSet, compute
 from assin_sts.studies.report import write_report
@@ -24,6 +24,10 @@ from assin_sts.text.pairs import Pairs
 
 _SHUFFLES = 5
 _TIMED_PAIRS = 200
+_GROUP_NOTE = (
+    "importance: the Pearson that is lost when all the group's columns are shuffled together. The "
+    "interval is a bootstrap over the validation pairs and the shuffles."
+)
 _NOTES = [
     "correlation: Pearson with the label, on the training pairs.",
     "importance: the Pearson that boosted trees on all columns lose on the "
@@ -45,12 +49,32 @@ class ColumnReport(NamedTuple):
     cost_ms: float
 
 
+class GroupReport(NamedTuple):
+    group: str
+    importance: float
+    importance_low: float
+    importance_high: float
+    cost_ms: float
+
+
 class FeatureReport(NamedTuple):
     title: str
+    groups: list[GroupReport]
     columns: list[ColumnReport]
     overlaps: np.ndarray  # the correlation of each two columns
 
-    def table(self) -> ResultTable:
+    def tables(self) -> list[ResultTable]:
+        rows = [
+            [name, f"{value:+.4f}", f"{low:+.4f} to {high:+.4f}", f"{cost:,.0f}"]
+            for name, value, low, high, cost in self.groups
+        ]
+        header = ["group", "importance", "95% interval", "cost_ms"]
+        return [
+            ResultTable(f"{self.title}, by group", header, rows, [_GROUP_NOTE]),
+            self._by_column(),
+        ]
+
+    def _by_column(self) -> ResultTable:
         rows = [
             [
                 c.column,
@@ -74,9 +98,7 @@ class FeatureReport(NamedTuple):
     def write(self, folder: Path) -> None:
         figures = {"Columns": _bars(self.columns), "Overlap": _overlap_map(self)}
         values = Table(list(ColumnReport._fields), [list(column) for column in self.columns])
-        write_report(
-            folder, self.title, values, [self.table()], f"assin-sts:{__version__}", figures
-        )
+        write_report(folder, self.title, values, self.tables(), f"assin-sts:{__version__}", figures)
 
 
 def report_features(
@@ -105,11 +127,17 @@ def report_features(
     spread = np.sqrt((seen.var(axis=0) + new.var(axis=0)) / 2)
     costs = {group.name: _cost(group, test) for group in features.groups}
     owners = [str(group.name) for group in features.groups for _ in group.columns]
+    shuffled = [*(np.array(owners) == name for name in costs), *np.eye(len(owners), dtype=bool)]
+    losses = _importances(seen, labels[0], held_out, labels[1], shuffled, seed)
+    by_group = [
+        GroupReport(str(name), loss.gain, loss.low, loss.high, cost)
+        for (name, cost), loss in zip(costs.items(), losses, strict=False)
+    ]
     figures = zip(
         features.columns,
         owners,
         correlations(seen.T, labels[0]).tolist(),
-        _importances(seen, labels[0], held_out, labels[1], seed).tolist(),
+        [loss.gain for loss in losses[len(costs) :]],
         others.max(axis=1).clip(0).tolist(),
         [features.columns[place] if len(others) > 1 else "" for place in others.argmax(axis=1)],
         ((new.mean(axis=0) - seen.mean(axis=0)) / np.maximum(spread, 1e-9)).tolist(),
@@ -117,7 +145,7 @@ def report_features(
         strict=True,
     )
     title = f"Features on {dataset.name}{' entailment' if dataset.classes else ''}"
-    return FeatureReport(title, list(map(ColumnReport._make, figures)), overlaps)
+    return FeatureReport(title, by_group, list(map(ColumnReport._make, figures)), overlaps)
 
 
 def _numeric_labels(dataset: Dataset, pairs: Pairs) -> np.ndarray:
@@ -132,22 +160,27 @@ def _numeric_labels(dataset: Dataset, pairs: Pairs) -> np.ndarray:
 
 
 def _importances(
-    x: np.ndarray, y: np.ndarray, held_x: np.ndarray, held_y: np.ndarray, seed: int
-) -> np.ndarray:
+    x: np.ndarray,
+    y: np.ndarray,
+    held_x: np.ndarray,
+    held_y: np.ndarray,
+    shuffled: list[np.ndarray],
+    seed: int,
+) -> list[Gain]:
+    """Each of `shuffled` marks some columns, whose rows are shuffled together."""
     from sklearn.ensemble import HistGradientBoostingRegressor
-    from sklearn.inspection import permutation_importance
 
     trees = HistGradientBoostingRegressor(
         max_depth=4, min_samples_leaf=min(20, max(len(y) // 10, 1)), random_state=seed
-    )
-
-    def pearson(model: Any, inputs: np.ndarray, labels: np.ndarray) -> float:
-        return float(correlations(model.predict(inputs)[None], labels)[0])
-
-    found = permutation_importance(
-        trees.fit(x, y), held_x, held_y, scoring=pearson, n_repeats=_SHUFFLES, random_state=seed
-    )
-    return np.asarray(found.importances_mean)
+    ).fit(x, y)
+    random = np.random.default_rng(seed)
+    orders = [random.permutation(len(held_x)) for _ in range(_SHUFFLES)]
+    predicted = [
+        [trees.predict(np.where(columns, held_x[order], held_x)) for order in orders]
+        for columns in [np.zeros(x.shape[1], dtype=bool), *shuffled]
+    ]
+    resampled = Resampled(np.array(predicted), held_y, measure_for(()))
+    return resampled.gains([(0, number + 1) for number in range(len(shuffled))])
 
 
 def _cost(group: Any, pairs: Pairs) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from assin_sts import __version__
+from assin_sts.corpora.datasets import Dataset
 from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.errors import AssinError
 from assin_sts.resources.home import digest, home, is_locked, locked
@@ -17,8 +18,13 @@ FORMAT = "assin-sts study"
 FORMAT_VERSION = 1
 MANIFEST = "study.json"
 REPORT = "report.html"
+_FEATURES = "features.json"
 _LONGEST_NAME = 232  # a file's name has 255 bytes at most, and that of its draft is longer
 JsonObject = dict[str, Any]
+
+
+def data_key(dataset: Dataset) -> str:
+    return digest([pairs.fingerprint() for pairs in dataset.splits.values()], dataset.scale)
 
 
 class Study:
@@ -45,6 +51,17 @@ class Study:
                     value=value,
                 )
         write_json(self.folder / MANIFEST, self.manifest)
+
+    @property
+    def features(self) -> dict[str, list[float]]:
+        """Each column's values for the test pairs. A study of an earlier release has none."""
+        path = self.folder / _FEATURES
+        return _read(path, "cell_damaged") if path.exists() else {}
+
+    def keep_features(self, values: dict[str, list[float]]) -> None:
+        text = json.dumps(self.features | values)
+        with staged(self.folder / _FEATURES) as draft:
+            draft.write_text(text, encoding="utf-8")
 
     def _path(self, cell: str) -> Path:
         name = quote(cell, safe="+")

@@ -13,6 +13,7 @@ from assin_sts.features.base import State
 from assin_sts.features.feature_set import FeatureSet
 from assin_sts.models.architectures import network_class
 from assin_sts.models.architectures.network import Network
+from assin_sts.models.model import standardise
 from assin_sts.runtime.weights import Weights
 from assin_sts.training.run import prepare
 from assin_sts.training.settings import Settings
@@ -33,6 +34,7 @@ class StudyInputs:
     held_out: np.ndarray
     resources: dict[str, str]
     provider: EmbeddingProvider
+    test_features: dict[str, list[float]]  # by column, and not standardised
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "StudyInputs":
@@ -40,7 +42,10 @@ class StudyInputs:
         if len(test) < MIN_TEST_PAIRS or np.ptp(test.labels) == 0:
             raise AssinError("too_few_test_pairs", dataset=dataset.name, minimum=MIN_TEST_PAIRS)
         setup = prepare(dataset, settings)
-        features, parts = setup.features, (setup.train, setup.validation, setup.examples(test))
+        features, values = setup.features, setup.features.transform(test)
+        standardised = standardise(setup.standardiser, values).astype(np.float32)
+        parts = setup.train, setup.validation, Examples(test, standardised)
+        by_column = dict(zip(features.columns, values.T.round(4).tolist(), strict=True))
         shared = (
             features.layout(),
             features.state(),
@@ -48,7 +53,14 @@ class StudyInputs:
             Path("studies", setup.checkpoints.name),
         )
         return cls(
-            dataset, settings, parts, *shared, setup.held_out, setup.resources, features.provider
+            dataset,
+            settings,
+            parts,
+            *shared,
+            setup.held_out,
+            setup.resources,
+            features.provider,
+            by_column,
         )
 
     def columns_of(self, unit: str) -> list[str]:

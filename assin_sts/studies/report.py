@@ -49,8 +49,6 @@ def write_report(
     figures: Mapping[str, Any] | None = None,
     errors: Sequence[JsonObject] = (),
 ) -> None:
-    import jinja2
-
     def write(name: str, text: str) -> None:
         with staged(folder / name) as draft:
             draft.write_text(text, encoding="utf-8")
@@ -61,27 +59,32 @@ def write_report(
         "\n\n".join([f"# {title}", *(table.markdown() for table in tables), f"`{signed}`\n"]),
     )
     write("results.tex", "\n\n".join([*(table.latex() for table in tables), f"% {signed}\n"]))
-    template = jinja2.Template(
-        Path(__file__).with_name(REPORT).read_text(encoding="utf-8"), autoescape=True
-    )
     pictures = {
         caption: _saved(figure, folder, caption) for caption, figure in (figures or {}).items()
     }
     # Last, since it marks a study as finished.
-    write(
-        REPORT,
-        template.render(
-            title=title, sheets=tables, pictures=pictures, errors=errors, signed=signed
-        ),
-    )
+    write(REPORT, page(title=title, sheets=tables, pictures=pictures, errors=errors, signed=signed))
+
+
+def page(**parts: Any) -> str:
+    """`parts` are the variables of report.html."""
+    import jinja2
+
+    source = Path(__file__).with_name(REPORT).read_text(encoding="utf-8")
+    return str(jinja2.Template(source, autoescape=True).render(**parts))
 
 
 def _saved(figure: Any, folder: Path, caption: str) -> str:
     """Save a PDF with real fonts, as publishers ask, and give a PNG for the page."""
     import matplotlib
 
-    name, buffer = caption.lower().replace(" ", "-"), io.BytesIO()
+    name = caption.lower().replace(" ", "-")
     with staged(folder / f"{name}.pdf") as draft, matplotlib.rc_context({"pdf.fonttype": 42}):
         figure.savefig(draft, format="pdf", metadata={"CreationDate": None})
+    return as_png(figure)
+
+
+def as_png(figure: Any) -> str:
+    buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
     return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"

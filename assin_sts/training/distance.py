@@ -10,8 +10,8 @@ from assin_sts.models.architectures.network import Network
 from assin_sts.models.heads import DISTANCE_FLOOR
 from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
-from assin_sts.training.layers import SeededLayers, dropped, layer_weights, output_layer
-from assin_sts.training.loop import Task, fit
+from assin_sts.training.layers import SeededLayers, layer_weights, output_layer
+from assin_sts.training.loop import Task, dropped, fit
 from assin_sts.training.setup import Trained, TrainingSetup
 
 UNITS = 50

@@ -26,20 +26,21 @@ def tuned_network(setup: TrainingSetup) -> tuple[Encoder, list[HeadInputs], list
         return network, [head_inputs(network, setup, setup.train)], []
     from assin_sts.training.tuning import tune
 
-    adapter, views, history = tune(setup, setup.schedule("encoder"))
-    rows = [
-        HeadInputs(similarities, setup.train.features, setup.head_targets(setup.train))
-        for similarities in views
-    ]
+    adapter, views, history = tune(
+        setup, setup.schedule("encoder"), setup.features.provider.encoder
+    )
+    rows = list(map(setup.head_inputs, views))
     return Encoder(adapter, setup.features.provider, setup.directed), rows, history
 
 
 def _train_threshold(setup: TrainingSetup) -> Trained:
     from assin_sts.training.distance import train_distance_head
+
+    provider = setup.features.provider
+    if not setup.settings.tune:
+        return train_distance_head(Encoder({}, provider), setup)
     from assin_sts.training.tuning import tune
 
-    if not setup.settings.tune:
-        return train_distance_head(Encoder({}, setup.features.provider), setup)
     graded = softened = setup
     if setup.margins:  # a graded label has more information than a yes or a no
         graded = setup.relabelled(*setup.margins)
@@ -55,7 +56,7 @@ def _train_threshold(setup: TrainingSetup) -> Trained:
     }
     graded = replace(graded, settings=replace(setup.settings, **own))
     return train_distance_head(
-        Encoder(tune(graded, schedule).adapter, setup.features.provider), softened
+        Encoder(tune(graded, schedule, provider.encoder).tuning, provider), softened
     )
 
 

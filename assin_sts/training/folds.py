@@ -46,8 +46,8 @@ def cross_validate(
             test = report.labelled(model, replace(dataset, splits=splits), None).splits["test"]
         columns.append(model.columns(test))
         labels.append(test.labels)
-        each.append(report.figures(model, columns[-1], test.labels))
+        each.append(report.figures(model, columns[-1], test.labels, model.classes))
     joined = {name: np.concatenate([part[name] for part in columns]) for name in columns[0]}
-    figures = report.figures(model, joined, np.concatenate(labels))
+    figures = report.figures(model, joined, np.concatenate(labels), model.classes)
     figures.pop("threshold", None)  # each fold has its own
     return {"folds": folds, "figures": figures, "by_fold": each}

@@ -38,22 +38,29 @@ def fit_kernel_head(
 ) -> Weights:
     """Fit one member for each view of the training pairs, and one linear regression on the signals.
 
-    Each member's settings, and their shares in the blend, are chosen on `validation`. A member does
-    not read the signals that are all zero in its view. The linear regression reads the last view.
+    The linear regression reads the last view.
     """
+    members = [best_radial_member(view, validation, seed) for view in views]
+    return blend(members + [linear_member(views[-1])] * with_linear, validation)
 
-    def predict(member: Weights) -> np.ndarray:
-        return kernel_member(member, validation.signals, validation.features)
+
+def _predicted(member: Weights, rows: HeadInputs) -> np.ndarray:
+    return kernel_member(member, rows.signals, rows.features)
+
+
+def best_radial_member(view: HeadInputs, validation: HeadInputs, seed: int) -> Weights:
+    """It does not read the signals that are all zero in `view`."""
 
     def error(member: Weights) -> float:
-        return float(np.mean((predict(member).clip(0, 1) - validation.targets) ** 2))
+        return float(np.mean((_predicted(member, validation).clip(0, 1) - validation.targets) ** 2))
 
-    members = [min(_candidates(view, seed), key=error) for view in views]
-    members += [_linear_member(views[-1])] if with_linear else []
-    outputs, targets = (
-        np.column_stack([predict(member).ravel() for member in members]),
-        validation.targets.ravel(),
-    )
+    return min(_candidates(view, seed), key=error)
+
+
+def blend(members: Sequence[Weights], validation: HeadInputs) -> Weights:
+    """The head in which each member has the share that is best on `validation`."""
+    outputs = np.column_stack([_predicted(member, validation).ravel() for member in members])
+    targets = validation.targets.ravel()
     pull = np.sqrt(_PRIOR_PAIRS * np.mean((outputs.mean(axis=1) - targets) ** 2)) + 1e-6
     shares, _ = nnls(
         # They add up to 1.
@@ -69,7 +76,7 @@ def fit_kernel_head(
 def with_linear_share(head: Weights, rows: HeadInputs, share: float) -> Weights:
     """The head, blended with a linear regression on the signals of `rows`."""
     shares = np.append((1 - share) * head["shares"], share)
-    return head | prefixed(str(len(shares) - 1), _linear_member(rows)) | {"shares": shares}
+    return head | prefixed(str(len(shares) - 1), linear_member(rows)) | {"shares": shares}
 
 
 def _solve(
@@ -125,5 +132,5 @@ def _candidates(rows: HeadInputs, seed: int) -> Iterator[Weights]:
         yield from radial_members(rows, width, weight, _PENALTIES, CENTRES, seed)
 
 
-def _linear_member(rows: HeadInputs) -> Weights:
+def linear_member(rows: HeadInputs) -> Weights:
     return next(_solve(rows, _gains(rows, 1, 0), np.arange(0), [0.1 * len(rows.targets)]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from assin_sts.runtime.weights import Weights
 from assin_sts.training.backend import keras, tf
+from assin_sts.training.loop import WARM_UP_SHARE
 
 
 class SeededLayers:
@@ -80,17 +81,6 @@ def descent_step(
     return step
 
 
-def dropped(arrays: Sequence[np.ndarray], rate: float, rows: np.ndarray) -> list[np.ndarray]:
-    """Dropout on inputs of one shape, with one mask for all.
-
-    The batch's rows seed it, so a resumed run repeats it.
-    """
-    if not rate:
-        return list(arrays)
-    kept = np.random.default_rng(rows).random(arrays[0].shape) >= rate
-    return [array * kept / np.float32(1 - rate) for array in arrays]
-
-
 def padded(sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Sequences of numbers as one matrix, and which of its places are real."""
     lengths = np.array([len(sequence) for sequence in sequences])
@@ -109,7 +99,7 @@ def layer_weights(layers: dict[str, Any]) -> Weights:
 
 
 def warmup_cosine_decay(peak: float, steps: int) -> Any:
-    warm = max(1, round(0.08 * steps))
+    warm = max(1, round(WARM_UP_SHARE * steps))
     return keras.optimizers.schedules.CosineDecay(
         0.0, max(1, steps - warm), warmup_target=peak, warmup_steps=warm
     )

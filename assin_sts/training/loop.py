@@ -7,7 +7,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -21,6 +21,7 @@ from assin_sts.errors import AssinError
 from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import notice, progress
 
+WARM_UP_SHARE = 0.08  # of the steps, in which a learning rate rises to its peak
 _SAVE_EVERY = 60  # seconds
 
 
@@ -64,6 +65,17 @@ def batches_by_length(
             pool[np.argsort(lengths[pool], kind="stable")], math.ceil(len(pool) / size)
         )
     return [batches[i] for i in random.permutation(len(batches))]
+
+
+def dropped(arrays: Sequence[np.ndarray], rate: float, rows: np.ndarray) -> list[np.ndarray]:
+    """Dropout on inputs of one shape, with one mask for all.
+
+    The batch's rows seed it, so a resumed run repeats it.
+    """
+    if not rate:
+        return list(arrays)
+    kept = np.random.default_rng(rows).random(arrays[0].shape) >= rate
+    return [array * kept / np.float32(1 - rate) for array in arrays]
 
 
 def mean_loss(measure: Callable[[np.ndarray], Any], lengths: np.ndarray) -> float:

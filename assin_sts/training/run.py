@@ -22,12 +22,14 @@ from assin_sts.corpora.binary import (
 )
 from assin_sts.corpora.datasets import Dataset, related_corpora
 from assin_sts.corpora.splits import training_and_validation
+from assin_sts.embeddings.encoders.layout import check_pytorch
 from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
 from assin_sts.evaluation.modes import report_for
 from assin_sts.features.build import fit_and_compute
 from assin_sts.features.feature_set import FeatureSet
 from assin_sts.models.architectures import network_class
+from assin_sts.models.architectures.averaged import open_network
 from assin_sts.models.entailment import fit_sharpness
 from assin_sts.models.folder import MODES, save_model
 from assin_sts.models.model import Model, background_rows, fit_standardiser, standardise
@@ -35,7 +37,7 @@ from assin_sts.models.threshold.model import ThresholdModel
 from assin_sts.models.threshold.selection import Target
 from assin_sts.resources.home import digest, home, locked
 from assin_sts.runtime.notices import notice, warn
-from assin_sts.runtime.weights import prefixed
+from assin_sts.runtime.weights import joined_runs, prefixed
 from assin_sts.text.pairs import Pairs
 from assin_sts.training.settings import Settings, choose_settings
 from assin_sts.training.setup import Examples, Trained, TrainingSetup
@@ -82,6 +84,7 @@ def prepare(dataset: Dataset, settings: Settings) -> TrainingSetup:
         train.texts,
         settings.seed,
         settings.lookup_version,
+        settings.cross_encoder,
     )
     features = FeatureSet(settings.features, provider)
     resources = features.gather(network_class(settings.architecture).needs)
@@ -111,11 +114,21 @@ def train_model(
 ) -> Model:
     """With no `folder`, the model is not saved. `record` has more to say about how it was made."""
     started, given = time.monotonic(), dataset
+    network = network_class(settings.architecture)
+    if (settings.tune and "encoder" in network.needs) or (
+        network.takes_teacher and not (teacher or trainer)
+    ):
+        check_pytorch()  # before anything is downloaded
     if settings.mode == "threshold":
         settings = replace(settings, cut=chosen_cut(dataset, settings.cut))
         dataset = as_binary(dataset, settings.cut, settings.negatives, settings.seed)
     setup = prepare(dataset, settings)
-    if settings.tune and settings.cut is not None and not is_binary(given):
+    if (
+        settings.tune
+        and "encoder" in network.needs
+        and settings.cut is not None
+        and not is_binary(given)
+    ):
         margins = margins_of(
             Pairs.joined([setup.train.pairs, setup.validation.pairs]), given, settings.cut
         )
@@ -135,7 +148,7 @@ def train_model(
 def train_network(
     setup: TrainingSetup, dataset: Dataset, teacher: Model | None = None
 ) -> tuple[TrainingSetup, Trained]:
-    """Run the architecture's trainer.
+    """Run the architecture's trainer once for each seed, on the same split and the same features.
 
     The setup comes back with its teacher, if the architecture takes one.
     """
@@ -147,7 +160,21 @@ def train_network(
             if teacher
             else _tuned_teacher(setup, dataset),
         )
-    return setup, import_module(network.trainer).train(setup)
+    settings, runs = setup.settings, []
+    for number in range(settings.seeds):
+        if settings.seeds > 1:
+            notice("seed_starts", number=number + 1, seeds=settings.seeds)
+        own = replace(
+            setup,
+            settings=replace(settings, seed=(settings.seed + number) % 2**32),
+            checkpoints=setup.checkpoints / str(number),
+        )
+        runs.append(import_module(network.trainer).train(own))
+    return setup, replace(
+        runs[0],
+        network=joined_runs([run.network for run in runs]),
+        head_weights=joined_runs([run.head_weights for run in runs]),
+    )
 
 
 def _tuned_teacher(setup: TrainingSetup, dataset: Dataset) -> Model:
@@ -178,8 +205,8 @@ def assemble(
     setup: TrainingSetup, trained: Trained, dataset: Dataset, target: Target | None = None
 ) -> Model:
     settings, train, validation = setup.settings, setup.train.pairs, setup.validation.pairs
-    network = network_class(settings.architecture)(
-        trained.network, setup.features.provider, setup.directed
+    network = open_network(
+        settings.architecture, trained.network, setup.features.provider, setup.directed
     )
     weights = prefixed("head", trained.head_weights) | prefixed("standardiser", setup.standardiser)
     seen = [
@@ -219,8 +246,8 @@ def _record(dataset: Dataset, settings: Settings, train: Pairs) -> dict[str, Any
     # Paths are cut to their names, so that a shared model does not reveal its maker's folders.
     private = {
         name: Path(value).name
-        for name in ("embeddings", "encoder")
-        if Path(value := getattr(settings, name)).exists()
+        for name in ("embeddings", "encoder", "cross_encoder")
+        if (value := getattr(settings, name)) and Path(value).exists()
     }
     return {
         "dataset": dataset.name,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assin_sts.corpora.datasets import TASKS
-from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER
+from assin_sts.embeddings.encoders.files import DEFAULT_CROSS_ENCODER
 from assin_sts.embeddings.lookup import LOOKUP_VERSION
 from assin_sts.errors import AssinError, unknown_name
 from assin_sts.features.registry import parse_groups, traits_of
@@ -35,6 +35,8 @@ class Settings:
     units: int
     dropout: float
     seed: int = 0
+    seeds: int = 1  # runs that are averaged
+    cross_encoder: str | None = None  # an ensemble's, if it does not start from `encoder`
     ignore_case: bool = False
     graph_includes_test: bool = False
     lookup_version: int = LOOKUP_VERSION  # a study goes on with the version that it began with
@@ -65,11 +67,9 @@ def choose_settings(
     _check_mode(network, mode, asked)
     _check_training(network, asked)
 
-    chosen: dict[str, Any] = {
-        **network.defaults[mode]._asdict(),
-        "encoder": DEFAULT_ENCODER,
-        **asked,
-    }
+    chosen: dict[str, Any] = network.defaults[mode]._asdict() | asked
+    if "cross_encoder" in network.needs and "encoder" not in asked:
+        chosen.setdefault("cross_encoder", DEFAULT_CROSS_ENCODER)
     groups = parse_groups(chosen["features"], directional=mode == "entailment")
     _check_learning(network, mode, chosen, asked)
     if mode != "entailment" and (
@@ -79,7 +79,9 @@ def choose_settings(
     if asked.get("ignore_case") and "features" not in asked:
         # That group finds names by their capitals.
         groups = tuple(group for group in groups if group != "names")
-    needs = {*network.needs, *(need for group in groups for need in traits_of(group)._needs)}
+    needs = {*network.needs, *(need for group in groups for need in traits_of(group).needs)}
+    if not (groups or network.needs):
+        raise AssinError("needs_features", name=network.name)
     if "embeddings" in asked and "vectors" not in needs:
         raise AssinError("vectors_unused")
     if asked.get("ignore_case") and "encoder" not in needs and not network.takes_teacher:
@@ -141,6 +143,11 @@ def _check_mode(network: type[Network], mode: str, asked: dict[str, Any]) -> Non
 def _check_training(network: type[Network], asked: dict[str, Any]) -> None:
     if asked.get("epochs", 1) < 1 or min(asked.get("seed", 0), asked.get("patience", 0)) < 0:
         raise AssinError("epochs_or_seed")
+    if asked.get("seeds", 1) < 1:
+        raise AssinError("too_few_seeds")
+    unused = {*network.unused_options, *{"cross_encoder"}.difference(network.needs)}
+    if misplaced := sorted(asked.keys() & unused):
+        raise AssinError("option_unused", option=Option(misplaced[0]), name=network.name)
     if "tune" in asked and asked["tune"] not in network.tune_choices:
         others = architectures_where(lambda other: asked["tune"] in other.tune_choices)
         raise AssinError(

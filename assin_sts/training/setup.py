@@ -10,6 +10,7 @@ from assin_sts.features.feature_set import FeatureSet
 from assin_sts.models.model import Model, standardise
 from assin_sts.runtime.weights import Weights
 from assin_sts.text.pairs import Pairs
+from assin_sts.training.kernel_head import HeadInputs
 from assin_sts.training.loop import Schedule
 from assin_sts.training.settings import Settings
 
@@ -66,6 +67,10 @@ class TrainingSetup:
         return (
             np.eye(self.classes)[examples.targets.astype(int)] if self.classes else examples.targets
         )
+
+    def head_inputs(self, signals: np.ndarray) -> HeadInputs:
+        """Those of the training pairs, if these are their signals."""
+        return HeadInputs(signals, self.train.features, self.head_targets(self.train))
 
     def schedule(self, stage: str, *inputs: np.ndarray) -> Schedule:
         """`inputs` are what the stage reads besides the pairs: it resumes only if they are the

@@ -27,6 +27,7 @@ class AblateOptions:
     full: bool = False
     leave_one_out: bool = False
     by_column: bool = False
+    reference: Features | None = None
     seeds: int = 3
     seed: int = 0
     epochs: int | None = None
@@ -57,6 +58,7 @@ def ablate(source: str | Table, options: AblateOptions) -> AblateResult:
             options.full,
             options.leave_one_out,
             options.by_column,
+            options.reference,
         )
         ablation = plan(dataset, *cells, **asked)
         folder = options.out or unfinished_beside(

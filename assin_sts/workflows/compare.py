@@ -27,6 +27,7 @@ from assin_sts.runtime.notices import Notice, collected, notice
 from assin_sts.studies.comparison_tables import Record, systems_table, tests_table
 from assin_sts.studies.report import check_report_folder, write_report
 from assin_sts.studies.result_table import ResultTable
+from assin_sts.studies.study_cell import StudyCell, study_cell
 from assin_sts.tables import Table
 from assin_sts.text.pairs import Pairs
 
@@ -58,7 +59,7 @@ class CompareResult:
         return [systems_table(*about, self.systems), tests_table(*about, self.comparisons)]
 
 
-class _Split(NamedTuple):
+class Split(NamedTuple):
     dataset: Dataset
     name: str
     pairs: Pairs
@@ -69,11 +70,18 @@ class _Split(NamedTuple):
 
 
 def open_system(path: Path, features: Features = ()) -> System:
-    """A file holds predictions. Anything else names a baseline or a model."""
+    """A file holds predictions. Anything else names a baseline, a study's cell or a model."""
+    if not path.exists() and (cell := study_cell(str(path))) is not None:
+        return cell
     if str(path) in BASELINES and not path.exists():
         return BASELINES[str(path)]
     is_file = path.is_file() or (path.suffix and not path.exists())
     return Predictions(path) if is_file else ModelHandle(path, features=features).model
+
+
+def open_systems(paths: Sequence[Path], features: Features) -> dict[str, System]:
+    names = distinct_names(list(map(str, paths)))
+    return {name: open_system(path, features) for name, path in zip(names, paths, strict=True)}
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
@@ -86,11 +94,13 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 def compare(
     sources: Sequence[str | Table], systems: Mapping[str, System], options: CompareOptions
 ) -> CompareResult:
-    task = _task(systems, options.task)
+    if len(systems) < 2:
+        raise AssinError("too_few_systems")
+    task = task_of(systems, options.task)
     with collected() as notices:
         if options.out:
             check_report_folder(options.out)
-        splits = _splits(sources, list(systems.values()), task, options)
+        splits = read_splits(sources, list(systems.values()), task, options)
         chosen, names = measure_for(splits[0].dataset.classes), list(systems)
         measured = [_measured(systems, split, options) for split in splits]
         tested = [_tested(names, chosen, *one) for one in measured]
@@ -127,9 +137,7 @@ def compare(
     return result
 
 
-def _task(systems: Mapping[str, System], asked: str | None) -> str:
-    if len(systems) < 2:
-        raise AssinError("too_few_systems")
+def task_of(systems: Mapping[str, System], asked: str | None) -> str:
     models = {name: system for name, system in systems.items() if isinstance(system, Model)}
     task = asked or next(iter((models or systems).values())).task
     for name, model in models.items():
@@ -139,32 +147,35 @@ def _task(systems: Mapping[str, System], asked: str | None) -> str:
     return task
 
 
-def _splits(
+def read_splits(
     sources: Sequence[str | Table], systems: list[System], task: str, options: CompareOptions
-) -> list[_Split]:
+) -> list[Split]:
     """All are read before any is scored.
 
     Among several data sets, the options for a file go to the user's files.
     """
     seed = next((one.training["settings"]["seed"] for one in systems if isinstance(one, Model)), 0)
-    splits = []
+    cells = [one for one in systems if isinstance(one, StudyCell)]
+    seed, splits = cells[0].seed if cells else seed, []
     for source in sources:
         is_named = isinstance(source, str) and source in DATASETS and len(sources) > 1
         dataset = load_dataset(source, None if is_named else options.files, seed, task=task)
         name = options.split or measure.usual_split(
             [one for one in systems if not isinstance(one, Baseline)], dataset
         )
-        splits.append(_Split(dataset, name, measure.split_of(dataset, name)))
+        for cell in cells:
+            cell.check(dataset, name)
+        splits.append(Split(dataset, name, measure.split_of(dataset, name)))
     return splits
 
 
 def _measured(
-    systems: Mapping[str, System], split: _Split, options: CompareOptions
+    systems: Mapping[str, System], split: Split, options: CompareOptions
 ) -> tuple[Resampled, list[Record]]:
     dataset, _, pairs = split
     # Files come first, because a fault in one of them is found at once.
     order = sorted(systems, key=lambda name: not isinstance(systems[name], Predictions))
-    found = {name: _predicted(systems[name], dataset, pairs, options) for name in order}
+    found = {name: predict(systems[name], dataset, pairs, options) for name in order}
     figures = [
         metrics.report(found[name], pairs.labels, bool(dataset.classes))
         | ({"mse": None} if isinstance(system, Baseline) else {})
@@ -174,9 +185,7 @@ def _measured(
     return Resampled(predicted, pairs.labels, measure_for(dataset.classes)), figures
 
 
-def _predicted(
-    system: System, dataset: Dataset, pairs: Pairs, options: CompareOptions
-) -> np.ndarray:
+def predict(system: System, dataset: Dataset, pairs: Pairs, options: CompareOptions) -> np.ndarray:
     if isinstance(system, Predictions):
         return system.of(pairs, dataset.classes)
     if isinstance(system, Baseline):

@@ -19,7 +19,7 @@ from assin_sts.resources.locate import obtain
 from assin_sts.runtime.atomic import write_json
 from assin_sts.runtime.notices import warn
 
-DEFAULT_ENCODER, SMALL = "minilm", "small"
+DEFAULT_ENCODER, DEFAULT_CROSS_ENCODER, SMALL = "minilm", "mdeberta", "small"
 _SMALL_FOLDER = FOLDER / "default" / "encoder"  # a model that uses it gets a copy, as of any folder
 
 

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from assin_sts.errors import AssinError
 
-# The first position number of each model type.
-FAMILY = {"bert": 0, "distilbert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2}
+_BERTS, _ROBERTAS = ("bert", "distilbert"), ("roberta", "xlm-roberta", "camembert")
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 MODULES, PROMPTS, USUAL_POOLING = "modules.json", "config_sentence_transformers.json", "1_Pooling"
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
@@ -22,16 +22,37 @@ def read_settings(name: str, path: Path) -> Any:
         raise AssinError("encoder_unreadable", name=name, error=f"{path.name}: {error}") from None
 
 
-def model_type(name: str, config: dict[str, Any]) -> str:
-    kind = config.get("model_type", "bert")
-    is_plain = config.get("hidden_act", config.get("activation")) == "gelu"
-    if (
-        kind not in FAMILY
-        or not is_plain
-        or config.get("position_embedding_type", "absolute") != "absolute"
-    ):
-        raise AssinError("encoder_type", name=name, kind=kind, types=list(FAMILY))
-    return str(kind)
+def is_bert(config: dict[str, Any]) -> bool:
+    """Such a model needs PyTorch only to be tuned, or to be a cross-encoder."""
+    return (
+        config.get("model_type", "bert") in (*_BERTS, *_ROBERTAS)
+        and config.get("hidden_act", config.get("activation")) == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+def first_position(config: dict[str, Any], version: int) -> int:
+    """RoBERTa numbers its positions from one after the number of its padding token."""
+    if config.get("model_type") not in _ROBERTAS:
+        return 0
+    return config.get("pad_token_id", 1) + 1 if version > 3 else 2
+
+
+def check_pytorch() -> None:
+    if not all(map(find_spec, ("torch", "transformers", "onnxscript"))):
+        raise AssinError("pytorch_missing")
+
+
+def _check_type(name: str, config: dict[str, Any]) -> None:
+    if is_bert(config):
+        return
+    is_generative = any(
+        kind.endswith(("CausalLM", "LMHeadModel")) for kind in config.get("architectures") or ()
+    )
+    has_sizes = {"hidden_size", "num_hidden_layers", "max_position_embeddings"} <= config.keys()
+    if is_generative or config.get("is_encoder_decoder") or "auto_map" in config or not has_sizes:
+        raise AssinError("encoder_type", name=name, kind=config.get("model_type"))
+    check_pytorch()
 
 
 def steps_of(modules: Any) -> list[tuple[str, str]]:
@@ -56,7 +77,7 @@ def choose_files(
         return read_settings(name, fetch(file))
 
     try:
-        model_type(name, settings(first_of("config.json")))
+        _check_type(name, settings(first_of("config.json")))
         weights = first_of(*WEIGHTS, *(f"{file}.index.json" for file in WEIGHTS))
         shards = [] if weights in WEIGHTS else sorted(set(settings(weights)["weight_map"].values()))
         chosen = [

@@ -1,18 +1,23 @@
-"""A transformer's layers as an ONNX graph, built from its weights with fused operators."""
+"""BERT's layers as an ONNX graph, built from its weights with fused operators."""
 
 from typing import Any
 
 import numpy as np
 
 from assin_sts.embeddings.encoders.bert import Bert
+from assin_sts.embeddings.encoders.transformer import Adapter
 
-# "<layer>/<name>/down" and "<layer>/<name>/up", whose product is added.
-Adapter = dict[str, np.ndarray]
 _FUSED = ("Attention", "MultiHeadAttention", "BiasGelu", "MatMulIntegerToFloat")
 _GELU_DIP = 0.17  # how far its lowest value is below zero
 _GELU_ZERO = 24  # of the 256 levels, those that are kept for that dip
 # Of 127: on processors without VNNI, two products of larger weights can overflow 16 bits.
 _LEVELS = 64
+
+
+def in_levels(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An (inputs, outputs) matrix in int8, and the value of one level for each output."""
+    steps = np.maximum(abs(weight).max(axis=0), 1e-12) / _LEVELS
+    return np.round(weight / steps).astype(np.int8), steps
 
 
 def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
@@ -23,6 +28,7 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
     """
     from onnx import TensorProto, helper, numpy_helper
 
+    layers = bert.layers(adapter)
     nodes: list[Any] = []
     constants: list[Any] = []
     reaches: dict[str, np.ndarray] = {}  # for a normalised output, how large each dimension gets
@@ -38,12 +44,7 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
         return names if outputs > 1 else names[0]
 
     def dense(number: int, name: str) -> tuple[np.ndarray, str]:
-        weight, bias = bert.layers[number][name]
-        if f"{number}/{name}/up" in adapter:
-            down, up = (
-                adapter[f"{number}/{name}/{half}"].astype(np.float32) for half in ("down", "up")
-            )
-            weight = weight + down @ up
+        weight, bias = layers[number][name]
         return weight, constant(bias)
 
     def number_of(value: float, kind: type = np.float32) -> str:
@@ -53,11 +54,8 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
         """Each token's value in `tops` becomes level 255, and 0 becomes level `zero`."""
         unit, origin = number_of(1 / (255 - zero)), number_of(zero, np.uint8)
         levels = node("QuantizeLinear", node("Div", x, tops), unit, origin)
-        step = np.maximum(abs(weight).max(axis=0), 1e-12) / _LEVELS
-        whole = constant(np.round(weight / step).astype(np.int8))
-        return node(
-            "Mul", node("MatMulIntegerToFloat", levels, whole, unit, constant(step), origin), tops
-        )
+        whole, steps = map(constant, in_levels(weight))
+        return node("Mul", node("MatMulIntegerToFloat", levels, whole, unit, steps, origin), tops)
 
     def top(x: str, least: float) -> str:
         return node("Max", node("ReduceMax", x, axes=[2]), number_of(least))
@@ -80,7 +78,7 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
         return node("MultiHeadAttention", *parts, bias, num_heads=bert.heads)
 
     def add_and_norm(number: int, name: str, inner: str, skipped: str) -> str:
-        (weight, bias), (scale, shift) = dense(number, name), bert.layers[number][f"{name}_norm"]
+        (weight, bias), (scale, shift) = dense(number, name), layers[number][f"{name}_norm"]
         total = node(
             "Add", node("Add", times(inner, weight, after_gelu=name == "narrow"), bias), skipped
         )
@@ -92,7 +90,7 @@ def build_graph(bert: Bert, adapter: Adapter, int8: bool) -> bytes:
         return out
 
     x, states = "x", []
-    for number in range(len(bert.layers)):
+    for number in range(bert.depth):
         x = add_and_norm(number, "mix", attend(number, x), x)
         weight, bias = dense(number, "widen")
         x = add_and_norm(number, "narrow", node("BiasGelu", times(x, weight), bias), x)

@@ -36,7 +36,7 @@ class Dense(NamedTuple):
 
 
 class Pooling:
-    """`training/transformer.py` has the same steps in TensorFlow."""
+    """`training/readers.py` has the same steps in PyTorch."""
 
     def __init__(self, files: EncoderFiles, width: int) -> None:
         self._files = files
@@ -92,17 +92,7 @@ class Pooling:
 
     def vector(self, tokens: np.ndarray, skipped: int = 0) -> np.ndarray:
         """One text's vector. The first `skipped` tokens belong to a prompt that is not pooled."""
-        kept = tokens[min(skipped, len(tokens) - 1) :]
-        places = np.arange(len(tokens) - len(kept), len(tokens), dtype=np.float32) + 1
-        pooled: dict[str, Callable[[], Any]] = {
-            "cls": lambda: kept[0],
-            "max": lambda: kept.max(axis=0),
-            "mean": lambda: kept.mean(axis=0),
-            "mean_sqrt_len_tokens": lambda: kept.sum(axis=0) / len(kept) ** 0.5,
-            "weightedmean": lambda: places @ kept / places.sum(),
-            "lasttoken": lambda: kept[-1],
-        }
-        x = np.concatenate([pooled[mode]() for mode in self.modes])
+        x = np.concatenate([pooled(mode, tokens, skipped) for mode in self.modes])
         for layer in self.layers:
             x = (
                 unit_rows(x)
@@ -110,6 +100,20 @@ class Pooling:
                 else _ACTIVATIONS[layer.activation](x @ layer.weight + layer.bias)
             )
         return x
+
+
+def pooled(mode: str, tokens: np.ndarray, skipped: int) -> Any:
+    kept = tokens[min(skipped, len(tokens) - 1) :]
+    places = np.arange(len(tokens) - len(kept), len(tokens), dtype=np.float32) + 1
+    ways: dict[str, Callable[[], Any]] = {
+        "cls": lambda: kept[0],
+        "max": lambda: kept.max(axis=0),
+        "mean": lambda: kept.mean(axis=0),
+        "mean_sqrt_len_tokens": lambda: kept.sum(axis=0) / len(kept) ** 0.5,
+        "weightedmean": lambda: places @ kept / places.sum(),
+        "lasttoken": lambda: kept[-1],
+    }
+    return ways[mode]()
 
 
 def _modes(settings: dict[str, Any]) -> list[str]:

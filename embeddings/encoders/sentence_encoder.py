@@ -9,9 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assin_sts.embeddings.encoders.bert import Bert, Tokens
-from assin_sts.embeddings.encoders.onnx_graph import Adapter
-from assin_sts.embeddings.encoders.runtime import Runtime
+from assin_sts.embeddings.encoders.bert import migrated
+from assin_sts.embeddings.encoders.runtime import (
+    BertRuntime,
+    ExportedRuntime,
+    in_batches,
+    open_runtime,
+)
+from assin_sts.embeddings.encoders.transformer import Adapter, Tokens, Transformer
 from assin_sts.embeddings.words.vectors import unit_rows
 from assin_sts.resources.home import digest
 from assin_sts.runtime.notices import progress
@@ -37,40 +42,51 @@ class SentenceEncoder:
 
     def __init__(
         self,
-        bert: Bert,
+        transformer: Transformer,
         ignore_case: bool = False,
         tuning: Adapter | None = None,
         int8: bool = False,
     ) -> None:
-        self.bert, self.ignore_case, self.tuning, self.int8 = bert, ignore_case, tuning or {}, int8
-        self._gates = self.tuning.get("gates", np.zeros((3, bert.width))).astype(np.float32)
+        self.transformer, self.ignore_case, self.int8 = transformer, ignore_case, int8
+        self.tuning = migrated(tuning or {})
+        self._gates = self.tuning.get("gates", np.zeros((3, transformer.width))).astype(np.float32)
         self._capacities = [_INT8_CACHE_BYTES if int8 else _CACHE_BYTES]  # the largest applies
         self._memory: OrderedDict[str, Encoded] = OrderedDict()
         self._bytes, self._lock = 0, Lock()
 
+    def tuned(self, tuning: Adapter) -> "SentenceEncoder":
+        return (
+            SentenceEncoder(self.transformer, self.ignore_case, tuning, self.int8)
+            if tuning
+            else self
+        )
+
     @cached_property
-    def _runtime(self) -> Runtime:
-        return Runtime(self.bert, self.tuning, self.int8)
+    def _runtime(self) -> BertRuntime | ExportedRuntime:
+        return open_runtime(self.transformer, self.tuning, self.int8)
+
+    def _states(self, windows: list[list[int]]) -> list[np.ndarray]:
+        return in_batches(self._runtime.states, windows, self.int8) if windows else []
 
     @property
     def checksum(self) -> str:
-        return digest(self.bert.files.describe()["files"], self.ignore_case)
+        return digest(self.transformer.files.describe()["files"], self.ignore_case)
 
     def spelled(self, text: str) -> str:
         return (
             respell(text)
             if self.ignore_case
             else text.lower()
-            if self.bert.pooling.lower_case
+            if self.transformer.pooling.lower_case
             else text
         )
 
     def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
-        return self.bert.tokenise([self.spelled(text) for text in texts])
+        return self.transformer.tokenise([self.spelled(text) for text in texts])
 
     def long(self, texts: Sequence[str]) -> np.ndarray:
         # A text with fewer characters than this cannot be long.
-        rows = [row for row, text in enumerate(texts) if 2 * len(text) > self.bert.limit - 2]
+        rows = [row for row, text in enumerate(texts) if 2 * len(text) > self.transformer.limit - 2]
         long = np.zeros(len(texts), dtype=bool)
         for start in range(0, len(rows), _CHUNK):
             chunk = rows[start : start + _CHUNK]
@@ -81,7 +97,7 @@ class SentenceEncoder:
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         order = np.argsort([len(text) for text in texts], kind="stable")
-        vectors = np.zeros((len(texts), self.bert.pooling.width), dtype=np.float32)
+        vectors = np.zeros((len(texts), self.transformer.pooling.width), dtype=np.float32)
         for start in progress(range(0, len(texts), _CHUNK), "Encoding", unit=" chunks"):
             rows = order[start : start + _CHUNK]
             vectors[rows] = [
@@ -134,14 +150,14 @@ class SentenceEncoder:
                 self._trim_cache()
 
     def _run(self, texts: list[str]) -> Iterator[Encoded]:
-        tokens = self.bert.tokenise(texts)
-        states = iter(self._runtime.states([window for text in tokens for window in text.windows]))
+        tokens = self.transformer.tokenise(texts)
+        states = iter(self._states([window for text in tokens for window in text.windows]))
         for text in tokens:
             yield self._pooled(np.concatenate([next(states) for _ in text.windows], axis=1))
 
     def _pooled(self, state: np.ndarray) -> Encoded:
         weights = 1 / (1 + np.exp(-np.einsum("ltw,lw->lt", state, self._gates).clip(-30, 30)))
-        vector = self.bert.pooling.vector(state[-1], self.bert.unpooled_tokens)
+        vector = self.transformer.pooling.vector(state[-1], self.transformer.unpooled_tokens)
         return Encoded(vector, unit_rows(state), weights / weights.sum(axis=1, keepdims=True))
 
 

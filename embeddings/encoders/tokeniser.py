@@ -3,13 +3,22 @@
 import json
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from assin_sts.embeddings.encoders.files import EncoderFiles
 from assin_sts.errors import AssinError
 
 _FEW_CHARACTERS = 1000
 Encoding = tuple[list[int], list[tuple[int, int]]]  # the tokens' numbers, and their characters
+
+
+class Slot(NamedTuple):
+    """A place in the input for two texts. It has one of the model's marks, or else a text."""
+
+    mark: int
+    text: int | None
+    segment: int
 
 
 class Tokeniser:
@@ -38,6 +47,16 @@ class Tokeniser:
             ([numbers[i] for i in e.ids] if numbers else e.ids, e.offsets)
             for e in tokeniser.encode_batch(list(texts))
         ]
+
+    @cached_property
+    def pair_template(self) -> list[Slot]:
+        """For BERT: [CLS], the first text, [SEP], the second text, and [SEP]."""
+        self._whole.no_padding()
+        example = self._whole.encode("a", "a")
+        slots = zip(example.ids, example.sequence_ids, example.type_ids, strict=True)
+        # A text may have given several tokens.
+        runs = groupby(map(Slot._make, slots), lambda slot: slot.text)
+        return [slot for text, run in runs for slot in (run if text is None else [next(run)])]
 
     @cached_property
     def _whole(self) -> Any:

@@ -15,7 +15,7 @@ _MARKS = [*".,;:!?()-", "``", "''"]
 
 
 def distilled(encoder: SentenceEncoder, name: str) -> WordVectors:
-    pooling, files = encoder.bert.pooling, encoder.bert.files.describe()["files"]
+    pooling, files = encoder.transformer.pooling, encoder.transformer.files.describe()["files"]
     # The same files may be pooled in two ways.
     steps = [] if pooling.modes == ["mean"] else [pooling.modes]
     folder = home() / "vectors" / digest("distilled", 1, WORDS, DIMENSIONS, files, *steps)
@@ -23,7 +23,7 @@ def distilled(encoder: SentenceEncoder, name: str) -> WordVectors:
         if not folder.exists():
             notice("distilling", words=WORDS)
             words = [*_MARKS, *common_words(WORDS)]
-            vectors = unit_rows(SentenceEncoder(encoder.bert).vectors(words)).astype(float)
+            vectors = unit_rows(SentenceEncoder(encoder.transformer).vectors(words)).astype(float)
             vectors -= vectors.mean(axis=0)
             variances, axes = np.linalg.eigh(vectors.T @ vectors / len(words))
             # Partial whitening. Without it, the few largest axes would decide every cosine.

@@ -12,7 +12,7 @@ class Alignment(FeatureGroup):
     name = "alignment"
     columns = ("aligned_min", "aligned_max", "worst_gap_min", "worst_gap_max")
     description = "how well each word finds a partner among the other text's word vectors"
-    _needs = ("vectors",)
+    needs = ("vectors",)
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         vocabulary, texts = number_tokens(map(words, pairs.texts))

@@ -19,7 +19,7 @@ class Contextual(FeatureGroup):
     description = (
         "a sentence encoder's cosine, and how well its token vectors align at three layers"
     )
-    _needs = ("encoder",)
+    needs = ("encoder",)
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         return self._provider.encoder.similarities(pairs)

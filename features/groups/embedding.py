@@ -13,7 +13,7 @@ class Embedding(FeatureGroup):
     name = "embedding"
     columns = ("embedding_cosine", "embedding_coverage")
     description = "cosine between the two texts' mean word vectors"
-    _needs = ("vectors",)
+    needs = ("vectors",)
 
     def transform(self, pairs: Pairs) -> np.ndarray:
         texts = token_sequences(pairs.texts)

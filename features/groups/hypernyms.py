@@ -2,7 +2,8 @@
 the reverse.
 """
 
-from typing import NamedTuple
+from functools import cache
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -20,14 +21,16 @@ class _Word(NamedTuple):
 
 class Hypernyms(WordNet):
     name = "hypernyms"
-    columns = tuple(f"{side}_{relation}" for side in "ab" for relation in _RELATIONS)
+    columns: ClassVar[tuple[str, ...]] = tuple(
+        f"{side}_{relation}" for side in "ab" for relation in _RELATIONS
+    )
     description = (
         "for entailment: each text's unshared words that are synonyms, "
         "hypernyms or hyponyms of the other's"
     )
     directional = True
 
-    def _word(self, synsets: set[int]) -> _Word:
+    def _word(self, synsets: frozenset[int]) -> _Word:
         starts, ancestors = self._index["synset_starts"], self._index["link_ancestor"]
         chains = [ancestors[starts[synset] : starts[synset + 1]].tolist() for synset in synsets]
         return _Word(
@@ -35,9 +38,14 @@ class Hypernyms(WordNet):
         )
 
     def transform(self, pairs: Pairs) -> np.ndarray:
+        return np.log1p(self.counts(pairs)).reshape(len(pairs), len(self.columns))
+
+    def counts(self, pairs: Pairs) -> np.ndarray:
+        """(pairs, sides, relations)"""
+        read = cache(self._word)
         texts = [
             {
-                lemmatise(word): self._word(synsets)
+                lemmatise(word): read(frozenset(synsets))
                 for word, synsets in sorted(self._synsets(text).items())
             }
             for text in pairs.texts
@@ -52,4 +60,4 @@ class Hypernyms(WordNet):
                     counts[
                         row, side, next(place for place, found in enumerate(holds) if found)
                     ] += 1
-        return np.log1p(counts).reshape(len(pairs), len(self.columns))
+        return counts

@@ -14,6 +14,7 @@ from assin_sts.text.quantities import CACHED_TEXTS
 
 _RARE = 0.8
 _SENTENCE_END = re.compile(r"[.!?:] ")
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w*(?:(?: d[aeo]s?)?[ -][A-ZÀ-Þ]\w*)*")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -63,6 +64,22 @@ def _unmatched_names(
     ]
 
 
+def _whole_names(text: str, other: str) -> str:
+    """Each run of capitalised words that has an unmatched name: `São Paulo`, `Rio de Janeiro`."""
+    unmatched, found = set(_unmatched_names(text, other, _as_shown_name)), []
+    for sentence in _SENTENCE_END.split(text):
+        for run in _CAPITALISED.finditer(sentence):
+            name = run[0]
+            first = name.split()[0]
+            # Any first word has a capital. Of the stop words, only `São` starts names.
+            is_plain = not is_content(first.lower()) or lemmatise(first.lower()) != first.lower()
+            if not run.start() and is_plain and first not in (*unmatched, "São"):
+                name = re.sub(r"^\S+(?: d[aeo]s?\b)? ?", "", name)
+            if unmatched.intersection(split_words(name)):
+                found.append(name)
+    return ", ".join(dict.fromkeys(found))
+
+
 class Names(FeatureGroup):
     name = "names"
     columns = ("name_overlap", "name_shared", "name_missing", "name_conflict")
@@ -83,8 +100,5 @@ class Names(FeatureGroup):
         return rows
 
     def differences(self, text_a: str, text_b: str) -> list[tuple[str, str, str]]:
-        unmatched = (
-            " ".join(_unmatched_names(text_a, text_b, _as_shown_name)),
-            " ".join(_unmatched_names(text_b, text_a, _as_shown_name)),
-        )
+        unmatched = _whole_names(text_a, text_b), _whole_names(text_b, text_a)
         return [("name", *unmatched)] if any(unmatched) else []

@@ -9,9 +9,14 @@ import numpy as np
 from assin_sts.features.base import FeatureGroup, ratio
 from assin_sts.text.normalisation import fold
 from assin_sts.text.pairs import Pairs
+from assin_sts.text.plain import PLAIN_STOP_WORDS
 from assin_sts.text.quantities import CACHED_TEXTS, Quantity, find_quantities
 
 _DIFFERENCES = {"code": "code", "day": "date", "month": "date"}
+_ONLY_DAYS, _DAYS_OR_RANKS = (
+    ("sabado", "domingo", "terca"),
+    ("segunda", "quarta", "quinta", "sexta"),
+)
 _LONG_CODE = 5  # characters from which a code may be found inside another, or across spaces
 
 
@@ -24,11 +29,16 @@ class _Reading(NamedTuple):
         return self.folded[fact.start : fact.end]
 
     def shown(self, fact: Quantity, text: str) -> str:
-        """With its accents, as in `março`."""
-        return (
-            text[fact.start : fact.end].lower()
-            if len(text) == len(self.folded)
-            else self.written(fact)
+        """As the text has it, with its accents, and with the `-feira` of a weekday."""
+        end = fact.end + len("-feira") * self.folded.startswith("feira", fact.end + 1)
+        return (text if len(text) == len(self.folded) else self.folded)[fact.start : end]
+
+    def is_weekday(self, fact: Quantity) -> bool:
+        """`quinta` is a day unless it counts the next word, as in `quinta parcela`."""
+        following = re.match(r"[ -](\w+)", self.folded[fact.end :])
+        counts = following and following[1] != "feira" and following[1] not in PLAIN_STOP_WORDS
+        return self.written(fact) in _ONLY_DAYS or (
+            self.written(fact) in _DAYS_OR_RANKS and not counts
         )
 
     def counted(self, fact: Quantity) -> str:
@@ -157,11 +167,16 @@ class Numbers(FeatureGroup):
         a, b = _read(text_a), _read(text_b)
         _, only_a, only_b, conflicts = _compare(a, b)
         found, paired_a, paired_b = [], set(), set()
+
+        def kind(*facts: tuple[_Reading, Quantity]) -> str:
+            is_date = any(reading.is_weekday(fact) for reading, fact in facts)
+            return "date" if is_date else _difference(*(fact for _, fact in facts))
+
         for x, y in conflicts:
             if x not in paired_a and y not in paired_b:
-                found.append((_difference(x, y), a.shown(x, text_a), b.shown(y, text_b)))
+                found.append((kind((a, x), (b, y)), a.shown(x, text_a), b.shown(y, text_b)))
                 paired_a.add(x)
                 paired_b.add(y)
-        found += [(_difference(x), a.shown(x, text_a), "") for x in only_a if x not in paired_a]
-        found += [(_difference(y), "", b.shown(y, text_b)) for y in only_b if y not in paired_b]
+        found += [(kind((a, x)), a.shown(x, text_a), "") for x in only_a if x not in paired_a]
+        found += [(kind((b, y)), "", b.shown(y, text_b)) for y in only_b if y not in paired_b]
         return list(dict.fromkeys(found))

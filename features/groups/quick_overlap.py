@@ -16,7 +16,7 @@ from assin_sts.text.plain import PLAIN_STOP_WORDS, as_figure, plain_sequences, w
 
 _WORDS = 60_000  # any other word counts as very rare
 _STEM = 5  # letters
-_NEGATORS = frozenset("nao nem nunca jamais nenhum nenhuma ninguem nada sem".split())
+NEGATORS = frozenset("nao nem nunca jamais nenhum nenhuma ninguem nada sem".split())
 _PER_TEXT = (
     "rarity",
     "content",
@@ -74,7 +74,7 @@ class QuickOverlap(FeatureGroup):
         flags = (
             [word not in PLAIN_STOP_WORDS for word in words],
             is_number,
-            [word in _NEGATORS for word in words],
+            [word in NEGATORS for word in words],
         )
         traits = np.array([weights, *flags], dtype=np.float32)
         for rows, a, b in grids(read, pairs):

@@ -14,7 +14,7 @@ from safetensors.numpy import save
 from assin_sts.embeddings.encoders.bert import Bert
 from assin_sts.embeddings.encoders.checkpoint import in_int8
 from assin_sts.embeddings.encoders.files import find_encoder
-from assin_sts.embeddings.encoders.runtime import Runtime
+from assin_sts.embeddings.encoders.runtime import BertRuntime
 from assin_sts.models.folder import check_destination
 from assin_sts.runtime.atomic import write_json
 from assin_sts.runtime.notices import log
@@ -27,7 +27,7 @@ from recipes.encoder.vocabulary import kept_pieces, tokenised, trimmed_tokeniser
 LAYERS = (0, 2, 4, 7, 9, 11)  # of the teacher's twelve
 UNITS = 1024  # of the 1,536 in each feed-forward layer
 PIECES = 46_000
-WORDS = 6_000_000
+WORDS = 4_000_000
 _STEPS_TO_SAVE = 100
 _PROBE_BATCHES = 8  # on which the feed-forward units are chosen
 
@@ -54,20 +54,18 @@ def _write(folder: Path, student: Student, teacher: Bert, tokeniser: dict[str, A
     (folder / "model.safetensors").write_bytes(save(in_int8(student.tensors())))
 
 
-def distilled(folder: Path, texts: list[str], seed: int = 0) -> None:
+def distilled(folder: Path, texts: list[tuple[str, str]], seed: int = 0) -> None:
     teacher = Bert(find_encoder("minilm"))
-    pieces = kept_pieces(teacher, texts, PIECES)
+    pieces = kept_pieces(teacher, [text for both in texts for text in set(both)], PIECES)
     tokeniser = trimmed_tokeniser(teacher, pieces)
-    batches = batches_of(tokenised(tokeniser, texts), np.random.default_rng(seed))
+    ours, theirs = (tokenised(tokeniser, side) for side in zip(*texts, strict=True))
+    batches = batches_of(ours, theirs, np.random.default_rng(seed))
     log.info(
-        "%d pieces, and %d tokens in %d batches",
-        len(pieces),
-        sum(g.size for b in batches for g in b),
-        len(batches),
+        "%d pieces, and %d tokens in %d batches", len(pieces), sum(map(len, ours)), len(batches)
     )
     student = Student(teacher, pieces, LAYERS)
-    student.narrow([group for batch in batches[:_PROBE_BATCHES] for group in batch], UNITS)
-    steps = distil(student, Runtime(teacher, {}, int8=True), pieces, batches)
+    student.narrow([group.student for batch in batches[:_PROBE_BATCHES] for group in batch], UNITS)
+    steps = distil(student, BertRuntime(teacher, {}, int8=True), pieces, batches)
     while losses := list(islice(steps, _STEPS_TO_SAVE)):
         log.info("Losses: %s", np.mean(losses, axis=0).round(4))
         _write(folder, student, teacher, tokeniser)

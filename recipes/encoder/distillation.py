@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from assin_sts.embeddings.encoders.bert import taps_of
-from assin_sts.embeddings.encoders.runtime import Runtime
+from assin_sts.embeddings.encoders.runtime import BertRuntime
+from assin_sts.embeddings.encoders.transformer import taps_of
 from assin_sts.runtime.cores import cores
 from recipes.encoder.optimisers import RowSteps, Soap
 from recipes.encoder.student import Batch, Student
@@ -21,44 +22,63 @@ _TOKEN_WEIGHTS = (0.25, 0.25, 0.5)  # at the three taps; the sentence vector has
 _RATE, _WORD_RATE, _WARM_UP = 1.1e-3, 1e-3, 15
 
 
-def batches_of(texts: Sequence[list[int]], random: np.random.Generator) -> list[Batch]:
-    by_length = defaultdict(list)
-    for row in random.permutation(len(texts)):
-        by_length[len(texts[row])].append(texts[row])
+class Group(NamedTuple):
+    """Texts of one length, as rows of piece numbers."""
+
+    student: np.ndarray
+    teacher: np.ndarray  # the same texts, without chat spelling
+
+
+def batches_of(
+    ours: Sequence[list[int]], theirs: Sequence[list[int]], random: np.random.Generator
+) -> list[list[Group]]:
+    alike = defaultdict(list)
+    for row in random.permutation(len(ours)):
+        alike[len(ours[row]), len(theirs[row]), ours[row] == theirs[row]].append(row)
     groups = [
-        group
-        for length, rows in by_length.items()
-        for group in np.array_split(
-            np.array(rows), min(len(rows), -(-length * len(rows) // _GROUP_TOKENS))
-        )
+        Group(np.array([ours[row] for row in some]), np.array([theirs[row] for row in some]))
+        for (length, *_), rows in alike.items()
+        for some in np.array_split(rows, min(len(rows), -(-length * len(rows) // _GROUP_TOKENS)))
     ]
     groups = [groups[place] for place in random.permutation(len(groups))]
     return [groups[start : start + _GROUPS] for start in range(0, len(groups), _GROUPS)]
 
 
-def _losses(ours: list[torch.Tensor], theirs: list[torch.Tensor], batch: Batch) -> torch.Tensor:
+def _lengths(batch: Batch) -> torch.Tensor:
+    return torch.tensor([texts.shape[1] for texts in batch for _ in texts])
+
+
+def _sentence_vectors(tokens: torch.Tensor, batch: Batch) -> torch.Tensor:
+    lengths = _lengths(batch)
+    owners = functional.one_hot(torch.arange(len(lengths)).repeat_interleave(lengths))
+    return functional.normalize(owners.T.float() @ tokens, dim=1)
+
+
+def _losses(
+    ours: list[torch.Tensor], theirs: list[torch.Tensor], groups: list[Group]
+) -> torch.Tensor:
     """The share of the teacher's variance that the student misses: at each tap, and in the sentence
-    vectors.
+    vectors. Tokens are compared only where both read the same text.
     """
-    lengths = torch.tensor([group.shape[1] for group in batch for _ in group])
-    owners = functional.one_hot(torch.arange(len(lengths)).repeat_interleave(lengths)).T.float()
-    a, b = (functional.normalize(owners @ states[-1], dim=1) for states in (ours, theirs))
+    read, taught = [group.student for group in groups], [group.teacher for group in groups]
+    misses = _sentence_vectors(ours[-1], read) - _sentence_vectors(theirs[-1], taught)
     # Or single words, which are most of the texts, would outweigh the sentences.
-    weights = lengths.float().sqrt()
-    by_text = (a - b).square().sum(1) @ weights / weights.sum()
-    return torch.stack(
-        [
-            *(
-                functional.mse_loss(x, y) / y.var(0).mean()
-                for x, y in zip(ours, theirs, strict=True)
-            ),
-            by_text,
-        ]
+    weights = _lengths(taught).float().sqrt()
+    by_text = misses.square().sum(1) @ weights / weights.sum()
+    is_same = torch.tensor([np.array_equal(*group) for group in groups])
+    own_rows, their_rows = (
+        is_same.repeat_interleave(torch.tensor([texts.size for texts in batch]))
+        for batch in (read, taught)
     )
+    by_token = [
+        functional.mse_loss(x[own_rows], y[their_rows]) / y.var(0).mean()
+        for x, y in zip(ours, theirs, strict=True)
+    ]
+    return torch.stack([*by_token, by_text]).nan_to_num()
 
 
 def distil(
-    student: Student, teacher: Runtime, pieces: np.ndarray, batches: list[Batch]
+    student: Student, teacher: BertRuntime, pieces: np.ndarray, batches: list[list[Group]]
 ) -> Iterator[np.ndarray]:
     """One pass over the batches.
 
@@ -70,12 +90,13 @@ def distil(
         RowSteps(student.words),
     )
 
-    def gradients(values: dict[str, torch.Tensor], batch: Batch) -> tuple[torch.Tensor, ...]:
-        taught = [np.concatenate(teacher.run(pieces[group]), axis=1) for group in batch]
+    def gradients(values: dict[str, torch.Tensor], groups: list[Group]) -> tuple[torch.Tensor, ...]:
+        taught = [np.concatenate(teacher.states(pieces[group.teacher]), axis=1) for group in groups]
+        batch = [group.student for group in groups]
         numbers = torch.tensor(np.concatenate([group.ravel() for group in batch]))
         states = student.states(values, words := student.words[numbers].requires_grad_(), batch, [])
         ours = [states[tap] for tap in taps_of(student.depth)]
-        losses = _losses(ours, list(torch.tensor(np.concatenate(taught, axis=1))), batch)
+        losses = _losses(ours, list(torch.tensor(np.concatenate(taught, axis=1))), groups)
         total = losses @ torch.tensor([*_TOKEN_WEIGHTS, 1])
         return losses.detach(), numbers, *torch.autograd.grad(total, [words, *values.values()])
 

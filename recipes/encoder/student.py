@@ -26,7 +26,8 @@ class Student:
             torch.tensor(teacher.places),
         )
         parts = {"embeddings.LayerNorm": teacher.norm}
-        for number, layer in enumerate(teacher.layers[kept] for kept in layers):
+        every = teacher.layers({})
+        for number, layer in enumerate(every[kept] for kept in layers):
             for part, names in DENSE.items():
                 weights, biases = (np.split(array.T, len(names)) for array in layer[part])
                 parts |= {

@@ -10,22 +10,35 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from assin_sts.corpora.datasets import load_dataset, sts_benchmark
 from assin_sts.features.base import unpack_words
 from assin_sts.features.wordnet_index import wordnet_index
 from assin_sts.text.normalisation import common_words, fold, is_content, normalise, rarity, respell
+from recipes import DATA
+from recipes.chat import as_chat
 
-# Each source's share of the tokens. The user's text is more often news or speech than a novel or a
+# Each source's share of the words. The user's text is more often news or speech than a novel or a
 # manual.
 SHARES = {
-    "news": 0.36,
-    "sentence pairs": 0.16,
-    "parliament": 0.10,
-    "novels": 0.12,
-    "manuals": 0.09,
-    "English": 0.04,
-    "words": 0.13,
+    "news": 0.33,
+    "sentence pairs": 0.17,
+    "everyday": 0.05,
+    "parliament": 0.11,
+    "novels": 0.07,
+    "sayings": 0.02,
+    "manuals": 0.08,
+    "English": 0.02,
+    "words": 0.15,
+}
+# Of the texts that the student reads in chat spelling, while the teacher reads them as they were.
+_CHAT_SHARES = {"everyday": 0.5, "novels": 0.2, "sayings": 0.3, "sentence pairs": 0.08}
+_WRITTEN = {
+    "answers.csv": ("text", "rewording", "near_copy"),
+    "everyday.csv": ("text_a", "text_b"),
+    "requests.csv": ("complaint", "wish", "question", "report"),
+    "topics.csv": ("text", "rewording"),
 }
 _FREQUENT_WORDS = 100_000
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-ZÀ-Ú—])")
@@ -84,11 +97,29 @@ def _sentence_pairs() -> list[str]:
     ]
 
 
+def written_texts() -> list[str]:
+    """The training rows of the model-written tables: law, health, shopping and help desks."""
+    tables = {name: pd.read_csv(DATA / name).query("split == 'train'") for name in _WRITTEN}
+    return sorted(
+        {
+            text
+            for name, columns in _WRITTEN.items()
+            for column in columns
+            for text in tables[name][column]
+        }
+    )
+
+
 def read_sources(corpora: Path, manuals: Path) -> dict[str, list[str]]:
     """`corpora` is NLTK's folder of that name, and `manuals` has Debian's manuals, unpacked."""
     pages = (
         page
-        for pattern in ("**/pt[-_]BR/**/*.html", "**/*.pt-br.html", "**/pt_BR/**/*.page")
+        for pattern in (
+            "**/pt[-_]BR/**/*.html",
+            "**/help/pt/**/*.html",
+            "**/*.pt-br.html",
+            "**/pt*/**/*.page",
+        )
         for page in _read(manuals, pattern, "utf-8")
     )
     paragraphs = (
@@ -96,16 +127,15 @@ def read_sources(corpora: Path, manuals: Path) -> dict[str, list[str]]:
         for page in pages
         for found in re.findall(r'<(?:p\b[^>]*|div class="para")>(.*?)</(?:p|div)>', page, re.S)
     )
-    floresta = (
-        line
-        for text in _read(corpora, "floresta/*.ptb")
-        for line in re.findall(r"^#\d+ \S+ (.+)", text, re.M)
+    sayings = (
+        saying.partition("--")[0]  # its author follows
+        for text in _read(manuals, "**/fortunes/brasil", "utf-8")
+        for saying in text.split("\n%\n")
     )
     return {
-        "news": _sentences(
-            [*(_untagged(text.split()) for text in _read(corpora, "mac_morpho/*.txt")), *floresta]
-        ),
+        "news": _sentences(_untagged(text.split()) for text in _read(corpora, "mac_morpho/*.txt")),
         "sentence pairs": _sentence_pairs(),
+        "everyday": written_texts(),
         "parliament": _sentences(_read(corpora, "europarl_raw/portuguese/*", "utf-8")),
         "novels": _sentences(_read(corpora, "machado/*/*.txt")),
         "manuals": list(
@@ -113,7 +143,8 @@ def read_sources(corpora: Path, manuals: Path) -> dict[str, list[str]]:
                 _TRANSLATED.search, _sentences(html.unescape(_TAG.sub("", p)) for p in paragraphs)
             )
         ),
-        "English": _sentences(_read(corpora, "abc/*.txt")),
+        "sayings": _sentences(sayings),
+        "English": _sentences(_read(corpora, "europarl_raw/english/*", "utf-8")),
         "words": list(
             dict.fromkeys(
                 [*common_words(_FREQUENT_WORDS), *unpack_words(wordnet_index(True)["words"])]
@@ -154,8 +185,8 @@ class Variation:
         return " ".join(self._like(token) if random.random() < share else token for token in tokens)
 
 
-def training_texts(sources: dict[str, list[str]], words: int, seed: int) -> list[str]:
-    """About that number of words.
+def training_texts(sources: dict[str, list[str]], words: int, seed: int) -> list[tuple[str, str]]:
+    """About that number of words. Each text is given as the student and as the teacher read it.
 
     A small source is read several times, and varied in another way each time.
     """
@@ -165,8 +196,10 @@ def training_texts(sources: dict[str, list[str]], words: int, seed: int) -> list
         wanted = SHARES[name] * words
         while wanted > 0:
             for row in random.permutation(len(source)):
-                texts.append(vary(source[row]) if name != "English" else source[row].lower())
+                text = vary(source[row]) if name != "English" else source[row].lower()
+                is_chat = random.random() < _CHAT_SHARES.get(name, 0) and text.count(" ") < 14
+                texts.append((respell(as_chat(text, random)) if is_chat else text, text))
                 # A text's two marks count too.
-                if (wanted := wanted - texts[-1].count(" ") - 3) <= 0:
+                if (wanted := wanted - text.count(" ") - 3) <= 0:
                     break
     return texts

@@ -43,15 +43,15 @@ def provenance(corpus: Dataset) -> dict[str, Any]:
     """For the model's record: the checksums of all that it was trained on."""
     written = {
         name: sha256(DATA / name)
-        for name in ("answers.csv", "everyday.csv", "requests.csv", "topics.csv")
+        for name in ("answers.csv", "everyday.csv", "requests.csv", "topics.csv", "triples.csv")
     }
     labelled = {split: corpus.splits[split].fingerprint() for split in ("train", "dev")}
     return {"other_datasets": ["stsb-pt", "sample"], "trained_on": labelled | written}
 
 
-def answer_pairs(split: str) -> Pairs:
-    """Each short answer of answers.csv with its rewording, and then each with its near copy."""
-    rows = [list(map(str, row)) for row in read_table(DATA / "answers.csv").rows if row[0] == split]
+def triple_pairs(name: str, split: str) -> Pairs:
+    """Each text of that table with its rewording, and then each with its near copy."""
+    rows = [list(map(str, row)) for row in read_table(DATA / name).rows if row[0] == split]
     found = [
         (row[1], row[side], label)
         for side, label in ((2, REWORDING), (3, OTHER_MEANING))
@@ -71,7 +71,10 @@ def beyond_corpora(labelled: Pairs, split: str, held_out: np.ndarray, seed: int)
     ]
     topics, written = (
         topic_pairs(split),
-        [load_dataset(str(DATA / "everyday.csv")).splits[split], answer_pairs(split)],
+        [
+            load_dataset(str(DATA / "everyday.csv")).splits[split],
+            *(triple_pairs(name, split) for name in ("answers.csv", "triples.csv")),
+        ],
     )
     rewordings = [topics.take(topics.labels == REWORDING)] * _REWORDING_REPEATS
     return on_unit_scale(

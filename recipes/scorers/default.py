@@ -1,7 +1,7 @@
 """Build the default scorer: `python -m recipes.scorers.default NEW_FOLDER [ENCODER_FOLDER]`.
 
-With no second folder, it tunes the small encoder that is in the package. The large scorer is its
-teacher.
+With no second folder, it tunes the small encoder that is in the package. The scorer `best` is
+its teacher.
 """
 
 from dataclasses import replace
@@ -24,12 +24,14 @@ from assin_sts.training.settings import choose_settings
 from assin_sts.training.setup import Trained, TrainingSetup
 from assin_sts.training.teacher_pairs import teacher_pairs
 from recipes import command
-from recipes.scorers.corpus import labelled_corpus, on_unit_scale, provenance
-from recipes.scorers.everyday import request_pairs
+from recipes.chat import as_chat
+from recipes.encoder.texts import written_texts
+from recipes.scorers.corpus import labelled_corpus, on_unit_scale, provenance, triple_pairs
+from recipes.scorers.everyday import NEAR_COPY, request_pairs
 from recipes.scorers.large import beyond_inputs
 from recipes.scorers.word_relations import OPPOSITE_SWAPPED, relation_pairs
 
-FEATURES = "polarity,numbers,overlap,edits,familiarity"
+FEATURES = "denial,numbers,overlap,changes,familiarity"
 _TAUGHT_SHARE, _SWAP_SHARE = 0.5, 0.25  # further pairs beside each labelled one
 _VARIED_WORDS = 40_000
 # These and the kernel's settings were chosen on the held-out pairs, and on the dev splits of
@@ -38,30 +40,37 @@ _LABELLED_REPEATS, _SWAP_STEP, _LINEAR_SHARE = 2, 3, 0.125
 
 
 def taught_pairs(setup: TrainingSetup, teacher: Model) -> Pairs:
-    """Most of a teacher's pairs are far apart, so the alike ones are drawn more often."""
+    """The teacher is slow, so the shipped fast scorer proposes its pairs. Most are far apart, so
+    the alike ones are drawn more often.
+    """
     train, seed = setup.train.pairs, setup.settings.seed
     pairs = teacher_pairs(
         train.take(slice(None, None, 3)),
         np.append(setup.held_out, train.keys()),
-        teacher,
+        load_model(SHIPPED["fast"]),
         seed,
         _VARIED_WORDS,
     )
     weights, size = 0.15 + pairs.labels, min(len(pairs), round(_TAUGHT_SHARE * len(train)))
-    return pairs.take(
+    chosen = pairs.take(
         np.random.default_rng(seed).choice(
             len(pairs), size, replace=False, p=weights / weights.sum()
         )
     )
+    return on_unit_scale(replace(chosen, labels=teacher.score(chosen)), setup.held_out)
 
 
 def lessons(setup: TrainingSetup) -> Pairs:
-    """Opposites and tone. The word pairs that the scorer is measured on are left out."""
+    """Opposites, tone, idioms and chat spelling, without the word pairs that are measured on."""
     pairs, seed = setup.train.pairs, setup.settings.seed
     measured = [load_dataset(name).everything().keys() for name in ("lx-simlex", "lx-wordsim")]
     relations = relation_pairs(pairs.texts, "train", round(_SWAP_SHARE * len(pairs)), seed)
+    random, texts = np.random.default_rng(seed), written_texts()
+    chat = Pairs.of(texts, [as_chat(text, random) for text in texts], [NEAR_COPY] * len(texts))
     return on_unit_scale(
-        Pairs.joined([relations, request_pairs("train", seed)]),
+        Pairs.joined(
+            [relations, request_pairs("train", seed), triple_pairs("triples.csv", "train"), chat]
+        ),
         np.concatenate([setup.held_out, *measured]),
     )
 
@@ -100,7 +109,7 @@ def build(
         "units": 32,
         "ignore_case": True,
     }
-    corpus, trainer = corpus or labelled_corpus(), partial(_train, load_model(SHIPPED["large"]))
+    corpus, trainer = corpus or labelled_corpus(), partial(_train, load_model(SHIPPED["best"]))
     train_model(
         corpus,
         choose_settings("encoder", **chosen | changes),

@@ -14,6 +14,7 @@ from assin_sts.tables import read_table
 from assin_sts.text.normalisation import is_content, lemmatise, words
 from assin_sts.text.pairs import Pairs
 from recipes import DATA
+from recipes.chat import as_chat
 
 NEAR_COPY, REWORDING, CONTRADICTION, SAME_TOPIC, UNRELATED = 4.85, 4.5, 2.9, 1.6, 1.0
 SAME_REQUEST, SAME_TONE = 3.8, 1.2
@@ -34,6 +35,21 @@ _MEASURES = [
     "às {} horas",
     "AB{}",
 ]
+_OTHER_NEGATORS = ["nunca", "nunca", "jamais", "nem sequer", "em caso algum", "de modo algum"]
+# A unit, a larger one of its kind, and their ratio.
+_UNITS = [
+    ("mg", "g", 1000), ("g", "kg", 1000), ("gramas", "quilos", 1000), ("ml", "litros", 1000),
+    ("mm", "cm", 10), ("cm", "m", 100), ("metros", "km", 1000), ("MB", "GB", 1000),
+    ("segundos", "minutos", 60), ("minutos", "horas", 60), ("horas", "dias", 24),
+    ("dias", "semanas", 7), ("meses", "anos", 12), ("reais", "mil reais", 1000),
+]  # fmt: skip
+_OTHER_KINDS = [
+    ("dias", "meses"),
+    ("dias", "anos"),
+    ("reais", "euros"),
+    ("ml", "mg"),
+    ("%", "reais"),
+]
 _FINITE = re.compile(
     r"\w\w+(ou|aram|eram|iram|ará|arão|ava|avam|eu|iu)|é|são|está|estão|foi|foram|tem|vai|pode|deve"
 )
@@ -52,7 +68,7 @@ def _negate(text: str, random: np.random.Generator) -> tuple[str, str] | None:
         return None
     tokens.insert(
         verbs[0] - (verbs[0] > 0 and tokens[verbs[0] - 1] == "se"),
-        "não" if random.random() < 0.85 else "nunca",
+        "não" if random.random() < 0.75 else random.choice(_OTHER_NEGATORS),
     )
     return text, " ".join(tokens)
 
@@ -80,6 +96,31 @@ def _measure(text: str, random: np.random.Generator) -> tuple[str, str]:
         np.arange(2, 500 if random.random() < 0.5 else 24), 2, replace=False
     )
     return form.replace("{}", str(first)), form.replace("{}", str(second))
+
+
+def _with_quantities(text: str, random: np.random.Generator, *quantities: str) -> tuple[str, str]:
+    tokens, link = text.rstrip(".").split(), random.choice(["de", "com", "por", "em"])
+    place = len(tokens) if random.random() < 0.5 else random.integers(1, len(tokens) + 1)
+    first, second = (" ".join([*tokens[:place], link, own, *tokens[place:]]) for own in quantities)
+    return first, second
+
+
+def _convert(text: str, random: np.random.Generator) -> tuple[str, str]:
+    """One quantity in two units, or in digits and in words."""
+    small, large, ratio = _UNITS[random.integers(len(_UNITS))]
+    number = int(random.integers(2, 10))
+    forms = [
+        f"{number * ratio} {small}",
+        f"{number} {large}",
+        f"{_NUMBER_WORDS[number - 2]} {large}",
+    ]
+    return _with_quantities(text, random, *random.permutation(forms)[:2])
+
+
+def _other_unit(text: str, random: np.random.Generator) -> tuple[str, str]:
+    choices = [*_UNITS, *_OTHER_KINDS]
+    units, number = choices[random.integers(len(choices))][:2], random.choice([2, 5, 12, 30, 250])
+    return _with_quantities(text, random, *(f"{number} {unit}" for unit in units))
 
 
 def _retype(text: str, random: np.random.Generator) -> tuple[str, str] | None:
@@ -178,9 +219,12 @@ def everyday_pairs(texts: list[str], size: int, seed: int) -> Pairs:
     recipes: list[tuple[Change, float, float]] = [
         (_negate, CONTRADICTION, 0.15),
         (_renumber, CONTRADICTION, 0.15),
-        (_measure, CONTRADICTION, 0.15),
-        (_retype, NEAR_COPY, 0.25),
-        (unrelated, UNRELATED, 0.3),
+        (_measure, CONTRADICTION, 0.1),
+        (_other_unit, CONTRADICTION, 0.12),
+        (_convert, NEAR_COPY, 0.12),
+        (lambda text, random: (text, as_chat(text, random)), REWORDING, 0.08),
+        (_retype, NEAR_COPY, 0.2),
+        (unrelated, UNRELATED, 0.25),
     ]
     rows = []
     for change, label, share in recipes:

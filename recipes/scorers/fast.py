@@ -1,6 +1,6 @@
 """Build the shipped `fast` scorer: `python -m recipes.scorers.fast NEW_FOLDER [TEACHER_FOLDER]`.
 
-With no teacher, it first trains an ensemble on the same pairs.
+With no second folder, the default scorer is its teacher.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -32,10 +31,9 @@ from assin_sts.training.settings import choose_settings
 from assin_sts.training.setup import Trained, TrainingSetup
 from assin_sts.training.teacher_pairs import teacher_pairs
 from recipes import command
-from recipes.scorers import large
 from recipes.scorers.corpus import beyond_corpora, labelled_corpus, provenance
 
-FEATURES = "edits,quick_overlap,familiarity"
+FEATURES = "changes,quick_overlap,familiarity"
 _FORMS = 250_000  # of the most frequent words; each is in the table if its lemma has a vector
 _VARIED_WORDS = 250_000
 # The student reads one generated pair in five: more of them lower its accuracy on ASSIN 2.
@@ -125,16 +123,6 @@ def _train(teacher: Model, setup: TrainingSetup) -> Trained:
     return replace(trained, network=_worked_out(table, trained.network))
 
 
-def _teacher(folder: Path | None) -> Model:
-    """The teacher runs in int8, which labels its pairs about twice as fast."""
-    if folder:
-        return load_model(folder, int8=True)
-    settings = choose_settings("ensemble", features=large.FEATURES, epochs=2, ignore_case=True)
-    with TemporaryDirectory() as parent:
-        train_model(labelled_corpus(), settings, Path(parent) / "teacher")
-        return load_model(Path(parent) / "teacher", int8=True)
-
-
 def build(
     folder: Path, teacher: Path | None = None, corpus: Dataset | None = None, **changes: Any
 ) -> None:
@@ -149,7 +137,7 @@ def build(
         corpus,
         settings,
         folder,
-        trainer=partial(_train, _teacher(teacher)),
+        trainer=partial(_train, load_model(teacher, int8=True)),
         record=provenance(corpus),
     )
 

@@ -7,13 +7,13 @@ The relations are the wordnet's. The labels are set by rule, from 1 to 5.
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 from rapidfuzz.distance import Prefix
 
 from assin_sts.features.groups.negation import COUPLES
-from assin_sts.features.wordnet_index import read_fields, read_lemmas
+from assin_sts.features.wordnet_index import antonym_couples, read_lemmas
 from assin_sts.resources.catalogue import entry_named
 from assin_sts.resources.locate import obtain
 from assin_sts.text.normalisation import common_words, is_content, lemmatise, respell
@@ -49,19 +49,11 @@ def _relations() -> tuple[set[Couple], set[Couple]]:
         for a, b in related
         if len(senses[a] & senses[b]) >= _SHARED_SENSES * len(senses[a] | senses[b])
     }
-    opposed = [
-        (f"{fields[0]}-{part}", f"{fields[place + 1]}-{part}")
-        for path, part in zip(paths[:4], "nvar", strict=True)
-        for fields in read_fields(path)
-        for place in range(len(fields))
-        if fields[place] == "!"
-    ]
-    found = (
-        couple for first, second in opposed for couple in product(members[first], members[second])
-    )
     opposites = {
-        (a, b) for a, b in found if a < b and max(len(senses[a]), len(senses[b])) <= _MOST_SENSES
-    } - related
+        couple
+        for couple in antonym_couples()
+        if all(0 < len(senses.get(word, ())) <= _MOST_SENSES for word in couple)
+    }
     listed = {
         (a, b) for a, b in (map(respell, couple) for couple in COUPLES) if {a, b} <= senses.keys()
     }

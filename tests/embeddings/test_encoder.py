@@ -96,7 +96,7 @@ def test_prompts_pooling_and_dense_layers_equal_those_of_sentence_transformers(t
     np.testing.assert_allclose(
         ours.vectors(texts), json.loads((ENCODERS / "steps.json").read_text())[name], atol=2e-4
     )
-    in_training = Transformer(ours.bert, 0)
+    in_training = Transformer(ours.transformer, 0)
     similarities = in_training.similarities(
         *map(tf.constant, in_training.feed(ours.tokenise(texts)))
     )
@@ -151,7 +151,8 @@ def test_the_tokenisers_limit_holds_from_lookup_version_3(tmp_path):
     (folder / "sentence_bert_config.json").write_text("{}")
     with_settings(folder / "tokenizer_config.json", model_max_length=12)
     second, third = (
-        open_provider(None, str(folder), lookup_version=version).encoder.bert for version in (2, 3)
+        open_provider(None, str(folder), lookup_version=version).encoder.transformer
+        for version in (2, 3)
     )
     assert (second.limit, third.limit) == (second.positions, 12)
 

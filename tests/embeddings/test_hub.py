@@ -35,7 +35,7 @@ def assert_is_the_cased_model(name):
 
 @pytest.mark.parametrize("name", ["lab/tiny", "old/tiny"])
 def test_a_model_is_fetched_once_at_one_revision(hub, name):
-    assert encoder(name).bert.files.revision == COMMIT
+    assert encoder(name).transformer.files.revision == COMMIT
     assert "Bearer for-the-test" in hub.tokens
     with pytest.raises(AssinError, match="answered 404"):
         encoder("lab/absent")
@@ -71,7 +71,7 @@ def test_an_earlier_releases_download_is_found_and_completed(hub, bare_machine, 
     (downloads / "hub" / f"{digest('lab/tiny')}.json").write_text(json.dumps([COMMIT, names]))
     with monkeypatch.context() as patch, collected() as notices:
         patch.setenv("HF_HUB_OFFLINE", "1")
-        assert list(encoder("lab/tiny").bert.files.paths) == names
+        assert list(encoder("lab/tiny").transformer.files.paths) == names
     assert "as it was downloaded earlier" in str(notices[0])
     hub.files[f"lab/tiny/resolve/{COMMIT}/pytorch_model.bin"] = b"must not be fetched again"
     assert_is_the_cased_model("lab/tiny")

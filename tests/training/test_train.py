@@ -76,14 +76,14 @@ def test_tensorflows_transformer_equals_the_scoring_one_and_its_gradients_are_ri
     from assin_sts.training.transformer import Transformer
 
     base, random = open_provider(None, str(TINY_ENCODER)).encoder, np.random.default_rng(0)
-    transformer = Transformer(base.bert, 0)
+    transformer = Transformer(base.transformer, 0)
     for variable in transformer.variables.values():
         variable.assign(random.normal(0, 0.1, variable.shape).astype(np.float16))
     couples = [("Um homem toca", "homem"), ("longo " * 30, "Outro texto, com 12.")]
     feed = transformer.feed(base.tokenise([a for a, _ in couples] + [b for _, b in couples]))
     with tf.GradientTape() as tape:
         similarities = transformer.similarities(*feed)
-    tuned = SentenceEncoder(base.bert, tuning=transformer.export())
+    tuned = SentenceEncoder(base.transformer, tuning=transformer.export())
     np.testing.assert_allclose(similarities, tuned.similarities(pairs_of(*couples)), atol=1e-5)
 
     names = ["0/attend/down", "1/widen/up"]

@@ -10,7 +10,14 @@ if TYPE_CHECKING:
     from assin_sts.models.architectures.network import Network
 
 # Each name is also a module of this package, which holds the `Network` subclass that is named here.
-ARCHITECTURES = {"bilstm": "BiLstm", "fast": "Fast", "encoder": "Encoder", "ensemble": "Ensemble"}
+ARCHITECTURES = {
+    "bilstm": "BiLstm",
+    "fast": "Fast",
+    "encoder": "Encoder",
+    "cross": "Cross",
+    "ensemble": "Ensemble",
+    "trees": "Trees",
+}
 # A model folder may also name this one, which only the rebuild of the shipped `fast` scorer trains.
 LOADABLE = ARCHITECTURES | {"instant": "Instant"}
 

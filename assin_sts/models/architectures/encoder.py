@@ -18,7 +18,7 @@ TUNING = Defaults(SURFACE_GROUPS, 3, learning_rate=6e-4, batch_size=16, units=16
 
 class Encoder(Network):
     name = "encoder"
-    needs = ("encoder",)
+    needs: ClassVar[tuple[str, ...]] = ("encoder",)
     trainer = "assin_sts.training.encoder"
     defaults: ClassVar = {
         "regression": TUNING,
@@ -38,12 +38,7 @@ class Encoder(Network):
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
-        base = self.provider.encoder
-        return (
-            SentenceEncoder(base.bert, base.ignore_case, self.weights, base.int8)
-            if self.weights
-            else base
-        )
+        return self.provider.encoder.tuned(self.weights)
 
     @property
     def token_encoder(self) -> SentenceEncoder:

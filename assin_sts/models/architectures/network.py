@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from assin_sts.embeddings.encoders.files import DEFAULT_ENCODER
 from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
 from assin_sts.embeddings.provider import EmbeddingProvider
 from assin_sts.embeddings.sources import SELF_TRAINED
@@ -27,6 +28,7 @@ class Defaults(NamedTuple):
     batch_size: int = 32
     units: int = 300
     dropout: float = 0.0
+    encoder: str = DEFAULT_ENCODER
 
     def for_entailment(self, groups: str = "direction") -> "Defaults":
         return self._replace(features=f"{self.features},{groups}")
@@ -36,11 +38,13 @@ class Network(ABC):
     """An architecture: its name, its defaults, its trainer, and how it reads texts."""
 
     name: ClassVar[str]
-    needs: ClassVar[tuple[str, ...]]  # "vectors", "encoder" or both
-    # The module whose `train(setup)` gives the weights; only it may import TensorFlow.
+    needs: ClassVar[tuple[str, ...]]  # the parts of the provider that it reads
+    # The module whose `train(setup)` gives the weights; only it may import a framework.
     trainer: ClassVar[str]
     defaults: ClassVar[dict[str, Defaults]]  # for each mode that the architecture has
     tune_choices: ClassVar[tuple[bool, ...]] = (True, False)
+    unused_options: ClassVar[tuple[str, ...]] = ()
+    reads_together: ClassVar[str] = ""  # the part of the provider that it runs as a cross-encoder
     takes_teacher: ClassVar[bool] = False
     pretrained: ClassVar[bool] = True  # False if training starts from random weights
     # Of one epoch on one laptop core, for a study's expected time.

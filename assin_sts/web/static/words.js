@@ -155,6 +155,9 @@ const TERMS = {
   boilerplate: "termos de praxe", centrality: "centralidade", contextual: "palavras no contexto", contrasts: "contrastes",
   direction: "direção", edits: "pequenas trocas", embedding: "vetores das palavras", familiarity: "familiaridade",
   hypernyms: "hiperônimos", labelled_numbers: "números com rótulo", lexical: "vocabulário", neighbours: "vizinhos no grafo",
+  polarity: "negação e antônimos", denial: "negação e antônimos", changes: "pequenas mudanças",
+  strings: "trechos em comum", translation: "métricas de tradução", vectors: "vetores de palavras",
+  relations: "relações no WordNet", syntax: "sintaxe", cross: "sentido (leitura conjunta)", trees: "árvores",
   pagerank: "PageRank", phrases: "expressões", quick_overlap: "radicais em comum", sounds: "sons", wordnet: "WordNet",
   bilstm: "rede BiLSTM", fast: "vetores estáticos", instant: "vetores estáticos", ensemble: "conjunto de redes",
 };
