@@ -186,3 +186,9 @@ def _same_threads_for_every_test():
     """A Dask worker that is started again sets the limits on threads in this process too."""
     with unchanged_environment():
         yield
+
+
+@pytest.fixture
+def full_precision(monkeypatch):
+    """Tuning uses bfloat16 on some processors, which is too coarse to compare values."""
+    monkeypatch.setattr("assin_sts.training.readers._has_fast_bfloat16", lambda _: False)

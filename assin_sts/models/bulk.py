@@ -17,21 +17,6 @@ TextPair = tuple[str, str]
 _CACHE_BYTES = 2 << 30  # each text is encoded for the search, and is read again with its candidates
 
 
-class RankWeights(NamedTuple):
-    """The weights of two cosines in a candidate's rank.
-
-    The model's score and the coverage each have a weight of 1.
-    """
-
-    vectors: float
-    spelling: float
-
-
-# Chosen on Abt-Buy's and ASSIN 2's training pairs, for a model with coverage and for one without
-# it.
-RANK_WEIGHTS = {True: RankWeights(0.5, 0.5), False: RankWeights(2.0, 1.0)}
-
-
 class ScoreAndCoverage(NamedTuple):
     score: float
     coverage: float
@@ -65,12 +50,8 @@ class BulkScorer:
     workers: Workers = IN_PROCESS
 
     @property
-    def _uses_coverage(self) -> bool:
+    def uses_coverage(self) -> bool:
         return self.handle.model.graded and self.handle.model.network.token_encoder is not None
-
-    @property
-    def rank_weights(self) -> RankWeights:
-        return RANK_WEIGHTS[self._uses_coverage]
 
     def keeping_texts(self) -> AbstractContextManager[None]:
         """Keep more encoded texts than usual until the block ends."""
@@ -96,7 +77,7 @@ class BulkScorer:
     ) -> list[ScoreAndCoverage]:
         """The coverage is 0 for a model that ranks without it."""
         encoder = self.handle.model.network.token_encoder
-        if not encoder or not self._uses_coverage:
+        if not encoder or not self.uses_coverage:
             return [ScoreAndCoverage(score, 0.0) for score in self.scores(pairs)]
         weighted = weighted_pairs(encoder, pairs, right_texts)
         return [

@@ -74,7 +74,8 @@ def trees(weights: Weights, signals: np.ndarray, features: np.ndarray) -> np.nda
     sums = np.zeros((len(x), len(weights["start"])))
     for start in range(0, len(x), _TREE_ROWS):
         rows = np.arange(start, min(start + _TREE_ROWS, len(x)))
-        nodes, before = np.tile(weights["roots"], (len(rows), 1, 1)), None
+        nodes = np.tile(weights["roots"], (len(rows), 1, 1))
+        before = nodes - 1
         while not np.array_equal(nodes, before):
             goes_right = (
                 x[rows[:, None, None], weights["column"][nodes]] > weights["threshold"][nodes]

@@ -87,7 +87,7 @@ class Apart(Reader):
     def read(self, pairs: Pairs, rows: np.ndarray, dropout: float = 0) -> Any:
         texts = self.base.tokenise([pairs.texts[i] for i in (*pairs.a[rows], *pairs.b[rows])])
         words, mask = self.base.transformer.padded([one for text in texts for one in text.windows])
-        *taps, _ = self._run(*dropped([words], dropout, rows), mask, np.zeros_like(mask))
+        *taps, _ = self._run(dropped([words], dropout, rows)[0], mask, np.zeros_like(mask))
         lengths = [len(text.spans) for text in texts]
         # Each text's windows, end to end, as (tokens, taps, width).
         states = torch.stack(taps, dim=2)[self.tensor(mask).bool()].split(lengths)
@@ -139,6 +139,6 @@ class Together(Reader):
         encoder = CrossEncoder(self.base, {})
         windows = encoder.windows(Pairs.of(*([pairs.texts[i] for i in side] for side in sides)))
         words, mask, segments = encoder.inputs([one for own in windows for one in own])
-        *_, top, logits = self._run(*dropped([words], dropout, rows), mask, segments)
+        *_, top, logits = self._run(dropped([words], dropout, rows)[0], mask, segments)
         summaries = torch.cat(summary_parts(top, self.tensor(mask), logits), dim=1)
         return torch.stack([own.mean(0) for own in summaries.split(list(map(len, windows)))])

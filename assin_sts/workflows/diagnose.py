@@ -147,7 +147,9 @@ def _on_triples(
     triples = Table(
         ["kind", *_TRIPLE], list(map(list, zip(kinds, anchors, closer, farther, strict=True)))
     )
-    return diagnose_triples(f"{Path(table.path).name}, {len(anchors):,} triples", triples, scores)
+    return diagnose_triples(
+        f"{Path(table.path or 'table').name}, {len(anchors):,} triples", triples, scores
+    )
 
 
 def _pairs_path(out: Path) -> Path:

@@ -1,14 +1,15 @@
-"""Give each query its nearest texts: retrieve by vectors and by spelling, and then rerank with the
-scorer.
+"""Give each query its nearest texts: retrieve passages by vectors, by spelling and by BM25, and
+then rerank them with the scorer.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from assin_sts.corpora.pair_files import within_limit
 from assin_sts.errors import AssinError
 from assin_sts.matching.candidates.views import cosines
 from assin_sts.matching.hashes import hashes
@@ -16,18 +17,55 @@ from assin_sts.messages import Option
 from assin_sts.models.bulk import BulkScorer
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import digest, home
-from assin_sts.runtime.arrays import codes_of, distinct, look_up, pairs_of, rank_in_group
+from assin_sts.runtime.arrays import look_up
 from assin_sts.runtime.atomic import staged
 from assin_sts.runtime.notices import notice
 from assin_sts.tables import Cell, Table
+from assin_sts.text.keywords import Found, Keywords
 from assin_sts.text.nearest import nearest_dense, nearest_sparse, spelling_rows
 from assin_sts.text.normalisation import normalise
+from assin_sts.text.passages import passages_of
 from assin_sts.workflows.columns import Names
 from assin_sts.workflows.compared_columns import named_columns, text_columns
 
-HEADER = ["query_row", "query", "rank", "text_row", "text", "score", "relevance"]
-_DEPTH = 10  # candidates from each of the two searches
+HEADER = [
+    "query_row",
+    "query",
+    "rank",
+    "text_row",
+    "text",
+    "score",
+    "relevance",
+    "copies",
+    "passage",
+]
+# The relevance is a weighted mean of these signals. `python -m recipes.search` fits the weights:
+# for a model that has token vectors, and for one that has none, and so no coverage.
+WEIGHTS = {
+    True: {
+        "score": 0.2,
+        "coverage": 0.2,
+        "cosine": 0.2,
+        "spelling": 0.1,
+        "bm25": 0.1,
+        "words": 0.1,
+        "codes": 0.1,
+    },
+    False: {"score": 0.2, "cosine": 0.4, "spelling": 0.1, "bm25": 0.1, "words": 0.1, "codes": 0.1},
+}
+_DEPTH = 10  # candidates from each of the three searches
 _FEWEST_KEPT = 20  # a shorter list is encoded again, which costs less than a file
+_BLOCK = 20_000  # passages whose vectors are in full precision at a time
+_CACHE_VERSION = 2
+
+
+class Candidates(NamedTuple):
+    """Each array has a value for each pair of a query and a passage."""
+
+    query: np.ndarray
+    passage: np.ndarray
+    score: np.ndarray  # on the model's scale
+    signals: dict[str, np.ndarray]
 
 
 def texts_of(table: Table, columns: Names | None = None) -> list[str]:
@@ -36,7 +74,7 @@ def texts_of(table: Table, columns: Names | None = None) -> list[str]:
         table, named_columns(table, columns, Option("columns")), Option("columns")
     )
     rows = zip(*map(table.cells, places), strict=True)
-    return [normalise(text) for text in within_limit(table, [" ".join(cells) for cells in rows])]
+    return [normalise(" ".join(cells)) for cells in rows]
 
 
 def search(
@@ -48,26 +86,44 @@ def search(
     """
     if top < 1:
         raise AssinError("top_too_low", top=top)
-    rows_of: dict[str, list[int]] = {}
+    copies: dict[str, list[int]] = {}
     for row, text in enumerate(texts):
-        rows_of.setdefault(text, []).append(row + 1)
-    items, asked = sorted(filter(None, rows_of)), sorted(set(filter(None, queries)))
-    if not items or not asked:
+        copies.setdefault(text.casefold(), []).append(row)
+    if not any(copies) or not (asked := sorted(set(filter(None, queries)))):
         raise AssinError("nothing_to_search")
-    if empty := len(rows_of.get("", ())) + sum(not query for query in queries):
+    if empty := len(copies.pop("", ())) + sum(not query for query in queries):
         notice("empty_texts_skipped", rows=empty)
-    found: dict[str, list[list[Cell]]] = {}
-    with (scorer := BulkScorer(handle)).keeping_texts():
-        for query, item, score, relevance in _ranked(scorer, asked, items, top, source):
-            found.setdefault(query, []).extend(
-                [row, item, score, relevance] for row in rows_of[item][:top]
-            )
-    rows: list[list[Cell]] = [
+    owners: dict[str, list[list[int]]] = {}  # for each passage, the copies of each text that has it
+    for rows in copies.values():
+        for passage in passages_of(texts[rows[0]]):
+            owners.setdefault(passage, []).append(rows)
+    passages = sorted(owners)
+    # A long text may give several candidates, so there are more of them.
+    depth = max(top, _DEPTH) * min(math.ceil(len(passages) / len(copies)), 5)
+    found = candidates(BulkScorer(handle), asked, passages, depth, source)
+    weights = WEIGHTS["coverage" in found.signals]
+    relevance = np.sum([weight * found.signals[name] for name, weight in weights.items()], axis=0)
+
+    answers: dict[str, dict[int, list[Cell]]] = {query: {} for query in ["", *asked]}
+    for place in np.argsort(-np.round(relevance, 4), kind="stable"):
+        passage = passages[found.passage[place]]
+        figures = [float(found.score[place]), round(float(relevance[place]), 4)]
+        for rows in owners[passage]:
+            text = texts[rows[0]]
+            answer: list[Cell] = [
+                rows[0] + 1,
+                text,
+                *figures,
+                len(rows),
+                passage * (passage != text),
+            ]
+            answers[asked[found.query[place]]].setdefault(rows[0], answer)
+    listed: list[list[Cell]] = [
         [number, query, rank, *answer]
         for number, query in enumerate(queries, start=1)
-        for rank, answer in enumerate(found.get(query, [])[:top], start=1)
+        for rank, answer in enumerate(list(answers[query].values())[:top], start=1)
     ]
-    return Table(list(HEADER), rows)
+    return Table(list(HEADER), listed)
 
 
 def with_other_columns(found: Table, table: Table) -> Table:
@@ -82,54 +138,81 @@ def with_other_columns(found: Table, table: Table) -> Table:
     )
 
 
-def _ranked(
-    scorer: BulkScorer, queries: list[str], items: list[str], top: int, source: Path | None
-) -> list[tuple[str, str, float, float]]:
-    """The score says how alike two texts are in general. The relevance adds what tells these texts
+def candidates(
+    scorer: BulkScorer, queries: list[str], passages: list[str], depth: int, source: Path | None
+) -> Candidates:
+    """The score says how alike two texts are in general. The other signals tell these texts
     apart.
     """
+    vectors, own = _kept_vectors(scorer, passages, source), scorer.vectors(queries)
+    spellings = spelling_rows([*passages, *queries], counted=slice(len(passages)))
+    by_spelling = nearest_sparse(spellings[len(passages) :], spellings[: len(passages)], depth)
+    by_vectors, keywords = _nearest_vectors(own, vectors, depth), Keywords(passages)
+    chosen, by_words = [], []
+    for query, *near in zip(queries, by_vectors, by_spelling, strict=True):
+        found = keywords.find(query)
+        best = np.argsort(-np.sum(found, axis=0), kind="stable")[:depth]
+        rows = np.unique(np.concatenate([*near, best[found.words[best] > 0]]))
+        chosen.append(rows[rows >= 0])
+        by_words.append(np.array(found)[:, chosen[-1]])
+    i, j = np.repeat(np.arange(len(queries)), list(map(len, chosen))), np.concatenate(chosen)
+    with scorer.keeping_texts():
+        pairs = [(queries[a], passages[b]) for a, b in zip(i.tolist(), j.tolist(), strict=True)]
+        scores, coverages = np.array(scorer.scores_and_coverages(pairs, passages)).T
     low, high = scorer.handle.model.scale
-    vectors, own, depth = (
-        _kept_vectors(scorer, items, source),
-        scorer.vectors(queries),
-        max(top, _DEPTH),
+    signals = {
+        "score": (scores - low) / (high - low),
+        **({"coverage": coverages} if scorer.uses_coverage else {}),
+        "cosine": np.vecdot(own[i], vectors[j]).clip(0),
+        "spelling": cosines(spellings, spellings, len(passages) + i, j),
+        **dict(zip(Found._fields, np.hstack(by_words), strict=True)),
+    }
+    return Candidates(i, j, scores, signals)
+
+
+def _nearest_vectors(queries: np.ndarray, vectors: np.ndarray, depth: int) -> np.ndarray:
+    near = np.hstack(
+        [
+            start
+            + nearest_dense(
+                queries, vectors[start : start + _BLOCK].astype(np.float32), depth, steady=True
+            )
+            for start in range(0, len(vectors), _BLOCK)
+        ]
     )
-    spellings = spelling_rows([*items, *queries], counted=slice(len(items)))
-    by_spelling = nearest_sparse(spellings[len(items) :], spellings[: len(items)], depth)
-    near = np.hstack([nearest_dense(own, vectors, depth, steady=True), by_spelling])
-    i, j = pairs_of(distinct(codes_of(np.arange(len(queries))[:, None], near)[near >= 0]))
-    pairs = [(queries[a], items[b]) for a, b in zip(i.tolist(), j.tolist(), strict=True)]
-    scores, coverages = np.array(scorer.scores_and_coverages(pairs, items)).T
-    weights = scorer.rank_weights
-    nearness = weights.vectors * np.vecdot(own[i], vectors[j])
-    nearness = nearness + weights.spelling * cosines(spellings, spellings, len(items) + i, j)
-    total = (scores - low) / (high - low) + coverages + nearness
-    relevance = (total / (1 + coverages.any() + sum(scorer.rank_weights))).round(4)
-    order = np.lexsort((-relevance, i))
-    return [
-        (queries[i[n]], items[j[n]], float(scores[n]), float(relevance[n]))
-        for n in order[rank_in_group(i) < top]
+    best = [
+        rows[np.argsort(-(vectors[rows] @ own), kind="stable")[:depth]]
+        for own, rows in zip(queries, near, strict=True)
     ]
+    return np.array(best)
 
 
 def _kept_vectors(scorer: BulkScorer, texts: list[str], source: Path | None) -> np.ndarray:
-    """The cache has each file's vectors by their texts, so a file that has changed costs its new
-    texts alone.
+    """In half precision. The cache has each file's vectors by their texts, so a file that has
+    changed costs its new texts alone.
     """
     if len(texts) < _FEWEST_KEPT and not source:
-        return scorer.vectors(texts)
-    name = digest(scorer.handle.checksum, str(source.resolve()) if source else texts)
+        return scorer.vectors(texts).astype(np.float16)
+    name = digest(
+        _CACHE_VERSION, scorer.handle.checksum, str(source.resolve()) if source else texts
+    )
     path, keys = home() / "search" / f"{name}.npz", hashes(texts)
-    kept: dict[str, np.ndarray] = {"keys": keys[:0]}
+    kept_keys, kept = keys[:0], None
     # Missing or damaged; the errors have no narrower base.
     with suppress(Exception), np.load(path) as stored:
-        kept = dict(stored)
-    places = look_up(kept["keys"], keys)
-    if not len(new := np.flatnonzero(places < 0)):
-        return np.asarray(kept["vectors"][places])
-    added = scorer.vectors([texts[row] for row in new])
-    places[new] = len(kept["keys"]) + np.arange(len(new))
-    vectors, order = np.vstack([kept.get("vectors", added[:0]), added])[places], np.argsort(keys)
-    with suppress(OSError), staged(path) as draft:  # a read-only cache only costs time
-        np.savez(draft, keys=keys[order], vectors=vectors[order])
+        kept_keys, kept = stored["keys"], stored["vectors"]
+    order = np.argsort(kept_keys)
+    places = look_up(kept_keys[order], keys)
+    new = np.flatnonzero(places < 0)
+    vectors = None if kept is None else kept[order[places]]
+    for start in range(0, len(new), _BLOCK):
+        rows = new[start : start + _BLOCK]
+        added = scorer.vectors([texts[row] for row in rows])
+        if vectors is None:
+            vectors = np.zeros((len(texts), added.shape[1]), dtype=np.float16)
+        vectors[rows] = added
+    assert vectors is not None
+    if len(new):
+        with suppress(OSError), staged(path) as draft:  # a read-only cache only costs time
+            np.savez(draft, keys=keys, vectors=vectors)
     return np.asarray(vectors)

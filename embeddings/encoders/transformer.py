@@ -144,7 +144,7 @@ class Transformer:
             )
         return tokens
 
-    def padded(self, windows: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    def padded(self, windows: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:
         """The word vectors as (windows, tokens, width), and which of these places are real."""
         lengths = np.array([len(window) for window in windows])
         mask = np.arange(lengths.max()) < lengths[:, None]

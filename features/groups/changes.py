@@ -72,7 +72,7 @@ class Changes(FeatureGroup):
         readings = list(map(_read, pairs.texts))
         plain = replace(pairs, texts=[reading.text for reading in readings])
         edits, rewritten = Edits().transform(plain), np.zeros(len(pairs))
-        for row in np.flatnonzero(edits[:, _TYPO]):
+        for row in np.flatnonzero(edits[:, _TYPO]).tolist():
             if not self._is_typo(plain.texts[plain.a[row]], plain.texts[plain.b[row]]):
                 edits[row, [_TYPO, _ONE_TERM]] = 0, 1
         edits[:, _UNIT] = 0

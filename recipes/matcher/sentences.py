@@ -26,7 +26,7 @@ _LONE_QUESTIONS = 400
 _ASKED = 0.6  # the share of a topic's possible questions that its FAQ has
 
 
-def _questions() -> LabelledTables:
+def questions() -> LabelledTables:
     rows = [
         (str(question), str(rewording)) for question, rewording in read_table(DATA / FILES[0]).rows
     ]
@@ -35,7 +35,7 @@ def _questions() -> LabelledTables:
     )
 
 
-def _one_topic_faqs(draw: random.Random) -> Iterator[LabelledTables]:
+def one_topic_faqs(draw: random.Random) -> Iterator[LabelledTables]:
     """Each question is a frame with an object, so it has neighbours that differ in either."""
     topics: dict[str, list[list[str]]] = {}
     for topic, wordings in read_table(DATA / FILES[1]).rows:
@@ -100,13 +100,13 @@ def _with_near_copies(table: LabelledTables, draw: random.Random, count: int) ->
 
 def sentence_tables(draw: random.Random, with_corpora: bool) -> Iterator[LabelledTables]:
     """The default scorer was trained on none of these, as it was not on a user's sentences."""
-    sets = [_questions(), *_one_topic_faqs(draw)]
+    sets = [questions(), *one_topic_faqs(draw)]
     for _ in range(_LONE_QUESTIONS if with_corpora else 2):
         faq, other = draw.sample(sets, 2)
         lone = _among_strangers(faq, other.right or [], draw)
         yield lone if draw.random() < 0.5 else lone.as_one_table()
     if with_corpora:
-        sets += [_questions(), read_paraphrases("stsb-pt", lowest=3.8, split="dev")]
+        sets += [questions(), read_paraphrases("stsb-pt", lowest=3.8, split="dev")]
     for one in sets:
         for share in (0, 0.2, 0.6) if with_corpora else (0.2,):
             table = one.sampled(draw, 200, 600, share)

@@ -24,8 +24,8 @@ from assin_sts.training.trees import regression_trees
 from recipes import command
 from recipes.scorers.corpus import beyond_corpora, labelled_corpus, provenance
 
-FEATURES = "denial,numbers,names,overlap,changes,familiarity,strings"
-_PENALTY, _FOLDS = 3000.0, 5  # chosen on the held-out pairs
+FEATURES = "denial,numbers,overlap,changes,familiarity,strings"
+_PENALTY, _FOLDS = 1000.0, 5  # chosen on the held-out pairs
 
 
 def fitted_readout(

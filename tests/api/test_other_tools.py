@@ -57,3 +57,9 @@ def test_an_asymmetric_group_gets_a_warning(caplog):
 
     assin_sts.PairFeatures([gap]).fit([TEXTS[:2], TEXTS[1:]])
     assert "for 2 of 2 pairs, 'signed' changes" in caplog.text
+
+
+def test_a_very_long_text_has_a_vector_and_two_vectors_have_one_similarity():
+    scorer = assin_sts.load("fast")
+    long, short = scorer.encode(["o voo foi cancelado " * 2000, "o voo foi cancelado"])
+    assert float(scorer.similarity(long, short)) == pytest.approx(1, abs=0.01)

@@ -8,17 +8,14 @@ import pytest
 import tokenizers
 from safetensors.numpy import load_file, save_file
 
-from assin_sts.embeddings.encoders.bert import Bert
 from assin_sts.embeddings.encoders.checkpoint import in_int8, stored_tensors
-from assin_sts.embeddings.encoders.cross_encoder import join
 from assin_sts.embeddings.encoders.files import find_encoder
 from assin_sts.embeddings.encoders.tokeniser import Tokeniser
 from assin_sts.embeddings.sources import open_provider
 from assin_sts.errors import AssinError
 from assin_sts.runtime.notices import collected
 from assin_sts.text.pairs import Pairs
-from assin_sts.training.backend import tf
-from assin_sts.training.transformer import Transformer
+from assin_sts.training.readers import Apart
 from tests.builders import FIXTURES, TINY_ENCODER, pairs_of
 from tests.embeddings.steps import ENCODERS, VARIANTS, write_variant
 
@@ -80,26 +77,15 @@ def test_a_first_few_texts_get_the_whole_tokenisers_pieces():
         ]
 
 
-def test_a_cross_encoder_finds_each_texts_tokens_again():
-    bert = Bert(find_encoder(str(TINY_ENCODER)))
-    texts = bert.tokenise(["um cão " * 200, "gato", "a casa", "o rio " * 90])
-    windows, places = join(bert, texts[:2], texts[2:])
-    assert max(map(len, windows)) <= bert.positions
-    assert [np.concatenate(windows)[own].tolist() for own in places] == [
-        np.concatenate(t.windows).tolist() for t in texts
-    ]
-
-
 @pytest.mark.parametrize("name", VARIANTS)
+@pytest.mark.usefixtures("full_precision")
 def test_prompts_pooling_and_dense_layers_equal_those_of_sentence_transformers(tmp_path, name):
     ours, texts = encoder(write_variant(name, tmp_path / "model")), REFERENCES["texts"]
     np.testing.assert_allclose(
         ours.vectors(texts), json.loads((ENCODERS / "steps.json").read_text())[name], atol=2e-4
     )
-    in_training = Transformer(ours.transformer, 0)
-    similarities = in_training.similarities(
-        *map(tf.constant, in_training.feed(ours.tokenise(texts)))
-    )
+    in_training = Apart(ours, directed=False, rank=2, seed=0)
+    similarities = in_training.read(Pairs.of(texts[:2], texts[2:]), np.arange(2)).detach()
     np.testing.assert_allclose(
         similarities, ours.similarities(Pairs.of(texts[:2], texts[2:])), atol=1e-4
     )

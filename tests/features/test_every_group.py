@@ -15,16 +15,13 @@ from tests.builders import fitted, install_group, pairs_of
 
 WORDS = "o gato não come 2 peixes 1,5 L Ana dois um abrir fechar AB12 ab-12 maio ! cães".split()
 TEXTS = st.one_of(st.text(max_size=30), st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join))
+RESOURCES = {name: ["wordnet"] for name in ("wordnet", "phrases", "hypernyms", "relations")}
+RESOURCES["syntax"] = ["pt_core_news_md"]
 
 
 @pytest.fixture(
     scope="module",
-    params=[
-        pytest.param(
-            n, marks=pytest.mark.needs(*["wordnet"] * (n in ("wordnet", "phrases", "hypernyms")))
-        )
-        for n in BUILT_IN
-    ],
+    params=[pytest.param(n, marks=pytest.mark.needs(*RESOURCES.get(n, ()))) for n in BUILT_IN],
 )
 def group(request):
     return fitted(request.param, load_dataset("sample").splits["train"].texts)

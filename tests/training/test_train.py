@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from assin_sts.corpora.datasets import SAMPLE
-from assin_sts.embeddings.sources import open_provider
 from assin_sts.models.folder import load_model
 from assin_sts.training import loop
 from tests.builders import RECIPES, TINY_ENCODER, pairs_of
@@ -70,32 +69,23 @@ def test_early_stopping_keeps_the_best_epoch(tmp_path):
     assert weight.numpy() == 2
 
 
-def test_tensorflows_transformer_equals_the_scoring_one_and_its_gradients_are_right():
-    from assin_sts.embeddings.encoders.sentence_encoder import SentenceEncoder
-    from assin_sts.training.backend import tf
-    from assin_sts.training.transformer import Transformer
+def test_the_mean_of_several_seeds(cli, tmp_path):
+    from assin_sts.models.heads import HEADS
+    from assin_sts.runtime.weights import runs_of, under
 
-    base, random = open_provider(None, str(TINY_ENCODER)).encoder, np.random.default_rng(0)
-    transformer = Transformer(base.transformer, 0)
-    for variable in transformer.variables.values():
-        variable.assign(random.normal(0, 0.1, variable.shape).astype(np.float16))
-    couples = [("Um homem toca", "homem"), ("longo " * 30, "Outro texto, com 12.")]
-    feed = transformer.feed(base.tokenise([a for a, _ in couples] + [b for _, b in couples]))
-    with tf.GradientTape() as tape:
-        similarities = transformer.similarities(*feed)
-    tuned = SentenceEncoder(base.transformer, tuning=transformer.export())
-    np.testing.assert_allclose(similarities, tuned.similarities(pairs_of(*couples)), atol=1e-5)
-
-    names = ["0/attend/down", "1/widen/up"]
-    for name, gradient in zip(
-        names, tape.gradient(similarities, [transformer.variables[n] for n in names]), strict=True
-    ):
-        start, size = transformer.variables[name].numpy(), float(np.linalg.norm(gradient))
-        totals = []
-        for step in (1e-3, -1e-3, 0):
-            transformer.variables[name].assign(start + step * gradient / size)
-            totals.append(np.sum(transformer.similarities(*feed).numpy(), dtype=float))
-        assert (totals[0] - totals[1]) / 2e-3 == pytest.approx(size, rel=0.03)
+    cli(*QUICK, "--epochs", 1, "--units", 8, "--seeds", 2, "--out", tmp_path / "two")
+    cli(*QUICK, "--epochs", 1, "--units", 8, "--out", tmp_path / "one")
+    two, one = load_model(tmp_path / "two"), load_model(tmp_path / "one")
+    pairs = pairs_of(("o gato dorme", "um gato dorme"), ("bom dia", "o preço subiu"))
+    signals, features = two.inputs(pairs)
+    first, second = (
+        HEADS[two.head](run, own, features)
+        for run, own in zip(runs_of(under("head", two.weights)), np.hsplit(signals, 2), strict=True)
+    )
+    np.testing.assert_allclose(one.on_scale(first), one.score(pairs), atol=1e-5)
+    assert not np.allclose(first, second)
+    np.testing.assert_allclose(two.score(pairs), two.on_scale((first + second) / 2), atol=1e-5)
+    assert "bilstm" in cli("explain", "--model", tmp_path / "two", "um gato", "o cão").stdout
 
 
 def test_a_users_scale_and_the_default_folder(cli, tmp_path, monkeypatch):

@@ -48,12 +48,43 @@ def test_a_second_search_encodes_only_what_is_new(cli, tmp_path, monkeypatch):
 
 
 def test_equal_and_empty_texts():
-    assert list(assin_sts.search("senha", ["", "Senha", None, "Senha"], model="fast").text_row) == [
-        2,
-        4,
-    ]
+    found = assin_sts.search("senha", ["", "Senha", None, "SENHA", "Outra senha"], model="fast")
+    assert (list(found.text_row), list(found.copies)) == ([2, 5], [2, 1])
     with pytest.raises(assin_sts.AssinError, match="no text to search in"):
         assin_sts.search("senha", [""], model="fast")
+
+
+FILLER = " ".join(f"A sala {n} foi pintada de novo durante as férias." for n in range(2, 40))
+
+
+@pytest.mark.parametrize("model", ["default", "fast"])
+@pytest.mark.parametrize(
+    ("query", "right", "others"),
+    [
+        (
+            "lavanderia",
+            "LAVANDERIA BOLHA AZUL",
+            ["LAVA JATO RIO", "LANCHONETE DA ILHA", "SETOR SUL"],
+        ),
+        (
+            "tv-8123",
+            "Suporte de parede TV8123, articulado, para telas grandes",
+            ["TV-8132", "TV-812"],
+        ),
+        (
+            "erro 714",
+            "Erro 714: a data de emissão é posterior à de saída",
+            ["Erro 741", "Erro 417"],
+        ),
+        ("tem berçário?", f"{FILLER} O berçário fica no térreo.", ["Tem estacionamento?"]),
+    ],
+    ids=["word", "code", "number", "long text"],
+)
+def test_the_one_text_with_the_exact_word_is_first(model, query, right, others):
+    found = assin_sts.search(query, [*others, *QUESTIONS, right], model=model)
+    assert found.text[0] == right
+    assert found.text.is_unique
+    assert found.passage[0].endswith("térreo.") if FILLER in right else not found.passage[0]
 
 
 def test_score_takes_one_text_against_a_list_and_a_list_of_pairs():
