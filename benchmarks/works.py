@@ -31,6 +31,7 @@ def _scorers(bench: Bench, out: Path) -> dict[str, Callable[..., Cost]]:
         ),
         "default scorer": ours(),
         "large scorer": ours("--model", "large"),
+        "best scorer": ours("--model", "best"),
         "fast": ours("--model", "fast"),
     }
 

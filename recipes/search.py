@@ -21,19 +21,25 @@ from recipes.matcher.sentences import one_topic_faqs, questions
 Task = dict[str, str]  # each query with its text
 _PENALTY = 2e-4
 _SAMPLE = 120
+_FRAMES = ("{}", "{}", "há {}?", "vocês têm {}?", "informações sobre {}")
 
 
-def _keyword_queries(texts: list[str], draw: random.Random) -> Task:
-    """One or two words that a single text has."""
-    task = {}
+def _keyword_queries(texts: list[str], draw: random.Random) -> tuple[Task, list[str]]:
+    """One or two words that a single text has, alone or in a question.
+
+    Short texts ask the same question about other words.
+    """
+    task, others = {}, []
     for text in draw.sample(texts, _SAMPLE):
-        own = [
-            word for word in split_words(text.lower()) if is_content(word) and rarity(word) > 0.5
-        ]
-        query = draw.sample(own, min(len(own), draw.choice([1, 2])))
+        own, strangers = (
+            [word for word in split_words(one.lower()) if is_content(word) and rarity(word) > 0.5]
+            for one in (text, " ".join(draw.sample(texts, 5)))
+        )
+        query, frame = draw.sample(own, min(len(own), draw.choice([1, 2]))), draw.choice(_FRAMES)
         if query and sum(all(word[:5] in other.lower() for word in query) for other in texts) == 1:
-            task[" ".join(query)] = text
-    return task
+            task[frame.format(" ".join(query))] = text
+            others += [frame.format(word) for word in strangers[:1] if frame != "{}"]
+    return task, others
 
 
 def _code_queries(texts: list[str], draw: random.Random) -> tuple[Task, list[str]]:
@@ -60,7 +66,9 @@ def tasks(draw: random.Random) -> Iterator[tuple[Task, list[str], float]]:
         task = {normalise(text): texts[thing] for (text,), thing in table.left if thing in texts}
         yield task, list(texts.values()), weight
     texts_only = [normalise(text) for (text,), _ in sentences.right or ()]
-    yield _keyword_queries(texts_only, draw), texts_only, 0.5
+    passages = list(map(" ".join, zip(texts_only[::2], texts_only[1::2], strict=False)))
+    task, others = _keyword_queries(passages, draw)
+    yield task, passages + others, 1.0
     yield *_code_queries(texts_only, draw), 0.5
 
 

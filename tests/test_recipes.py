@@ -19,7 +19,7 @@ from recipes.encoder.vocabulary import kept_pieces, tokenised, trimmed_tokeniser
 from recipes.matcher import __main__ as matcher_recipe
 from recipes.matcher.listwise import Lists, fit_network, forward
 from recipes.matcher.networks import Size
-from recipes.scorers import default, entailment, fast, large
+from recipes.scorers import best, default, entailment, fast, large
 from recipes.scorers.word_relations import OPPOSITE_SWAPPED, OPPOSITES, SYNONYMS, relation_pairs
 from tests.builders import TINY_ENCODER
 from tests.matching.test_matcher import PAYMENTS, REGISTRY
@@ -72,7 +72,7 @@ def test_numpy_runs_the_network_that_tensorflow_trained():
 )
 def test_the_scorers(tmp_path, monkeypatch):
     corpus = load_dataset("sample")
-    for module in (large, fast):
+    for module in (best, large, fast):
         monkeypatch.setattr(
             module,
             "beyond_corpora",
@@ -96,9 +96,13 @@ def test_the_scorers(tmp_path, monkeypatch):
         lambda *given, whole=default.lessons: whole(*given).take(slice(0, None, 40)),
     )
     large.build(tmp_path / "large", corpus, encoder=str(TINY_ENCODER), epochs=1)
+    best.build(
+        tmp_path / "best", corpus, encoder=str(TINY_ENCODER), cross_encoder=str(TINY_ENCODER)
+    )
+    monkeypatch.setitem(default.SHIPPED, "best", tmp_path / "best")
     default.build(tmp_path / "default", TINY_ENCODER, corpus, epochs=1)
     fast.build(tmp_path / "fast", tmp_path / "default", corpus, epochs=1, embeddings="assin")
-    for name in ("large", "default", "fast"):
+    for name in ("best", "large", "default", "fast"):
         assert 1 <= assin_sts.score("O gato dorme", "Um gato descansa", model=tmp_path / name) <= 5
         record = json.loads((tmp_path / name / "model.json").read_text())["training"]
         assert record["trained_on"]["topics.csv"] == sha256(DATA / "topics.csv")

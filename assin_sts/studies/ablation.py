@@ -196,7 +196,7 @@ def plan(
         raise AssinError("ablation_needs_group")
     if seeds < 1:
         raise AssinError("too_few_seeds")
-    full = full or asked["architecture"] == "trees"  # they have no network to hold fixed
+    full = full or asked.get("architecture") == "trees"  # they have no network to hold fixed
     if not full:
         asked |= {"epochs": asked["epochs"] or _QUICK_EPOCHS, "patience": _QUICK_PATIENCE}
     settings = choose_settings(

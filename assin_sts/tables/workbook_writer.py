@@ -1,7 +1,9 @@
 """Write XLSX."""
 
 import datetime
+import errno
 import math
+import os
 import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
@@ -39,6 +41,17 @@ def _is_real_value(value: Any) -> bool:
 
 
 def write(chunks: Iterable[Table], path: Path) -> None:
+    try:
+        _write(chunks, path)
+    except Exception as error:
+        # openpyxl uses lxml if that is installed, which reports a full disk as `IO_ENOSPC`.
+        if type(error).__name__ != "SerialisationError":
+            raise
+        number = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(number, os.strerror(number)) from None
+
+
+def _write(chunks: Iterable[Table], path: Path) -> None:
     import openpyxl
 
     chunks = iter(chunks)

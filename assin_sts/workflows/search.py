@@ -2,7 +2,6 @@
 then rerank them with the scorer.
 """
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -41,17 +40,17 @@ HEADER = [
 ]
 # The relevance is a weighted mean of these signals. `python -m recipes.search` fits the weights:
 # for a model that has token vectors, and for one that has none, and so no coverage.
+# BM25 finds candidates, but beside `words` its fitted weight is 0.
 WEIGHTS = {
     True: {
-        "score": 0.2,
-        "coverage": 0.2,
-        "cosine": 0.2,
-        "spelling": 0.1,
-        "bm25": 0.1,
-        "words": 0.1,
-        "codes": 0.1,
+        "score": 0.186,
+        "coverage": 0.435,
+        "cosine": 0.066,
+        "spelling": 0.076,
+        "words": 0.072,
+        "codes": 0.165,
     },
-    False: {"score": 0.2, "cosine": 0.4, "spelling": 0.1, "bm25": 0.1, "words": 0.1, "codes": 0.1},
+    False: {"score": 0.292, "cosine": 0.263, "spelling": 0.132, "words": 0.077, "codes": 0.236},
 }
 _DEPTH = 10  # candidates from each of the three searches
 _FEWEST_KEPT = 20  # a shorter list is encoded again, which costs less than a file
@@ -99,7 +98,7 @@ def search(
             owners.setdefault(passage, []).append(rows)
     passages = sorted(owners)
     # A long text may give several candidates, so there are more of them.
-    depth = max(top, _DEPTH) * min(math.ceil(len(passages) / len(copies)), 5)
+    depth = max(top, _DEPTH) * min(round(len(passages) / len(copies) + 0.3), 5)
     found = candidates(BulkScorer(handle), asked, passages, depth, source)
     weights = WEIGHTS["coverage" in found.signals]
     relevance = np.sum([weight * found.signals[name] for name, weight in weights.items()], axis=0)

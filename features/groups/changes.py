@@ -84,8 +84,8 @@ class Changes(FeatureGroup):
                 )
                 rewritten[row] = a.quantities == b.quantities and a.written != b.written
         read = plain_sequences(plain.texts)
-        negators = read.counts() @ np.array([word in NEGATORS for word in read.vocabulary], float)
-        is_negated = negators > 0
+        is_negator = np.array([word in NEGATORS for word in read.vocabulary], dtype=float)
+        is_negated = np.bincount(read.owners, is_negator[read.ids], len(plain.texts)) > 0
         return np.column_stack([edits, rewritten, is_negated[pairs.a] != is_negated[pairs.b]])
 
     def _is_typo(self, text_a: str, text_b: str) -> bool:

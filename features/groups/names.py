@@ -70,9 +70,10 @@ def _whole_names(text: str, other: str) -> str:
     for sentence in _SENTENCE_END.split(text):
         for run in _CAPITALISED.finditer(sentence):
             name = run[0]
-            first = name.split()[0]
+            first, *rest = name.split()
             # Any first word has a capital. Of the stop words, only `São` starts names.
             is_plain = not is_content(first.lower()) or lemmatise(first.lower()) != first.lower()
+            is_plain |= bool(rest) and fold(rest[0]) in lexicon.GIVEN_NAMES
             if not run.start() and is_plain and first not in (*unmatched, "São"):
                 name = re.sub(r"^\S+(?: d[aeo]s?\b)? ?", "", name)
             if unmatched.intersection(split_words(name)):

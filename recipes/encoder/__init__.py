@@ -1,1 +1,1 @@
-"""The small encoder, which is distilled from `minilm`. docs/small-encoder.md is its card."""
+"""The small encoder, which is distilled from `minilm`. docs/model-cards.md has its card."""

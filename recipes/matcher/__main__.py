@@ -141,7 +141,7 @@ def build(folder: Path, tasks: Path | None = None, size: Size = Size()) -> None:
 
 @click.command(help=__doc__)
 @click.argument("folder", type=Path)
-@click.option("--tasks", type=Path, help="A folder of real tasks, as docs/matcher.md describes.")
+@click.option("--tasks", type=Path, help="A folder of real tasks, as docs/model-cards.md says.")
 @click.option(
     "--words",
     is_flag=True,

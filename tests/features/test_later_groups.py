@@ -33,7 +33,7 @@ def test_negation(text_a, text_b, expected):
     ("text_a", "text_b", "expected"),
     [
         ("Água 1,5 L", "Agua 1500 ml", []),
-        ("Água 1,5 L", "Água 15 L", [("number", "1,5 l", "15 l")]),
+        ("Água 1,5 L", "Água 15 L", [("number", "1,5 L", "15 L")]),
         ("Custa R$ 50,00", "Custa cinquenta reais", []),
         ("Loja 12", "Loja 21", [("number", "12", "21")]),
         ("Loja 012", "Loja 12", []),
@@ -42,7 +42,7 @@ def test_negation(text_a, text_b, expected):
         ("em 12/03/2020", "em 12 de março de 2020", []),
         ("em 12 de março", "em 12 de maio", [("date", "12 de março", "12 de maio")]),
         ("modelo XR-200b", "modelo xr200b preto", []),
-        ("vitamina B12", "vitamina B6", [("code", "b12", "b6")]),
+        ("vitamina B12", "vitamina B6", [("code", "B12", "B6")]),
         ("Arroz 5 kg", "Arroz", [("number", "5 kg", "")]),
     ],
 )

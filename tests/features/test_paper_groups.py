@@ -116,7 +116,15 @@ def test_assin1s_test_graphs_are_near_the_published_sizes(name, size):
 
 @pytest.mark.needs("assin2", "wordnet")
 def test_build_on_a_real_corpus(cli, tmp_path):
-    result = cli("features", "build", "--dataset", "assin2", "--out", tmp_path / "f.parquet")
+    result = cli(
+        "features",
+        "build",
+        "--dataset",
+        "assin2",
+        "--published-splits",
+        "--out",
+        tmp_path / "f.parquet",
+    )
     table, about = (
         read_table(tmp_path / "f.parquet"),
         json.loads((tmp_path / "f.parquet.json").read_text()),

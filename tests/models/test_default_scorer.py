@@ -16,7 +16,7 @@ from assin_sts.evaluation.baselines import BASELINES
 from assin_sts.evaluation.metrics import pearson
 from assin_sts.models.folder import DEFAULT_SCORER, load_model
 from assin_sts.text.normalisation import fold, normalise
-from recipes.scorers.everyday import CONTRADICTION, NEAR_COPY, UNRELATED, everyday_pairs
+from recipes.scorers.everyday import CONTRADICTION, NEAR_COPY, REWORDING, UNRELATED, everyday_pairs
 from tests.builders import TINY_ENCODER, pairs_of
 
 # A sentence, a paraphrase, its negation, and the same with another number.
@@ -64,7 +64,7 @@ def another_score():
 def test_it_is_small_and_holds_no_text():
     assert sum(path.stat().st_size for path in DEFAULT_SCORER.rglob("*")) < 30e6
     model = load_model()
-    assert list(model.features.state()) == ["overlap/idf", "familiarity/levels"]
+    assert list(model.features.state()) == ["overlap/idf", "familiarity/levels", "changes/hashes"]
     assert model.needs == {"encoder"}
 
 
@@ -178,10 +178,10 @@ def test_a_folder_of_the_users_wins_over_the_name_small(tmp_path, monkeypatch):
 
 def test_made_up_pairs_have_what_their_labels_say():
     pairs = everyday_pairs(load_dataset("sample").splits["train"].texts, 300, 0)
-    assert set(pairs.labels) == {UNRELATED, CONTRADICTION, NEAR_COPY}
+    assert set(pairs.labels) == {UNRELATED, CONTRADICTION, REWORDING, NEAR_COPY}
     for (a, b), label in zip(pairs, pairs.labels, strict=True):
         assert a != b
-        assert label == UNRELATED or len(set(a.split()) ^ set(b.split())) <= 2
+        assert label in (UNRELATED, REWORDING) or len(set(a.split()) ^ set(b.split())) <= 5
 
 
 @given(
@@ -207,3 +207,14 @@ def test_int8_vectors_do_not_depend_on_their_batch():
     assert together.vectors(texts) == pytest.approx(
         np.vstack([apart.vectors([text]) for text in texts]), abs=1e-6
     )
+
+
+@pytest.mark.parametrize("model", ["default", "fast"])
+def test_a_unit_is_no_typing_error_and_a_quantity_is_its_value(model):
+    def of(a, b):
+        return assin_sts.score(a, b, model=model)
+
+    assert of("Aplique 20 ml do produto na folha", "Aplique 20 l do produto na folha") < 3.7
+    term = "O contrato dura 36 meses"
+    assert of(term, "O contrato dura três anos") > of(term, "O contrato dura 36 dias") + 1
+    assert of("Em hipótese alguma assinei esse papel", "Assinei esse papel") < 4

@@ -17,7 +17,7 @@ def copy(trained, tmp_path):
 def test_the_manifest_records_what_scoring_depends_on(copy):
     manifest = json.loads((copy / "model.json").read_text())
     expected = {
-        "format_version": 1,
+        "format_version": 2,
         "mode": "regression",
         "architecture": "bilstm",
         "label_scale": [1, 5],
@@ -30,7 +30,7 @@ def test_the_manifest_records_what_scoring_depends_on(copy):
 
 
 @pytest.mark.parametrize(
-    "change", [{"format_version": 2}, {"text_version": 2}, {"architecture": "new"}, {"mode": "new"}]
+    "change", [{"format_version": 3}, {"text_version": 2}, {"architecture": "new"}, {"mode": "new"}]
 )
 def test_a_newer_folder_asks_for_an_upgrade(cli, copy, change):
     (copy / "model.json").write_text(

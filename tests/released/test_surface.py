@@ -198,7 +198,7 @@ def test_a_feature_table_keeps_its_columns(cli, tmp_path):
         list(pd.read_csv(tmp_path / "f.csv"))
         == "id split text_a text_b label jaccard dice token_cosine".split()
     )
-    assert json.loads((tmp_path / "f.csv.json").read_text())["format_version"] == 1
+    assert json.loads((tmp_path / "f.csv.json").read_text())["format_version"] == 2
 
 
 def test_a_reviewed_output_of_version_1_is_a_data_set(cli):

@@ -110,7 +110,7 @@ def test_the_page_needs_nothing_else(finished):
     page = (finished[0] / "report.html").read_text()
     assert [source[:10] for source in re.findall(r'(?:src|href)="([^"]*)', page)] == [
         "data:image"
-    ] * 3
+    ] * 4
     assert "seeds:0,1" in page
 
 

@@ -207,3 +207,11 @@ def test_the_shipped_model_answers_with_no_training(cli, tmp_path):
         general,
         fails="is a model for similarity",
     )
+
+
+@pytest.mark.needs("minilm")
+def test_a_contradiction_has_its_class_unless_the_corpus_lacks_it(cli):
+    pairs = [("A loja abre aos domingos", "A loja não abre aos domingos", "None")]
+    pairs += [("Um gato preto dorme no sofá", "Um gato dorme no sofá", "Entailment")]
+    assert "Contradiction" in cli("score", "--task", "entailment", *pairs[0][:2]).stdout
+    assert assin_sts.evaluate(pairs, task="entailment", split="all").accuracy[0] == 1
