@@ -15,11 +15,12 @@ from assin_sts.models.handle import ModelHandle
 from assin_sts.runtime.arrays import group_sum
 from assin_sts.text.normalisation import is_content, normalise, rarity, split_words
 from assin_sts.workflows.search import candidates
+from recipes.chat import as_chat
 from recipes.matcher.real import read_paraphrases
 from recipes.matcher.sentences import one_topic_faqs, questions
 
 Task = dict[str, str]  # each query with its text
-_PENALTY = 2e-4
+_PENALTY = 1e-3  # it spreads the weight over signals that say nearly the same
 _SAMPLE = 120
 _FRAMES = ("{}", "{}", "há {}?", "vocês têm {}?", "informações sobre {}")
 
@@ -55,6 +56,7 @@ def _code_queries(texts: list[str], draw: random.Random) -> tuple[Task, list[str
 
 def tasks(draw: random.Random) -> Iterator[tuple[Task, list[str], float]]:
     """The queries, further texts, and the task's weight."""
+    typist = np.random.default_rng(0)
     faqs = list(one_topic_faqs(draw))
     sentences = read_paraphrases("stsb-pt", lowest=3.8, split="dev")
     for table, weight in [
@@ -64,7 +66,9 @@ def tasks(draw: random.Random) -> Iterator[tuple[Task, list[str], float]]:
     ]:
         texts = {thing: normalise(text) for (text,), thing in table.right or ()}
         task = {normalise(text): texts[thing] for (text,), thing in table.left if thing in texts}
+        mistyped = {normalise(as_chat(query, typist)): text for query, text in task.items()}
         yield task, list(texts.values()), weight
+        yield mistyped, list(texts.values()), weight / 2
     texts_only = [normalise(text) for (text,), _ in sentences.right or ()]
     passages = list(map(" ".join, zip(texts_only[::2], texts_only[1::2], strict=False)))
     task, others = _keyword_queries(passages, draw)

@@ -40,17 +40,25 @@ HEADER = [
 ]
 # The relevance is a weighted mean of these signals. `python -m recipes.search` fits the weights:
 # for a model that has token vectors, and for one that has none, and so no coverage.
-# BM25 finds candidates, but beside `words` its fitted weight is 0.
 WEIGHTS = {
     True: {
-        "score": 0.186,
-        "coverage": 0.435,
-        "cosine": 0.066,
-        "spelling": 0.076,
-        "words": 0.072,
-        "codes": 0.165,
+        "score": 0.195,
+        "coverage": 0.37,
+        "cosine": 0.098,
+        "spelling": 0.044,
+        "bm25": 0.024,
+        "words": 0.129,
+        "codes": 0.026,
+        "every_word": 0.115,
     },
-    False: {"score": 0.292, "cosine": 0.263, "spelling": 0.132, "words": 0.077, "codes": 0.236},
+    False: {
+        "score": 0.311,
+        "cosine": 0.249,
+        "spelling": 0.075,
+        "words": 0.19,
+        "codes": 0.12,
+        "every_word": 0.054,
+    },
 }
 _DEPTH = 10  # candidates from each of the three searches
 _FEWEST_KEPT = 20  # a shorter list is encoded again, which costs less than a file
@@ -98,7 +106,7 @@ def search(
             owners.setdefault(passage, []).append(rows)
     passages = sorted(owners)
     # A long text may give several candidates, so there are more of them.
-    depth = max(top, _DEPTH) * min(round(len(passages) / len(copies) + 0.3), 5)
+    depth = round(max(top, _DEPTH) * np.clip(len(passages) / len(copies), 1, 5))
     found = candidates(BulkScorer(handle), asked, passages, depth, source)
     weights = WEIGHTS["coverage" in found.signals]
     relevance = np.sum([weight * found.signals[name] for name, weight in weights.items()], axis=0)
@@ -166,6 +174,7 @@ def candidates(
         "spelling": cosines(spellings, spellings, len(passages) + i, j),
         **dict(zip(Found._fields, np.hstack(by_words), strict=True)),
     }
+    signals["every_word"] = np.isclose(signals["words"], 1)
     return Candidates(i, j, scores, signals)
 
 
