@@ -19,8 +19,7 @@ from assin_sts.text.normalisation import fold, split_words
 from assin_sts.text.pairs import Pairs
 
 _MIN_COSINE = 0.4
-_MAX_EXACT_PLAYERS = 9  # players; with more, orders are sampled
-_ORDERS = 64
+_ORDERS = 64  # that are sampled, unless all the coalitions cost no more
 Inputs = tuple[np.ndarray, np.ndarray]  # signals and features
 
 
@@ -115,6 +114,7 @@ def shapley_values(
     inputs: Inputs,
     background: Inputs,
     widths: dict[str, int],
+    orders: int = _ORDERS,
 ) -> tuple[float, dict[str, float]]:
     """Give the mean score of the `background` pairs, and the Shapley value of the network and of
     each group.
@@ -130,17 +130,17 @@ def shapley_values(
         return values[coalition]
 
     shares = np.zeros(players)
-    if players <= _MAX_EXACT_PLAYERS:
+    if 1 << players <= orders * players:
         for coalition in range(1 << players):
             for player in (p for p in range(players) if not coalition >> p & 1):
                 weight = players * math.comb(players - 1, coalition.bit_count())
                 shares[player] += (value(coalition | 1 << player) - value(coalition)) / weight
     else:
         random = np.random.default_rng(0)
-        for _ in range(_ORDERS):
+        for _ in range(orders):
             coalition = 0
             for player in random.permutation(players).tolist():
-                shares[player] += (value(coalition | 1 << player) - value(coalition)) / _ORDERS
+                shares[player] += (value(coalition | 1 << player) - value(coalition)) / orders
                 coalition |= 1 << player
     return value(0), dict(zip(widths, shares.tolist(), strict=True))
 

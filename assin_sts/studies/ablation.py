@@ -16,6 +16,7 @@ from assin_sts.evaluation.significance import LEVEL, Estimate, Gain, Measure, Re
 from assin_sts.features.given import GivenGroup
 from assin_sts.features.registry import (
     BUILT_IN,
+    CLASSIC,
     SETS,
     Features,
     group_names,
@@ -48,6 +49,11 @@ class CellResult:
     second: float  # the MSE or, for entailment, the accuracy
     on_validation: float
     runs: list[JsonObject]  # one for each seed
+
+    @property
+    def label(self) -> str:
+        """The name, short enough for a plot."""
+        return self.name if len(self.name) <= 40 else f"{self.name[:16]}…{self.name[-23:]}"
 
     @property
     def is_significant(self) -> bool | None:
@@ -89,7 +95,7 @@ class Ablation:
 
     def names(self) -> dict[Groups, str]:
         every = self.settings.features
-        cells = {groups: "+".join(groups) for groups in self.chosen}
+        cells = {groups: _name_of(groups) for groups in self.chosen}
         units = (
             [column for group in every for column in traits_of(group).columns]
             if self.by_column
@@ -108,7 +114,7 @@ class Ablation:
                 groups: "+".join(groups) for size in (1, 2) for groups in combinations(every, size)
             }
         if self.reference and self.reference != every:
-            cells.setdefault(self.reference, "+".join(self.reference))
+            cells.setdefault(self.reference, _name_of(self.reference))
         return {(): "basic", **cells, every: cells.get(every, "all")}
 
     def _runs(self, groups: Groups) -> list[Run]:
@@ -210,6 +216,12 @@ def plan(
     if reference not in named:
         raise unknown_name("unknown_choice", str(reference), named)
     return replace(ablation, reference=named[reference])
+
+
+def _name_of(groups: Groups) -> str:
+    if set(CLASSIC) <= set(groups):
+        groups = ("classic", *(group for group in groups if group not in CLASSIC))
+    return "+".join(groups)
 
 
 def _cell(written: Features, every: list[str], directed: bool) -> Groups:

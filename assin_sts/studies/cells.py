@@ -122,7 +122,9 @@ def run_cell(inputs: StudyInputs, run: Run) -> JsonObject:
     ):
         record[split] = predict(signals, part).tolist()
     if run.seed == inputs.settings.seed:
-        rows = background_rows(validation.targets)
+        # A thousand trees are slow to run, so their shares come from a smaller sample.
+        step, orders = (8, 4) if inputs.settings.architecture == "trees" else (1, 64)
+        rows = background_rows(validation.targets)[step // 2 :: step]
         typical = fit.signals[0][rows], validation.features[rows]
         widths = {inputs.settings.architecture: typical[0].shape[1]} | {
             u: len(inputs.columns_of(u)) for u in run.groups
@@ -132,7 +134,7 @@ def run_cell(inputs: StudyInputs, run: Run) -> JsonObject:
             errors = (errors > 0) * (1 + abs(score(fit.signals[1], test.features) - 0.5))
         for row in np.argsort(-errors, kind="stable")[:WORST].tolist():
             baseline, shares = shapley_values(
-                score, (fit.signals[1][[row]], test.features[[row]]), typical, widths
+                score, (fit.signals[1][[row]], test.features[[row]]), typical, widths, orders
             )
             record["worst"].append({"row": row, "baseline": baseline, "shares": shares})
     return record | {"seconds": round(time.monotonic() - started, 1)}

@@ -1,6 +1,5 @@
 """An ablation's plots."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,12 +21,12 @@ def gain_intervals(cells: Sequence[CellResult], measure: str) -> Any:
         colour = "grey" if not cell.is_significant else BLUE if cell.gain.gain > 0 else ORANGE
         axes.plot([cell.gain.low, cell.gain.high], [row, row], color=colour)
         axes.plot(cell.gain.gain, row, "o", color=colour)
-    names = [cell.name + f", over {cell.reference}" * (len(references) > 1) for cell in tested]
-    axes.set_yticks(range(len(tested)), [textwrap.fill(name, 44) for name in names])
+    names = [cell.label + f", over {cell.reference}" * (len(references) > 1) for cell in tested]
+    axes.set_yticks(range(len(tested)), names)
     axes.set_ylim(len(tested) - 0.5, -0.5)
     axes.axvline(0, color="black", linewidth=0.6)
-    over = textwrap.shorten(f" over {references.pop()}", 40) if len(references) == 1 else ""
-    axes.set_xlabel(f"Gain in test {measure} {over}".strip())
+    over = [f" over {cell.label}" for cell in cells if {cell.name} == references]
+    axes.set_xlabel(f"Gain in test {measure}{''.join(over)}")
     axes.set_title("95% intervals; grey is not significant", fontsize=10)
     return axes.figure
 
@@ -42,7 +41,7 @@ def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -
     if len(places) < max(len(groups) * (len(groups) + 1) / 2, len(cells) - 2):
         places, rows, columns = (
             {(i, 0): c for i, c in enumerate(cells[1:])},
-            [c.name for c in cells[1:]],
+            [c.label for c in cells[1:]],
             [""],
         )
     baseline = next(cell for cell in cells if not cell.gain)
@@ -61,7 +60,7 @@ def heat_map(cells: Sequence[CellResult], groups: Sequence[str], measure: str) -
     axes.set_xticks(range(len(columns)), columns, rotation=30, ha="right")
     axes.set_yticks(range(len(rows)), rows)
     axes.set_title(f"Test {measure}; * differs significantly from its reference", fontsize=10)
-    axes.figure.colorbar(image, label=f"Gain over {baseline.name[:30]} ({basic:.3f})")
+    axes.figure.colorbar(image, label=f"Gain over {baseline.label} ({basic:.3f})")
     return axes.figure
 
 
@@ -77,7 +76,7 @@ def against_gold(cell: CellResult, dataset: Dataset) -> Any:
     )
     axes.plot(scale, scale, color="grey", linestyle=":")
     axes.set(xlabel="Gold label", ylabel="Predicted")
-    axes.set_title(f"{cell.name}, first seed, {len(gold):,} test pairs", fontsize=10)
+    axes.set_title(f"{cell.label}, first seed, {len(gold):,} test pairs", fontsize=10)
     return axes.figure
 
 
@@ -103,7 +102,7 @@ def confusion(cell: CellResult, dataset: Dataset) -> Any:
     axes.set_xticks(range(size), dataset.classes)
     axes.set_yticks(range(size), dataset.classes)
     axes.set(xlabel="Predicted", ylabel="Gold label")
-    axes.set_title(f"{cell.name}, first seed, {len(gold):,} test pairs", fontsize=10)
+    axes.set_title(f"{cell.label}, first seed, {len(gold):,} test pairs", fontsize=10)
     return axes.figure
 
 
@@ -117,7 +116,7 @@ def learning_curves(cells: Sequence[CellResult], dataset: Dataset) -> Any:
         ):
             for run in cell.runs:
                 points = [[epoch[column] for epoch in run["history"]] for column in ("epoch", key)]
-                label = f"{cell.name}, {name}" if run is cell.runs[0] else None
+                label = f"{cell.label}, {name}" if run is cell.runs[0] else None
                 axes.plot(*points, style, color=colour, linewidth=1, label=label)
     axes.xaxis.get_major_locator().set_params(integer=True)
     axes.set(

@@ -32,8 +32,10 @@ class Diagnosis(NamedTuple):
             return [format(record[key], form), " to ".join(ends)]
 
         header, rows = ["slice", "pairs"], []
-        for name in self.slices[0]["systems"]:
-            header += [f"{self.figure} of {name}", "95% interval"]
+        legend = []
+        for number, name in enumerate(self.slices[0]["systems"], start=1):
+            header += [f"{self.figure} {number}", "95% interval"]
+            legend.append(f"System {number} is {name}.")
         for one in self.slices:
             rows.append([one["name"], f"{one['pairs']:,}"])
             for figures in one["systems"].values():
@@ -45,7 +47,7 @@ class Diagnosis(NamedTuple):
                     f"{one['broken']:,}",
                 ]
         header += ["gain", "95% interval", "mended", "broken"] * ("gain" in self.slices[0])
-        return ResultTable(self.title, header, rows, self.notes)
+        return ResultTable(self.title, header, rows, [" ".join(legend), *self.notes])
 
     def chart(self) -> Any:
         axes, names = (

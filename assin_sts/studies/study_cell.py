@@ -37,8 +37,11 @@ class StudyCell(Predictions):
             cell: tuple(filter(None, own.split("+")))
             for cell, own in zip(names, groups, strict=True)
         }
+        units.setdefault("all", max(units.values(), key=len))
         asked = set(name.replace(",", "+").split("+"))
-        name = next((cell for cell, own in units.items() if set(own) == asked), name)
+        name = next(
+            (cell for cell, own in units.items() if asked in (set(own), set(cell.split("+")))), name
+        )
         if name not in units:
             raise unknown_name("unknown_study_cell", name, units, folder=study.folder)
         self._units, self.seed = units[name], int(self._settings["seed"])
