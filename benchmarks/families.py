@@ -17,16 +17,16 @@ GROUPS = {"paper": PAPER, "records": RECORDS, **{name: (name,) for name in FAMIL
 GROUPS["further groups"] = tuple(
     name for name in CLASSIC if name not in (*PAPER, *RECORDS, *FAMILIES)
 )
-_TIMED_PAIRS = 1000
+_TIMED_PAIRS = 4000
 
 
 def seconds_by_group() -> dict[str, float]:
-    """For ASSIN 1's dev pairs, which are news. No group has read them before.
+    """For ASSIN 1's test pairs, which are news. No group has read them before.
 
     Groups share the tokens of a text, so the first group that needs them pays for them.
     """
     splits = load_dataset("assin1").splits
-    train, timed = splits["train"].take(slice(1000)), splits["dev"].take(slice(_TIMED_PAIRS))
+    train, timed = splits["train"].take(slice(1000)), splits["test"].take(slice(_TIMED_PAIRS))
     groups, seconds = FeatureSet(CLASSIC, open_provider(None, texts=train.texts)).groups, {}
     for group in groups:
         group.fit(train.texts)

@@ -14,11 +14,11 @@ _PATTERNS = {
     r"\bn[aã]o não\b ?": "",  # `não deixou de pagar`
 }
 _COMPILED = {re.compile(pattern, re.IGNORECASE): new for pattern, new in _PATTERNS.items()}
-_ANY = re.compile(r"algum|sequer|naum|nnc|ngm|ñ|\bn | (?:de|a) \w+r\b", re.IGNORECASE)
+_ANY = re.compile(r"algum|sequer|naum|nnc|ngm|ñ|\bn | (?:de|a) \w+r\b")  # searched in lower case
 
 
 def with_plain_negators(text: str) -> str:
-    if _ANY.search(text):
+    if _ANY.search(text.lower()):
         for pattern, new in _COMPILED.items():
             text = pattern.sub(new, text)
     return text

@@ -24,7 +24,8 @@ def plain_words(text: str) -> list[str]:
     return _WORD.findall(fold(text)) or [text or " "]
 
 
-@lru_cache(maxsize=1)  # a network and its feature groups read the same texts one after another
+# A network and its feature groups read the same texts one after another, and `changes` its own.
+@lru_cache(maxsize=2)
 def _sequences(texts: tuple[str, ...]) -> Sequences:
     return Sequences.of(map(plain_words, texts))
 

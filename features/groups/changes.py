@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from assin_sts.runtime.arrays import look_up
 from assin_sts.text.normalisation import common_words, fold
 from assin_sts.text.pairs import Pairs
 from assin_sts.text.plain import PLAIN_STOP_WORDS, plain_sequences, plain_words, word_hashes
-from assin_sts.text.quantities import CACHED_TEXTS, find_quantities
+from assin_sts.text.quantities import find_quantities
 
 _WORDS = 60_000  # the most frequent ones, which count as rightly spelled
 _ONE_TERM, _TYPO, _UNIT = map(Edits.columns.index, ("edit_one_term", "edit_typo", "edit_unit"))
@@ -30,11 +29,11 @@ class _Reading(NamedTuple):
     written: frozenset[str]  # the quantities, as the text has them
 
 
-@lru_cache(maxsize=CACHED_TEXTS)
 def _read(text: str) -> _Reading:
     folded = fold(with_plain_negators(text))
     spans: dict[tuple[int, int], list[str]] = {}
-    for found in find_quantities(folded):
+    # Without its cache, so that the fast scorer's memory does not grow with the file.
+    for found in find_quantities.__wrapped__(folded):
         if found.kind != "article":
             kind = "number" if found.kind in _AS_NUMBERS else found.kind
             value = found.value if isinstance(found.value, str) else float(found.value)
