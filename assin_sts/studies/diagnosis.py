@@ -12,6 +12,7 @@ from assin_sts.evaluation.significance import Measure, Resampled
 from assin_sts.studies.result_table import ResultTable
 from assin_sts.studies.slices import Slices
 from assin_sts.tables import Cell, Table
+from assin_sts.text.normalisation import fold
 from assin_sts.text.pairs import Pairs
 
 Record = dict[str, Any]
@@ -155,8 +156,9 @@ def diagnose_triples(
     from scipy.stats import binomtest
 
     is_right = {name: closer > farther for name, (closer, farther) in scores.items()}
-    kinds = np.array(triples.cells(0))
-    slices = {"all": kinds == kinds} | {kind: kinds == kind for kind in triples.cells(0) if kind}
+    spellings: dict[str, str] = {}  # kinds that differ in capitals or accents are one kind
+    kinds = np.array([spellings.setdefault(fold(kind), kind) for kind in triples.cells(0)])
+    slices = {"all": kinds == kinds} | {kind: kinds == kind for kind in spellings.values() if kind}
 
     def figures(right: np.ndarray) -> Record:
         low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")

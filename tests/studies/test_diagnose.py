@@ -56,7 +56,7 @@ def test_a_study_against_the_users_baseline_and_its_cells_as_systems(cli, tmp_pa
 
 def test_triples(cli, tmp_path):
     path = tmp_path / "triples.csv"
-    rows = "gato preto;gato pretos;xyz;easy\nbom dia;olá;bom diabo;hard\nsol;sol!;mar;easy\n"
+    rows = "gato preto;gato pretos;xyz;easy\nbom dia;olá;bom diabo;hard\nsol;sol!;mar;Easy\n"
     path.write_text("anchor;closer;farther;kind\n" + rows, encoding="utf-8")
     cli("diagnose", "--triples", path, "tfidf", "--out", tmp_path / "t.json")
     slices = json.loads((tmp_path / "t.json").read_text(encoding="utf-8"))["slices"]
