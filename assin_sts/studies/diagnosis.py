@@ -9,13 +9,13 @@ from assin_sts.corpora.datasets import Dataset
 from assin_sts.evaluation.metrics import pearson
 from assin_sts.evaluation.plots import BLUE, ORANGE, new_axes
 from assin_sts.evaluation.significance import Measure, Resampled
+from assin_sts.studies.comparison_tables import Record
 from assin_sts.studies.result_table import ResultTable
 from assin_sts.studies.slices import Slices
 from assin_sts.tables import Cell, Table
 from assin_sts.text.normalisation import fold
 from assin_sts.text.pairs import Pairs
 
-Record = dict[str, Any]
 _CHANGE = 0.05  # of the scale: an error that moves less is neither mended nor broken
 _MEAN = Measure("error", "error", lambda errors, _: errors.mean(axis=-1))
 

@@ -41,7 +41,9 @@ def fit_kernel_head(
     The linear regression reads the last view.
     """
     members = [best_radial_member(view, validation, seed) for view in views]
-    return blend(members + [linear_member(views[-1])] * with_linear, validation)
+    if with_linear:
+        members.append(linear_member(views[-1]))
+    return blend(members, validation)
 
 
 def _predicted(member: Weights, rows: HeadInputs) -> np.ndarray:

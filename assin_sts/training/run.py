@@ -115,20 +115,14 @@ def train_model(
     """With no `folder`, the model is not saved. `record` has more to say about how it was made."""
     started, given = time.monotonic(), dataset
     network = network_class(settings.architecture)
-    if (settings.tune and "encoder" in network.needs) or (
-        network.takes_teacher and not (teacher or trainer)
-    ):
+    tunes_encoder = settings.tune and "encoder" in network.needs
+    if tunes_encoder or (network.takes_teacher and not (teacher or trainer)):
         check_pytorch()  # before anything is downloaded
     if settings.mode == "threshold":
         settings = replace(settings, cut=chosen_cut(dataset, settings.cut))
         dataset = as_binary(dataset, settings.cut, settings.negatives, settings.seed)
     setup = prepare(dataset, settings)
-    if (
-        settings.tune
-        and "encoder" in network.needs
-        and settings.cut is not None
-        and not is_binary(given)
-    ):
+    if tunes_encoder and settings.cut is not None and not is_binary(given):
         margins = margins_of(
             Pairs.joined([setup.train.pairs, setup.validation.pairs]), given, settings.cut
         )

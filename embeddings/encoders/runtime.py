@@ -26,7 +26,7 @@ _GRAPH_VERSION = 2
 
 class BertRuntime:
     def __init__(self, bert: Bert, adapter: Adapter, int8: bool) -> None:
-        self._bert, self.int8 = bert, int8
+        self._bert, self._int8 = bert, int8
         self._session = (
             _kept_session(bert, adapter)
             if int8
@@ -37,13 +37,13 @@ class BertRuntime:
         """For each window of one batch, its token vectors at each tap."""
         x, mask = self._bert.embed(windows)
         lengths = mask.sum(axis=1, dtype=np.int32)
-        taps = self._session.run(None, {"x": x} if self.int8 else {"x": x, "lengths": lengths})
+        taps = self._session.run(None, {"x": x} if self._int8 else {"x": x, "lengths": lengths})
         return _by_window(taps, windows)
 
 
 class ExportedRuntime:
     def __init__(self, transformer: Transformer, adapter: Adapter, int8: bool) -> None:
-        self._transformer, self.int8 = transformer, int8
+        self._transformer = transformer
         self._session = _session(*graph_and_weights(transformer, adapter, int8))
 
     def outputs(
