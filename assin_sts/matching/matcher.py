@@ -16,9 +16,9 @@ from assin_sts.matching.labels.labels import Label
 from assin_sts.matching.labels.learning import calibrate, remember
 from assin_sts.matching.labels.placing import Labels
 from assin_sts.matching.model.fellegi_sunter import ColumnWeights
-from assin_sts.matching.model.model import NO_PAIRS, Model, Settings, with_texts
+from assin_sts.matching.model.model import Model, Settings, with_texts
 from assin_sts.matching.model.text import TextModel, TextSettings
-from assin_sts.matching.pairs import Pairs
+from assin_sts.matching.pairs import NO_PAIRS, Pairs
 from assin_sts.matching.preparing import prepare
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.matching.schema.schema import ColumnOptions
@@ -142,7 +142,9 @@ def predict(
         ):
             parts.append(part)
             bar.update(len(batch))
-    return Pairs.joined([*parts, _predict((model, index, rows), order[is_known], known)])
+    if is_known.any() or not parts:
+        parts.append(_predict((model, index, rows), order[is_known], known))
+    return Pairs.joined(parts)
 
 
 def _predict(

@@ -111,6 +111,7 @@ class Pairs:
     @staticmethod
     def joined(parts: Sequence["Pairs"]) -> "Pairs":
         """A part that lacks a column gets blanks in it."""
+        parts = [part for part in parts if len(part) or part.columns] or parts
         if len(parts) == 1:
             return parts[0]
 
@@ -133,6 +134,9 @@ class Pairs:
         )
         is_sorted = (np.diff(pairs.left) >= 0).all()
         return pairs if is_sorted else pairs.take(np.argsort(pairs.left, kind="stable"))
+
+
+NO_PAIRS = Pairs(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 
 
 def _stacked(parts: list[Any]) -> Any:

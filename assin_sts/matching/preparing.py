@@ -9,8 +9,9 @@ from assin_sts.matching.candidates.index import Index
 from assin_sts.matching.candidates.text_index import TextIndex
 from assin_sts.matching.candidates.texts import LARGE, Queries, Search, TextBlocker
 from assin_sts.matching.compare.texts import chunks_of
-from assin_sts.matching.model.model import NO_PAIRS, Settings
+from assin_sts.matching.model.model import Settings
 from assin_sts.matching.model.text import first_pass
+from assin_sts.matching.pairs import NO_PAIRS
 from assin_sts.matching.schema.kinds import KINDS
 from assin_sts.matching.schema.kinds.base import Field
 from assin_sts.matching.schema.rows import Rows

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -99,7 +99,7 @@ def _quoting_and_width(text: TextFile, rules: dict[str, Any]) -> tuple[int, int]
     return csv.QUOTE_MINIMAL, width
 
 
-def _swallowed_rows(cells: list[str], separator: str, line_end: str) -> int:
+def _swallowed_rows(cells: Sequence[str], separator: str, line_end: str) -> int:
     """Two stray quotes make one cell of all the rows between them.
 
     Its lines look like whole rows.
@@ -140,42 +140,52 @@ def _written(number: float, decimal: str) -> str:
 def write_stream(chunks: Iterable[Table], file: TextIO) -> None:
     chunks = iter(chunks)
     first = next(chunks)
-    separator, decimal, risky = (
-        first.dialect.separator,
-        first.dialect.decimal,
-        formulas.FIRST_CHARACTERS,
-    )
-
-    def show(cell: Cell) -> str:
-        if isinstance(cell, float):
-            return _written(cell, decimal)
-        if not isinstance(cell, str):
-            return "" if cell is None else str(cell)
-        if isinstance(cell, Typed) and cell.is_number:
-            return cell.replace(".", decimal)
-        return formulas.guarded(cell)
-
-    def line(row: Sequence[Cell]) -> str:
-        """Quoted as RFC 4180 says.
-
-        `csv.writer` gives the same, but it would take a tenth of a large match's time.
-        """
-        cells = [
-            c if type(c) is str and c[:1] not in risky else str(c) if type(c) is int else show(c)
-            for c in row
-        ]
-        quoted = [
-            '"' + c.replace('"', '""') + '"'
-            if separator in c or '"' in c or "\n" in c or "\r" in c
-            else c
-            for c in cells
-        ]
-        text = separator.join(quoted)
-        if ("\n" in text or "\r" in text) and _swallowed_rows(cells, separator, "\n"):
-            # Two quoted cells side by side show a reader that these quotes are no stray ones.
-            text = separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
-        return (text or '""') + "\n"
-
-    file.write(line(first.header))
+    file.write(_lines([first.header], first.dialect))
     for table in chain([first], chunks):
-        file.write("".join(map(line, table.rows)))
+        file.write(_lines(table.rows, first.dialect))
+
+
+def _shown(cell: Cell, decimal: str) -> str:
+    if isinstance(cell, float):
+        return _written(cell, decimal)
+    if not isinstance(cell, str):
+        return "" if cell is None else str(cell)
+    if isinstance(cell, Typed) and cell.is_number:
+        return cell.replace(".", decimal)
+    return formulas.guarded(cell)
+
+
+def _shown_column(cells: Sequence[Any], decimal: str) -> Sequence[str]:
+    kinds = set(map(type, cells))
+    if kinds == {int}:
+        return list(map(str, cells))
+    if kinds == {float}:
+        return list(map(_written, cells, repeat(decimal)))
+    if kinds == {str} and not formulas.may_have_any(cells):
+        return cells
+    return [_shown(cell, decimal) for cell in cells]
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _lines(rows: Sequence[Sequence[Cell]], dialect: Dialect) -> str:
+    """Quoted as RFC 4180 says. By columns, that is several times faster than `csv.writer`."""
+    separator = dialect.separator
+    columns = [_shown_column(cells, dialect.decimal) for cells in zip(*rows, strict=True)]
+    quoted, has_breaks = list(columns), False
+    for place, cells in enumerate(columns):
+        whole = "".join(cells)
+        has_breaks |= "\n" in whole or "\r" in whole
+        if has_breaks or '"' in whole or separator in whole:
+            quoted[place] = [
+                _quoted(c) if separator in c or '"' in c or "\n" in c or "\r" in c else c
+                for c in cells
+            ]
+    lines = [line or '""' for line in map(separator.join, zip(*quoted, strict=True))]
+    for row, cells in enumerate(zip(*columns, strict=True)) if has_breaks else ():
+        if re.search("[\r\n]", lines[row]) and _swallowed_rows(cells, separator, "\n"):
+            # Two quoted cells side by side show a reader that these quotes are no stray ones.
+            lines[row] = separator.join(map(_quoted, cells))
+    return "\n".join([*lines, ""])

@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from assin_sts.runtime.arrays import rank_in_group
+from assin_sts.runtime.arrays import codes_of, rank_in_group
 from assin_sts.runtime.cores import cores, in_threads
 from assin_sts.runtime.watching import stop_if_cancelled
 from assin_sts.text.normalisation import respell
 from assin_sts.text.sequences import Sequences
 
-_BLOCK = 1 << 24  # similarities held at a time
-_POSTINGS = 8000  # items that an approximate search by spelling looks at for each query
+_BLOCK = 1 << 22  # similarities held at a time
 _MIN_GRAMS = 4
 _PROBED_SHARE = 1 / 16  # of the clusters that an approximate search by vector looks into
 _MIN_INDEXED = 10_000
@@ -57,13 +56,13 @@ def _grams(word: str) -> list[str]:
     ]
 
 
-def nearest_sparse(queries: Any, items: Any, top: int, exact: bool = True) -> np.ndarray:
-    from scipy.sparse import csr_matrix
-
-    return nearest_in_postings(queries, csr_matrix(items.T), top, None if exact else _POSTINGS)
+def nearest_sparse(queries: Any, items: Any, top: int) -> np.ndarray:
+    return nearest_in_postings(queries, items.T.tocsr(), top)
 
 
-def nearest_in_postings(queries: Any, postings: Any, top: int, budget: int | None) -> np.ndarray:
+def nearest_in_postings(
+    queries: Any, postings: Any, top: int, budget: int | None = None
+) -> np.ndarray:
     """Items that share nothing with the query are left out.
 
     With a budget, only the rarest columns are used.
@@ -72,34 +71,35 @@ def nearest_in_postings(queries: Any, postings: Any, top: int, budget: int | Non
     from sparse_dot_topn import sp_matmul_topn
 
     nearest = np.full((queries.shape[0], top), -1)
-    for start in range(0, len(nearest) if postings.nnz else 0, 10_000):
+    for start in range(0, len(nearest), _QUERIES):
         stop_if_cancelled()
-        block = csr_matrix(queries[start : start + 10_000])
+        block = queries if len(nearest) <= _QUERIES else queries[start : start + _QUERIES]
         block = block if budget is None else _rarest(block, postings.indptr, budget)
+        # The library copies the postings in each call, so it gets only those that it will read.
+        used, columns = np.unique(block.indices, return_inverse=True)
         found = sp_matmul_topn(
-            block, postings, top_n=top, sort=True, n_threads=cores() if len(nearest) > 500 else None
+            csr_matrix((block.data, columns, block.indptr), (block.shape[0], len(used))),
+            csr_matrix(postings[used]),
+            top_n=top,
+            sort=True,
+            n_threads=cores() if len(nearest) > 500 else None,
         )
-        nearest[start : start + 10_000][np.arange(top) < np.diff(found.indptr)[:, None]] = (
-            found.indices[: found.nnz]
-        )
+        is_found = np.arange(top) < np.diff(found.indptr)[:, None]
+        nearest[start : start + _QUERIES][is_found] = found.indices[: found.nnz]
     return nearest
 
 
 def _rarest(queries: Any, starts: np.ndarray, budget: int) -> Any:
     """Keep each query's rarest columns, until the items that have them reach the budget."""
-    queries = queries.copy()
-    # No item has these columns.
-    queries.data[starts[queries.indices] == starts[queries.indices + 1]] = 0
-    queries.eliminate_zeros()
-    costs = (starts[queries.indices + 1] - starts[queries.indices]).astype(np.int64)
-    query_starts = np.repeat(queries.indptr[:-1], np.diff(queries.indptr)).astype(np.int64)
-    rarest_first = np.argsort(query_starts << 32 | costs, kind="stable")
-    running_cost = np.append(0, costs[rarest_first].cumsum())
-    over_budget = running_cost[1:] - running_cost[query_starts] > budget
-    over_minimum = np.arange(len(costs)) - query_starts >= _MIN_GRAMS
-    queries.data[rarest_first[over_budget & over_minimum]] = 0
-    queries.eliminate_zeros()
-    return queries
+    costs = starts[queries.indices + 1] - starts[queries.indices]
+    rows = np.repeat(np.arange(queries.shape[0]), np.diff(queries.indptr))
+    order = np.argsort(codes_of(rows, costs), kind="stable")
+    order = order[costs[order] > 0]
+    ranks, spent = rank_in_group(rows[order]), np.append(0, costs[order].cumsum())
+    is_affordable = spent[1:] - spent[np.arange(len(order)) - ranks] <= budget
+    kept = np.sort(order[is_affordable | (ranks < _MIN_GRAMS)])
+    bounds = np.searchsorted(kept, queries.indptr)
+    return type(queries)((queries.data[kept], queries.indices[kept], bounds), queries.shape)
 
 
 def nearest_by_spelling(queries: Sequence[str], items: Sequence[str], top: int) -> list[list[int]]:

@@ -33,7 +33,9 @@ _ACCENTS = re.compile(f"[\u0300-\u036f{ZERO_WIDTH_SPACE}]")
 
 def normalise(text: str) -> str:
     """Composed accents, single spaces and no invisible characters. Capitals stay."""
-    visible = text if text.isprintable() else _INVISIBLE.sub("", text)
+    if text.isprintable() and "  " not in text:  # a large table then holds its clean texts once
+        return unicodedata.normalize("NFC", text).strip(" ")
+    visible = _INVISIBLE.sub("", text)
     return " ".join(unicodedata.normalize("NFC", visible).split()).strip(" " + ZERO_WIDTH_SPACE)
 
 

@@ -10,9 +10,17 @@ import numpy as np
 from assin_sts.matching.candidates.text_index import TextIndex
 from assin_sts.matching.candidates.views import VIEWS, ViewInput, cosines, shares, tf_idf
 from assin_sts.matching.hashes import Totals
-from assin_sts.matching.pairs import Pairs, list_max
+from assin_sts.matching.pairs import NO_PAIRS, Pairs, best_other, list_max
 from assin_sts.matching.tokens import Texts, Tokens, Words
-from assin_sts.runtime.arrays import codes_of, distinct, pairs_of, ranges, rank_in_group
+from assin_sts.runtime.arrays import (
+    codes_of,
+    distinct,
+    group_any,
+    look_up,
+    pairs_of,
+    ranges,
+    rank_in_group,
+)
 from assin_sts.text.nearest import nearest_dense, nearest_in_postings
 
 LARGE = 10**8  # above this many possible pairs, the search is approximate
@@ -24,9 +32,9 @@ _MOST_COMPETITORS, _COMPETITOR_MARGIN = 10, 0.06
 # The right records that an approximate search looks at. Above `_USUAL` records, it grows with the
 # table's cube root.
 _POSTINGS, _USUAL = {"word_pairs": 1200, "spelling": 4500}, 50_000
-# An approximate search by spelling is skipped for a record whose nearest by words is this near, and
-# this far ahead.
-_CLEAR_FIND, _CLEAR_LEAD = 0.7, 0.1
+# An approximate search by spelling is skipped for a record if the words have found one that is
+# spelled so much like it, and is so far ahead.
+_CLEAR_FIND, _CLEAR_LEAD = 0.75, 0.05
 _BY_MEANING, _BY_ACRONYM = 4, 2  # candidates
 
 
@@ -105,28 +113,57 @@ class Search:
         }
         self._blocks, self._every = queries.texts.blocks, np.arange(len(queries.texts))
 
-    def find(self, depth: int, more: Sequence[np.ndarray] = ()) -> Pairs:
+    def find(self, depth: int, more: Sequence[np.ndarray] = (), near: Pairs | None = None) -> Pairs:
         """At least `depth` candidates for each record that has so many, with the nearest first.
 
-        `more` has the codes of pairs that other searches propose.
+        `more` has the codes of pairs that other searches propose. `near` is what `nearest` gave
+        for a greater depth.
         """
-        near = self._exactly(depth) if self.index.is_exact else self._approximately(depth)
         far = [self._far_in_spelling()] if self.index.is_exact and depth >= DEPTH else []
         always = np.concatenate([self._every[:0], *far, *more])
-        pairs = self.measured(np.concatenate([self._in_small_blocks(depth), *near, always]))
+        pairs = self.with_pairs(always, self.nearest(depth) if near is None else near)
         ranks = rank_in_group(pairs.left)
         gaps = list_max(pairs.left, pairs["nearness"]) - pairs["nearness"]
         kept = (ranks < depth) | ((ranks < _MOST_COMPETITORS) & (gaps < _COMPETITOR_MARGIN))
-        return pairs.take(kept | np.isin(pairs.codes, always, kind="sort"))
+        return pairs.take(kept | (look_up(np.sort(always), pairs.codes) >= 0))
 
-    def measured(self, codes: np.ndarray) -> Pairs:
-        """Any pairs, each once, with their cosines."""
-        left, right = self._others(distinct(codes))
-        by_spelling = self._cosines("spelling", left, right)
-        by_words = self._cosines("words", left, right)
+    def nearest(self, depth: int) -> Pairs:
+        """By words and by spelling. A record may get more than `depth`."""
+        small = self._in_small_blocks(depth)
+        if self.index.is_exact:
+            each = max(depth * 3 // 4, _MOST_COMPETITORS) if depth <= DEPTH else depth
+            near = [self._nearest(view, self._every, each) for view in ("words", "spelling")]
+            return self.with_pairs(np.concatenate([small, *near]))
+        pairs = self.with_pairs(
+            np.append(small, self._nearest("word_pairs", self._every, depth + 2))
+        )
+        spelling = pairs["by_spelling"]
+        lead = spelling - best_other(pairs.left, spelling)
+        is_clear = group_any(
+            pairs.left[(spelling >= _CLEAR_FIND) & (lead > _CLEAR_LEAD)], len(self._every)
+        )
+        return self.with_pairs(self._nearest("spelling", self._every[~is_clear], depth + 2), pairs)
+
+    def with_pairs(self, codes: np.ndarray, known: Pairs = NO_PAIRS) -> Pairs:
+        """The known pairs and these, each once, with their cosines and with the nearest first."""
+        codes = distinct(codes)
+        if len(known) and not len(codes):
+            return known
+        left, right = pairs_of(codes[look_up(np.sort(known.codes), codes) < 0])
+        if self.queries.own is not None:
+            is_other = self.queries.own[left] != right
+            left, right = left[is_other], right[is_other]
+        by_spelling, by_words = (
+            cosines(self.vectors[view], self.index.views[view].vectors, left, right)
+            for view in ("spelling", "words")
+        )
         nearness = (by_spelling + by_words) / 2
         columns = {"by_spelling": by_spelling, "by_words": by_words, "nearness": nearness}
-        return Pairs(left, right, columns).take(np.lexsort((-nearness, left)))
+        pairs = Pairs.joined([known, Pairs(left, right, columns)])
+        pairs = pairs.take(np.argsort(pairs.codes, kind="stable"))
+        # A float that is not negative has the order of its bits.
+        farness = ~pairs["nearness"].view(np.uint32)
+        return pairs.take(np.argsort(codes_of(pairs.left, farness), kind="stable"))
 
     def by_vectors(self, own: np.ndarray, others: np.ndarray, depth: int) -> np.ndarray:
         """The codes of each record's nearest ones in its block. Each record has a unit vector."""
@@ -145,34 +182,15 @@ class Search:
                 found.append(codes_of(rows[:, None], items[near])[near >= 0])
         return np.concatenate(found)
 
-    def _others(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        left, right = pairs_of(codes)
-        kept = slice(None) if self.queries.own is None else self.queries.own[left] != right
-        return left[kept], right[kept]
-
-    def _cosines(self, view: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return cosines(self.vectors[view], self.index.views[view].vectors, left, right)
-
     def _in_small_blocks(self, depth: int) -> np.ndarray:
         order, starts = self.index.by_block
         sizes = starts[self._blocks + 1] - starts[self._blocks]
         sizes[sizes > depth] = 0
         return codes_of(np.repeat(self._every, sizes), order[ranges(starts[self._blocks], sizes)])
 
-    def _exactly(self, depth: int) -> list[np.ndarray]:
-        each = max(depth * 3 // 4, _MOST_COMPETITORS) if depth <= DEPTH else depth
-        return [self._nearest(view, self._every, each) for view in ("words", "spelling")]
-
-    def _approximately(self, depth: int) -> list[np.ndarray]:
-        left, right = self._others(by_words := self._nearest("word_pairs", self._every, depth + 2))
-        ranks = rank_in_group(left)
-        left, right, ranks = left[ranks < 2], right[ranks < 2], ranks[ranks < 2]
-        best = np.zeros((2, len(self._every)))
-        best[ranks, left] = self._cosines("words", left, right)
-        unclear = (best.max(axis=0) < _CLEAR_FIND) | (np.ptp(best, axis=0) < _CLEAR_LEAD)
-        return [by_words, self._nearest("spelling", np.flatnonzero(unclear), depth + 2)]
-
     def _nearest(self, view: str, rows: np.ndarray, depth: int) -> np.ndarray:
+        if not len(rows):
+            return rows
         queries, postings = self.index.postings(view, self.vectors[view][rows], self._blocks[rows])
         budget = (
             None

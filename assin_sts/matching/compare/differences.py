@@ -2,7 +2,7 @@
 language.
 """
 
-from itertools import pairwise
+import sys
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -88,6 +88,10 @@ def _unmatched_words(side: Side, words: np.ndarray) -> np.ndarray:
 
 def _listed(pairs: np.ndarray, words: np.ndarray, size: int) -> np.ndarray:
     ranks = rank_in_group(pairs)
-    shown = np.where(ranks == _SHOWN, "…", words)[ranks <= _SHOWN].tolist()
-    bounds = np.searchsorted(pairs[ranks <= _SHOWN], np.arange(size + 1)).tolist()
-    return np.array([", ".join(shown[start:end]) for start, end in pairwise(bounds)], dtype=object)
+    words[ranks == _SHOWN] = "…"
+    is_shown, listed = ranks <= _SHOWN, np.full(size, "", dtype=object)
+    marks = np.array([", ", "\n"], dtype=object)[(ranks[is_shown] == 0).astype(int)]
+    lines = "".join(np.column_stack([marks, words[is_shown]]).ravel().tolist()).split("\n")
+    # A large result has each list many times.
+    listed[pairs[ranks == 0]] = list(map(sys.intern, lines[1:]))
+    return listed

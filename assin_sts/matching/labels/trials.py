@@ -9,8 +9,8 @@ from assin_sts.matching.hashes import combined
 from assin_sts.matching.labels.labelled_rows import Known
 from assin_sts.matching.model.calibration import FOLDS
 from assin_sts.matching.model.memory import NO_ENTRY
-from assin_sts.matching.model.model import NO_PAIRS, Model, records_of, with_texts
-from assin_sts.matching.pairs import Pairs, list_max, list_sum
+from assin_sts.matching.model.model import Model, records_of, with_texts
+from assin_sts.matching.pairs import NO_PAIRS, Pairs, list_max, list_sum
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.runtime.arrays import codes_of, distinct, opens_group, pairs_of, rank_in_group
 from assin_sts.runtime.notices import progress

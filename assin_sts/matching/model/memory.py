@@ -21,7 +21,14 @@ from assin_sts.matching.model.naming import naming_part, numbers_vary
 from assin_sts.matching.model.text import TextModel, TextSettings
 from assin_sts.matching.pairs import IMPOSSIBLE, PAST_ANSWERS, Pairs, list_max, list_sum
 from assin_sts.matching.tokens import Texts, Tokens
-from assin_sts.runtime.arrays import group_max, group_sum, pairs_of, ranges, rank_in_group
+from assin_sts.runtime.arrays import (
+    group_max,
+    group_sum,
+    opens_group,
+    pairs_of,
+    ranges,
+    rank_in_group,
+)
 
 NO_ENTRY = 0  # the entry of an example that has no partner
 _NEIGHBOURS = 48  # examples in a row's regression
@@ -158,11 +165,10 @@ class Memory:
         search = self.model.search(
             index, texts, self.index.records_of(texts.hashes) if is_held_out else None
         )
-        near = search.find(_NEIGHBOURS)
-        rated = self.model.rate(search)
-        near = search.measured(
-            np.append(near.codes[rank_in_group(near.left) < _NEIGHBOURS], rated.codes)
-        )
+        near = search.nearest(_NEIGHBOURS)
+        near = near.take(rank_in_group(near.left) < _NEIGHBOURS)
+        rated = self.model.rate(search, near=near)
+        near = search.with_pairs(rated.codes, near)
         rated = rated.at(near.left, near.right)
         votes = near["nearness"] ** _VOTE_POWER
         alias = np.where(
@@ -199,17 +205,22 @@ class Memory:
         """Each neighbour's weight in its row's prediction, by both kernels."""
         vectors, first_words = self._kernel_rows
         own_first = _first_words(search.queries.tokens)
+        sizes = np.diff(vectors.indptr)
+        slot = np.zeros(vectors.shape[1], dtype=int)
         weights = np.zeros((2, len(near)))
-        for row, (start, end) in enumerate(
-            pairwise(np.searchsorted(near.left, np.arange(len(own_first) + 1)))
-        ):
-            if start == end:
-                continue
-            examples = vectors[near.right[start:end]]
-            first = first_words[near.right[start:end]]
-            gram = (examples @ examples.T).toarray() / 2 + _RIDGE * np.eye(end - start)
+        for start, end in pairwise([*np.flatnonzero(opens_group(near.left)), len(near)]):
+            examples = near.right[start:end]
+            entries = ranges(vectors.indptr[examples], sizes[examples])
+            # The examples as dense rows, in the few columns that they use.
+            columns, places = vectors.indices[entries], np.arange(len(entries))
+            slot[columns] = places
+            numbers = (slot[columns] == places).cumsum()
+            dense = np.zeros((len(examples), len(entries) and numbers[-1]), np.float32)
+            owners = np.repeat(np.arange(len(examples)), sizes[examples])
+            dense[owners, numbers[slot[columns]] - 1] = vectors.data[entries]
+            gram = dense @ dense.T / 2 + _RIDGE * np.eye(len(examples))
+            first, nearness = first_words[examples], near["nearness"][start:end]
             kernels = np.array([gram, gram + _FIRST_WORD * (first == first[:, None])])
-            nearness = near["nearness"][start:end]
-            own = np.array([nearness, nearness + _FIRST_WORD * (first == own_first[row])])
-            weights[:, start:end] = np.linalg.solve(kernels, own[..., None])[..., 0]
+            own = [nearness, nearness + _FIRST_WORD * (first == own_first[near.left[start]])]
+            weights[:, start:end] = np.linalg.solve(kernels, np.array(own)[..., None])[..., 0]
         return weights

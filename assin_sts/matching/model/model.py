@@ -11,12 +11,11 @@ from assin_sts.matching.model.calibration import Calibration
 from assin_sts.matching.model.fellegi_sunter import ColumnWeights
 from assin_sts.matching.model.memory import Memory, with_memory
 from assin_sts.matching.model.text import TextModel
-from assin_sts.matching.pairs import PAST_ANSWERS, PRIOR, VETO, Pairs, lists_of
+from assin_sts.matching.pairs import NO_PAIRS, PAST_ANSWERS, PRIOR, VETO, Pairs, lists_of
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.runtime.arrays import distinct
 
 _FROM_MEMORY = 1  # log odds from past answers, above which those and not the words explain a pair
-NO_PAIRS = Pairs(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 
 
 @dataclass(frozen=True)

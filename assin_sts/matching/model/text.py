@@ -159,28 +159,30 @@ class TextModel:
         """`own` is as in `Queries`."""
         return Search(index, self.blocker, Queries(index, texts, own))
 
-    def rate(self, search: Search, more: Sequence[np.ndarray] = ()) -> Pairs:
+    def rate(
+        self, search: Search, more: Sequence[np.ndarray] = (), near: Pairs | None = None
+    ) -> Pairs:
         """Each record with its candidates.
 
-        `more` has the codes of pairs that must be among them.
+        `more` and `near` are as in `Search.find`.
         """
-        candidates, vectors = self._propose(search, more)
+        candidates, vectors = self._propose(search, more, near)
         chunks = chunks_of(search, candidates, self.settings.is_one_table)
         pairs = Pairs.joined(list(in_threads(lambda chunk: self._by_words(chunk()), chunks)))
         return self._with_prior(self._with_meaning(search, pairs, vectors))
 
     def _propose(
-        self, search: Search, more: Sequence[np.ndarray]
+        self, search: Search, more: Sequence[np.ndarray], near: Pairs | None = None
     ) -> tuple[Pairs, np.ndarray | None]:
         settings = self.settings
         if not self.meanings:
-            return search.find(max(settings.depth, settings.top), more), None
+            return search.find(max(settings.depth, settings.top), more, near), None
         depth = max(
             min(settings.depth, _MODEL_DEPTH if settings.scorer else _SENTENCE_DEPTH), settings.top
         )
         vectors = (settings.scorer or meaning.default_scorer()).vectors(search.queries.texts.joined)
         return search.find(
-            depth, [*more, search.by_vectors(vectors, self.meanings.vectors, depth)]
+            depth, [*more, search.by_vectors(vectors, self.meanings.vectors, depth)], near
         ), vectors
 
     def _coefficients(self, name: str) -> Coefficients:

@@ -4,7 +4,7 @@ Once their `reviewed` cells are filled, they hold labels.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,20 @@ from assin_sts.matching.decide.verdicts import UNLABELLED
 from assin_sts.matching.labels.reviewed_files import OURS, input_names
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.messages import sentences
-from assin_sts.runtime.arrays import opens_group
+from assin_sts.runtime.arrays import group_any, opens_group, rank_in_group
 from assin_sts.tables import Cell, Table
-from assin_sts.tables.table import CHUNK, free_name
+from assin_sts.tables.table import free_name
+
+_CHUNK = 2048  # left rows; their cells then stay in the processor's cache
 
 
-def _reviewed(links: Links) -> list[Cell]:
+def _picked(values: Sequence[Any], places: np.ndarray) -> list[Any]:
+    return list(map(values.__getitem__, places.tolist()))
+
+
+def _reviewed(links: Links, places: np.ndarray) -> list[Cell]:
     """An example stays in its own file, so it fills no cell."""
-    labels = np.where(links.pairs["is_example"], UNLABELLED, links.label)
+    labels = np.where(links.pairs["is_example"][places], UNLABELLED, links.label[places])
     return ["" if label == UNLABELLED else label for label in labels.tolist()]
 
 
@@ -41,47 +47,35 @@ def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
 
     It is made as it is written, because it is far larger than the result.
     """
-    (left, right), (own, others), links, words = (
-        outcome.tables,
-        outcome.rows,
-        outcome.links,
-        sentences(language),
-    )
+    (left, right), (own, others), links = outcome.tables, outcome.rows, outcome.links
+    words = sentences(language)
     header, last = [*OURS, *input_names(left, right)], ["probability", "reason"]
     last += ["settled"] * bool(outcome.settlement)
     header += [free_name(name, header) for name in last]
-    counts, labels = np.bincount(links.left, minlength=len(left.rows)).tolist(), _reviewed(links)
-    for start in range(0, max(len(counts), 1), CHUNK):
-        places = np.arange(*np.searchsorted(links.left, [start, start + CHUNK]))
+    is_alone = ~group_any(links.left, len(left.rows))
+    for start in range(0, max(len(left.rows), 1), _CHUNK):
+        places = np.arange(*np.searchsorted(links.left, [start, start + _CHUNK]))
+        i, j = links.left[places], links.right[places]
         columns: list[Iterable[Any]] = [
-            *(values[places].tolist() for values in (links.right, links.score, links.decision)),
-            map(labels.__getitem__, places.tolist()),
+            *((values + 1).tolist() for values in (i, j, rank_in_group(i))),
+            links.score[places].tolist(),
+            _picked(DECISIONS, links.decision[places]),
+            _reviewed(links, places),
+            _picked(own.texts, i),
+            _picked(others.texts, j),
+            *zip(*_picked(left.rows, i), strict=True),
+            *zip(*_picked(right.rows, j), strict=True),
             links.probability[places].tolist(),
             outcome.reasons(language, places),
             *([settled_amounts(outcome, places)] if outcome.settlement else []),
         ]
-        entries, rows = zip(*columns, strict=True), list[list[Cell]]()
-        for row, count in enumerate(counts[start : start + CHUNK], start):
-            text, cells = own.texts[row], left.rows[row]
-            for rank, (other, score, decision, label, *rest) in enumerate(
-                islice(entries, count), start=1
-            ):
-                first = (
-                    row + 1,
-                    other + 1,
-                    rank,
-                    score,
-                    DECISIONS[decision],
-                    label,
-                    text,
-                    others.texts[other],
-                )
-                rows.append([*first, *cells, *right.rows[other], *rest])
-            if not count:
-                reason = words["no_transaction" if own.is_summary[row] else "no_candidate"]
-                empty = [*[""] * len(right.header), *[None, reason, None][: len(last)]]
-                rows.append([row + 1, None, None, None, "none", "", text, "", *cells, *empty])
-        yield Table(header, rows, left.path, dialect=left.dialect)
+        rows: list[list[Cell]] = list(map(list, zip(*columns, strict=True)))
+        for row in (start + np.flatnonzero(is_alone[start : start + _CHUNK])).tolist():
+            reason = words["no_transaction" if own.is_summary[row] else "no_candidate"]
+            empty = [*[""] * len(right.header), *[None, reason, None][: len(last)]]
+            first = [row + 1, None, None, None, "none", "", own.texts[row], ""]
+            rows.append([*first, *left.rows[row], *empty])
+        yield Table(header, sorted(rows, key=itemgetter(0)), left.path, dialect=left.dialect)
 
 
 def shown_duplicates(links: Links) -> np.ndarray:
@@ -103,7 +97,7 @@ def duplicate_columns(outcome: Outcome, language: str) -> dict[str, list[Cell]]:
             cells[row] = value
         return cells
 
-    labels, nearest = _reviewed(links), links.right[entries].tolist()
+    nearest = links.right[entries].tolist()
     return {
         "probability": column(links.probability[entries].tolist(), None),
         "reason": column(outcome.reasons(language, entries), sentences(language)["no_duplicate"]),
@@ -111,5 +105,5 @@ def duplicate_columns(outcome: Outcome, language: str) -> dict[str, list[Cell]]:
         "own_row": list(range(1, size + 1)),
         "nearest_row": column([row + 1 for row in nearest], None),
         "nearest_text": column([texts[row] for row in nearest], ""),
-        "reviewed": column([labels[entry] for entry in entries], ""),
+        "reviewed": column(_reviewed(links, entries), ""),
     }

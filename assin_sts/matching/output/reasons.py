@@ -1,7 +1,9 @@
 """Say in words what agreed and what did not in each pair of rows. No decision reads this."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import lru_cache, partial
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -70,39 +72,37 @@ def reasons(
 
     This runs for every row of the output, so it works on whole arrays.
     """
-    pairs, words, wording = (
-        links.pairs.take(places),
-        sentences(language),
-        Wording(PYTHON.option, language),
-    )
-    notes = [
-        wording.say(links.notes[place]) if place in links.notes else "" for place in places.tolist()
-    ]
-    has_note = np.array(list(map(bool, notes)), dtype=bool)
+    pairs, words = links.pairs.take(places), sentences(language)
+    wording = Wording(PYTHON.option, language)
+    notes = np.full(len(pairs), "", dtype=object)
+    if links.notes:
+        notes[:] = [
+            wording.say(links.notes[n]) if n in links.notes else "" for n in places.tolist()
+        ]
     parts = [
         _worded(
-            lambda *label: words[_LABELS[label]] if label in _LABELS else "",
+            lambda *label: words.get(_LABELS.get(label, ""), ""),
             pairs["label"],
             pairs["is_example"],
         ),
-        np.array(notes, dtype=object),
-        _about_texts(pairs, words),
-        np.where(pairs.get("meaning.conflict"), words["conflict_meaning"], "").astype(object),
+        notes,
+        *_about_texts(pairs, words),
+        _where(pairs.get("meaning.conflict"), words["conflict_meaning"]),
     ]
     for name, comparison in comparisons.items():
         # A settlement's note says how the amounts add up, so the gap between two would mislead.
-        level = np.where(has_note & (comparison.kind == "amount"), MISSING, pairs[f"{name}.level"])
+        is_said = notes.astype(bool) & (comparison.kind == "amount")
+        level = np.where(is_said, MISSING, pairs[f"{name}.level"])
         parts.append(_about_values(comparison, level, pairs[f"{name}.gap"], wording))
-    parts.append(np.where(pairs.get("tied"), words["tied"], "").astype(object))
+    parts.append(_where(pairs.get("tied"), words["tied"]))
     said = _joined(parts, "; ")
-    said[said == ""] = words["nothing_compared"]
-    numbers = _contributions(pairs, wording)
-    template = "%s%s [" + words["log_odds"].replace("{terms}", "%s") + "]"
+    start, end = words["log_odds"].split("{terms}")
     return [
-        template % (reason[0].upper(), reason[1:], terms)
+        f"{text[0].upper()}{text[1:]} [{start}{terms}{end}]"
         if terms
-        else reason[0].upper() + reason[1:]
-        for reason, terms in zip(said.tolist(), numbers.tolist(), strict=True)
+        else text[0].upper() + text[1:]
+        for reason, terms in zip(said, _contributions(pairs, wording), strict=True)
+        for text in [reason or words["nothing_compared"]]
     ]
 
 
@@ -110,69 +110,68 @@ def contribution_name(name: str, language: str) -> str:
     return sentences(language)[_TERMS[name]] if name in _TERMS else name
 
 
-def _contributions(pairs: Pairs, wording: Wording) -> np.ndarray:
+def _contributions(pairs: Pairs, wording: Wording) -> list[str]:
     """Those that round to 0 are left out. A label is final, so its pair shows none."""
     parts = [np.full(len(pairs), "", dtype=object)]
     for name, values in pairs.in_order():
-        tenths, places = np.unique(
-            (10 * values).round() * (pairs["label"] == UNLABELLED), return_inverse=True
-        )
-        shown = contribution_name(name, wording.language)
-        terms = [
-            f"{shown} {wording.value(one / 10, '+.1f')}" if one else "" for one in tenths.tolist()
-        ]
-        parts.append(np.array(terms, dtype=object)[places])
+        tenths = (10 * values).round() * (pairs["label"] == UNLABELLED)
+        parts.append(_worded(partial(_term, name, wording.language), tenths))
     return _joined(parts, "; " if wording.language == "pt" else ", ")
 
 
+@lru_cache(1 << 14)
+def _term(name: str, language: str, tenths: float) -> str:
+    value = Wording(PYTHON.option, language).value(tenths / 10, "+.1f")
+    return f"{contribution_name(name, language)} {value}" if tenths else ""
+
+
 def _worded(say: Callable[..., str], *columns: np.ndarray) -> np.ndarray:
-    return np.array(list(map(cache(say), *(column.tolist() for column in columns))), dtype=object)
+    """`say` gets each distinct row of values once."""
+    codes = np.zeros(len(columns[0]), dtype=int)
+    for column in columns:
+        codes = codes * len(codes) + np.unique(column, return_inverse=True)[1]
+    _, first, places = np.unique(codes, return_index=True, return_inverse=True)
+    said = map(say, *(column[first].tolist() for column in columns))
+    return np.array(list(said), dtype=object)[places]
 
 
-def _joined(parts: list[np.ndarray], separator: str) -> np.ndarray:
-    said = parts[0].copy()
-    for part in parts[1:]:
-        filled = np.flatnonzero(part.astype(bool))
-        said[filled[said[filled].astype(bool)]] += separator
-        said[filled] += part[filled]
-    return said
+def _where(holds: np.ndarray, said: Any) -> np.ndarray:
+    return np.where(holds, np.array(said, dtype=object), np.array("", dtype=object))
 
 
-def _about_texts(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
+def _joined(parts: list[np.ndarray], separator: str) -> list[str]:
+    columns = [cells for cells in (part.tolist() for part in parts) if any(cells)]
+    rows = zip(*columns or parts[:1], strict=True)
+    return list(map(separator.join, map(filter, repeat(None), rows)))
+
+
+def _about_texts(pairs: Pairs, words: dict[str, str]) -> list[np.ndarray]:
     state = pairs["text.state"]
-    said = np.full(len(pairs), "", dtype=object)
+    is_recalled = (pairs.get("memory.decides") > 0) & (state < TextState.SAME_WORDS)
+    said = _where(state >= TextState.SAME_WORDS, words["same_words"])
     said[state == TextState.UNLIKE] = words["unlike_texts"]
-    said[state >= TextState.SAME_WORDS] = words["same_words"]
-    if (state == TextState.COMPARED).any():
-        said[state == TextState.COMPARED] = _about_words(
-            pairs.take(state == TextState.COMPARED), words
-        )
-    if "memory.decides" in pairs.columns:
-        is_recalled = pairs["memory.decides"] & (state < TextState.SAME_WORDS)
-        is_alias = pairs["memory.alias"][is_recalled] > 0
-        said[is_recalled] = np.where(is_alias, words["like_alias"], words["like_examples"])
-    return said
+    is_alias = pairs.get("memory.alias")[is_recalled] > 0
+    said[is_recalled] = np.where(is_alias, words["like_alias"], words["like_examples"])
+    is_compared = (state == TextState.COMPARED) & ~is_recalled
+    if not is_compared.any():
+        return [said]
 
-
-def _about_words(pairs: Pairs, words: dict[str, str]) -> np.ndarray:
     def agree(shared: int, total: int) -> str:
         return words["words_agree"].format(shared=shared, total=total)
 
-    def conflict(kind: int, shown: str) -> str:
-        return "" if kind == MISSING else words[_CONFLICTS[Contrast(kind)]].format(words=shown)
-
     def around(sentence: str, column: str) -> np.ndarray:
-        start, _, end = sentence.partition("{words}")
-        return np.where(pairs[column].astype(bool), start + pairs[column] + end, "")
+        start, end = sentence.split("{words}")
+        lists = _where(is_compared, pairs[column]).tolist()
+        return np.array([one and f"{start}{one}{end}" for one in lists], dtype=object)
 
-    parts = [
-        _worded(agree, pairs["text.shared"], pairs["text.words"])
-        + around(" ({words})", "text.variants"),
-        _worded(conflict, pairs["text.conflict"], pairs["text.conflict_words"]),
-        around(words["only_left"], "text.only_left"),
-        around(words["only_right"], "text.only_right"),
-    ]
-    return _joined(parts, "; ")
+    agreeing = _worded(agree, pairs["text.shared"], pairs["text.words"])
+    said[is_compared] = (agreeing + around(" ({words})", "text.variants"))[is_compared]
+    conflicts = np.full(len(pairs), "", dtype=object)
+    for place in np.flatnonzero(is_compared & (pairs["text.conflict"] != MISSING)).tolist():
+        sentence = words[_CONFLICTS[pairs["text.conflict"][place]]]
+        conflicts[place] = sentence.format(words=pairs["text.conflict_words"][place])
+    sides = [around(words[f"only_{side}"], f"text.only_{side}") for side in ("left", "right")]
+    return [said, conflicts, *sides]
 
 
 def _about_values(

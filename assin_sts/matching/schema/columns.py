@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from assin_sts.matching.schema.kinds import KINDS, TEXT_KINDS
 from assin_sts.matching.schema.kinds.amount import CREDIT, DEBIT, is_direction
@@ -75,7 +76,7 @@ def is_text_column(name: str, cells: Sequence[str]) -> bool:
 
 
 def describe(table: Table, place: int) -> Column:
-    cells = sorted(cell for cell in set(table.cells(place)) if not is_missing(cell))
+    cells = sorted(filterfalse(is_missing, set(table.cells(place))))
     column = Column((place,), table.header[place], "", "", cells)
     words, sample = column.plain_name, column.sample(_KIND_SAMPLE)
     kind = (

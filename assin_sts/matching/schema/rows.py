@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from assin_sts.matching.schema.keys import comparable_cells
 from assin_sts.matching.schema.kinds.base import Field, Values
 from assin_sts.matching.schema.schema import Schema
 from assin_sts.matching.tokens import Texts
+from assin_sts.runtime.arrays import opens_group
 from assin_sts.runtime.notices import notice
 from assin_sts.tables import Table
 from assin_sts.text.normalisation import fold
@@ -55,28 +57,30 @@ class Rows:
         main = schema.texts[schema.main] if schema.texts else Field((), ())
         cells = [of_columns[columns.index(column)] for column in main.columns(side)]
         equal = (comparable_cells(table, pair[side]) for pair in schema.equal)
-        keys = list(zip(*equal, strict=True)) or [()] * len(texts)
+        keys = list(zip(*equal, strict=True)) or [()]
         if blocks is None:
-            blocks = {
-                key: number
-                for number, key in enumerate(sorted(key for key in set(keys) if all(key)))
-            }
-        block = np.array([blocks.get(key, ABSENT) for key in keys], dtype=int)
+            blocks = dict(zip(sorted(filter(all, set(keys))), count()))
+        block = np.resize([blocks.get(key, ABSENT) for key in keys], len(texts))
+        idle = np.resize([not all(key) for key in keys], len(texts))
         is_summary = np.zeros(len(texts), dtype=bool)
         if has_amounts or any(field.kind == "amount" for field in schema.values):
             is_summary[:] = [
                 text[:1] in "sStT" and bool(_SUMMARY_LINE.fullmatch(fold(text))) for text in texts
             ]
             block[is_summary] = ABSENT
-        contents = list(zip(*cells, block.tolist(), strict=True))
-        distinct = sorted({one for one in contents if any(one[:-1]) and one[-1] != ABSENT})
-        numbers = dict(zip(distinct, range(len(distinct)), strict=True))
+        has_text = np.any([np.fromiter(map(bool, column), bool) for column in cells], axis=0)
+        order = np.flatnonzero(has_text & (block != ABSENT))
+        order = order[np.argsort(block[order], kind="stable")].tolist()
+        for column in reversed(cells):
+            order.sort(key=column.__getitem__)
+        ordered = [np.array(column, dtype=object)[order] for column in cells]
+        is_new = np.any([opens_group(one) for one in (*ordered, block[order])], axis=0)
         records = Texts(
-            [TextColumn([one[n] for one in distinct], 0, main.kind) for n in range(len(cells))],
-            np.array([one[-1] for one in distinct], dtype=int),
+            [TextColumn(column[is_new].tolist(), 0, main.kind) for column in ordered],
+            block[order][is_new],
         )
-        record = np.array([numbers.get(content, ABSENT) for content in contents], dtype=int)
-        idle = np.array([not all(key) for key in keys], dtype=bool)
+        record = np.full(len(texts), ABSENT)
+        record[order] = is_new.cumsum() - 1
         return cls(texts, block, record, records, is_summary, idle, {}), blocks
 
     def __len__(self) -> int:
@@ -93,10 +97,8 @@ class Rows:
 
     def report_idle(self, table: Table, schema: Schema) -> None:
         """If values are compared, a row with no text can still match by them."""
-        if idle := sum(
-            not (text or schema.values) or no_key
-            for text, no_key in zip(self.texts, self.idle, strict=True)
-        ):
+        has_nothing = ~np.fromiter(map(bool, self.texts), bool) & (not schema.values)
+        if idle := (has_nothing | self.idle).sum():
             notice(
                 "rows_without_text_or_key" if schema.equal else "rows_without_text",
                 path=table.path,
