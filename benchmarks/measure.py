@@ -11,10 +11,21 @@ from typing import NamedTuple
 
 from assin_sts.resources.home import home
 
-# A child's peak starts at its parent's, so a small process stands between the two.
-_WATCH = """import resource, subprocess, sys
-code = subprocess.call(sys.argv[1:], stdout=sys.stderr)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+# A child's peak starts at its parent's, so a small process stands between the two. While the
+# command has processes of its own, their shares of the memory (PSS) are added up twice a second.
+_WATCH = """import psutil, resource, subprocess, sys, threading, time
+child, peak = subprocess.Popen(sys.argv[1:], stdout=sys.stderr), 0
+def watch():
+    global peak
+    while time.sleep(0.5) or True:
+        try:
+            if len(family := psutil.Process().children(recursive=True)) > 1:
+                peak = max(peak, sum(one.memory_full_info().pss for one in family))
+        except (psutil.Error, AttributeError):
+            pass
+threading.Thread(target=watch, daemon=True).start()
+code, own = child.wait(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(max(peak, own * (1 if sys.platform == "darwin" else 1024)))
 sys.exit(code)"""
 
 
@@ -43,7 +54,7 @@ class Bench:
         }
         command, started = [python, *map(str, arguments)], time.perf_counter()
         done = subprocess.run(
-            [sys.executable, "-S", "-c", _WATCH, *command],
+            [sys.executable, "-c", _WATCH, *command],
             env=environment,
             capture_output=True,
             text=True,
@@ -52,7 +63,7 @@ class Bench:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
         return Cost(
             time.perf_counter() - started,
-            int(done.stdout) / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
+            int(done.stdout) / 1e6,
         )
 
     def product(self, *arguments: object, cold: bool = True) -> Cost:

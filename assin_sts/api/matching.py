@@ -11,7 +11,7 @@ import pandas as pd
 from assin_sts.api.frames import as_frame, as_table, from_table, is_frame, with_columns
 from assin_sts.api.scorer import Folder, ModelLike, handle_of, optional_path
 from assin_sts.errors import AssinError
-from assin_sts.matching.output.candidates import candidate_chunks
+from assin_sts.matching.output.candidates import candidate_table
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.report import write_report
 from assin_sts.messages import LANGUAGES, Option
@@ -247,17 +247,9 @@ def _match(left: Table, right: Table | Fitted, given: dict[str, Any]) -> MatchRe
 
 
 def _as_frame(result: MatchResult, language: str) -> pd.DataFrame:
-    table = Table.joined(candidate_chunks(result.outcome, language))
-    columns = dict(zip(table.header, map(list, zip(*table.rows, strict=True)), strict=False))
-    frame = from_table(table)
-    for name, kind in {
-        "right_row": "Int64",
-        "rank": "Int64",
-        "score": float,
-        "reviewed": object,
-    }.items():
-        frame[name] = pd.Series(columns.get(name, []), dtype=kind)
-    return _with_quality(frame, result.outcome)
+    table = Table.joined([candidate_table(result.outcome, language)])
+    kinds = {"right_row": "Int64", "rank": "Int64", "score": float, "reviewed": object}
+    return _with_quality(from_table(table, kinds), result.outcome)
 
 
 def _with_quality(frame: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:

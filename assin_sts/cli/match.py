@@ -101,12 +101,14 @@ def match(
     result = workflow.match(
         left, fitted or inputs[1], chosen, check_right=saving.check if saving else None
     )
-    chunks = outputs.match_output(result.outcome, out.suffix if out else "", language)
-    chunks, users_columns = outputs.with_users_work(out, chunks, result.outcome.tables, chosen)
+    outcome, fitted = result.outcome, result.fitted if saving else None
+    del result  # with its index, which is larger than the tables
+    chunks = outputs.match_output(outcome, out.suffix if out else "", language)
+    chunks, users_columns = outputs.with_users_work(out, chunks, outcome.tables, chosen)
     deliver(chunks, out, users_columns)
     if report:
-        write_report(result.outcome, report, language)
+        write_report(outcome, report, language)
     if audit:
-        outputs.write_audit(result.outcome, audit)
-    if saving and result.fitted:
-        saving.save(result.fitted)
+        outputs.write_audit(outcome, audit)
+    if saving and fitted:
+        saving.save(fitted)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from assin_sts.matching.pairs import NO_PAIRS, Pairs
 from assin_sts.matching.preparing import prepare
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.matching.schema.schema import ColumnOptions
+from assin_sts.runtime.cores import in_processes, processes
 from assin_sts.runtime.notices import progress
 from assin_sts.runtime.workers import IN_PROCESS, Workers
 from assin_sts.tables import Table
@@ -29,7 +31,9 @@ from assin_sts.tables import Table
 _ALL_PAIRS = 130_000  # a table with more candidates than these is fitted on a sample
 _SAMPLE_PAIRS = 40_000
 _SAMPLE_ROWS = 10_000
-_BATCH = 40_000  # left rows
+_BATCH = 25_000  # left rows
+_RECALLED_BATCH = 2500  # each is also compared with its nearest examples
+_FEW_ROWS = 3000  # they are done before more processes would have started
 _THREADS = ThreadpoolController()
 # What no later step reads. A large result would hold it for every pair.
 _SPENT = (
@@ -38,6 +42,7 @@ _SPENT = (
     ".related_u",
     "text.terms",
     "text.same",
+    "text.probability",
     "text.coverage",
     "by_words",
     "by_spelling",
@@ -133,17 +138,22 @@ def predict(
     order = np.argsort(rows.record, kind="stable")
     is_known = np.isin(rows.record[order], np.append(known.left, ABSENT))
     rest = order[~is_known]
-    count = -(-len(rest) // (_BATCH * workers.size)) * workers.size
+    work = model, index, rows
+    may_fork = workers is IN_PROCESS and len(rest) > _FEW_ROWS and not model.reads_sentences
+    size = processes() if may_fork else workers.size
+    count = -(-len(rest) // ((_RECALLED_BATCH if model.memory else _BATCH) * size)) * size
     batches = np.array_split(rest, count) if count else []
+    if may_fork:
+        results = in_processes(partial(_predict, work), batches)
+    else:
+        results = workers.in_order(_predict, work, batches)
     parts = []
     with progress(None, "Matching", total=len(rest), unit=" rows") as bar:
-        for batch, part in zip(
-            batches, workers.in_order(_predict, (model, index, rows), batches), strict=True
-        ):
+        for batch, part in zip(batches, results, strict=True):
             parts.append(part)
             bar.update(len(batch))
     if is_known.any() or not parts:
-        parts.append(_predict((model, index, rows), order[is_known], known))
+        parts.append(_predict(work, order[is_known], known))
     return Pairs.joined(parts)
 
 
@@ -191,11 +201,7 @@ class Matcher:
         known = read_labelled_rows(placed, index) if labels else None
         with keeping_texts(index, rows, scorer):
             with own_threads():
-                memory = (
-                    remember(known, index, rows.records.take(sample.records), of_texts)
-                    if known
-                    else None
-                )
+                memory = known and remember(known, index, rows.records, sample.records, of_texts)
                 model, texts = fit_to_tables(
                     Model(settings, text=None, memory=memory), index, rows, sample, of_texts
                 )

@@ -115,25 +115,27 @@ class Pairs:
         if len(parts) == 1:
             return parts[0]
 
-        def stacked(tables: list[Columns]) -> Columns:
-            blanks = {
-                name: _with_blank(values[:0]) for table in tables for name, values in table.items()
-            }
-            filled = [
-                {name: blanks[name][np.zeros(len(part), int)] for name in blanks.keys() - table}
-                | table
-                for part, table in zip(parts, tables, strict=True)
-            ]
-            return {name: _stacked([table[name] for table in filled]) for name in blanks}
+        left = np.concatenate([part.left for part in parts])
+        order = slice(None) if (np.diff(left) >= 0).all() else np.argsort(left, kind="stable")
 
-        pairs = Pairs(
-            left=np.concatenate([part.left for part in parts]),
-            right=np.concatenate([part.right for part in parts]),
+        def stacked(tables: list[Columns]) -> Columns:
+            found = {}
+            for name, some in {name: table[name] for table in tables for name in table}.items():
+                values = [
+                    table[name]
+                    if name in table
+                    else _with_blank(some[:0])[np.zeros(len(part), int)]
+                    for part, table in zip(parts, tables, strict=True)
+                ]
+                found[name] = _stacked(values)[order]
+            return found
+
+        return Pairs(
+            left=left[order],
+            right=np.concatenate([part.right for part in parts])[order],
             columns=stacked([part.columns for part in parts]),
             contributions=stacked([part.contributions for part in parts]),
         )
-        is_sorted = (np.diff(pairs.left) >= 0).all()
-        return pairs if is_sorted else pairs.take(np.argsort(pairs.left, kind="stable"))
 
 
 NO_PAIRS = Pairs(np.zeros(0, dtype=int), np.zeros(0, dtype=int))

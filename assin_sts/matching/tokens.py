@@ -58,6 +58,7 @@ _FRACTION = re.compile(
 _VULGAR = str.maketrans({"½": " 1/2", "¼": " 1/4", "¾": " 3/4"})
 _PRIOR_ROWS = 50  # the general frequency of a word counts as much as this many rows of the table
 _WORDS_IN_A_ROW = 8
+_STEM = 5  # letters
 _RAREST = 1e-4  # the share of rows that an unknown word is expected in
 _SHARE_OF_ROWS = {Kind.LETTER: 0.02, Kind.STOP: 0.2, Kind.LEGAL_FORM: 0.2, Kind.BANK: 0.03}
 _BOILERPLATE_WEIGHT = 0.3
@@ -178,6 +179,20 @@ class Words:
         return np.asarray(
             rarity * np.where(self.vocabulary.is_content, 1, _BOILERPLATE_WEIGHT), dtype=np.float32
         )
+
+    @cached_property
+    def sounds(self) -> np.ndarray:
+        return hashes(self.vocabulary.sound_texts)
+
+    @cached_property
+    def search_keys(self) -> np.ndarray:
+        """Two for each word: its sound and its first letters; or a number's quantity and figure."""
+        vocabulary = self.vocabulary
+        loose = hashes(
+            f" {number.figure if number else word[:_STEM] if word.isalpha() else word}"
+            for word, number in zip(vocabulary.words, vocabulary.numbers, strict=True)
+        )
+        return np.array([np.where(vocabulary.kind == Kind.WORD, self.sounds, self.term), loose])
 
     @cached_property
     def vectors(self) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@
 `groups` has each value's group, and is sorted unless stated.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 
@@ -28,9 +29,8 @@ def distinct(values: np.ndarray) -> np.ndarray:
 
 def numbered(keys: Iterable[object]) -> np.ndarray:
     """Give equal keys one number."""
-    listed = list(keys)
-    numbers = dict(zip(dict.fromkeys(listed), count()))
-    return np.fromiter(map(numbers.__getitem__, listed), np.int32, len(listed))
+    numbers: defaultdict[object, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, keys), np.int32)
 
 
 def codes_of(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ def rank_in_group(groups: np.ndarray) -> np.ndarray:
 
 def group_sum(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     """The groups need not be sorted."""
-    return np.bincount(groups, values, size).astype(float)
+    return np.bincount(groups, values, size).astype(float, copy=False)
 
 
 def group_max(groups: np.ndarray, values: np.ndarray, size: int, empty: float = 0) -> np.ndarray:

@@ -1,13 +1,22 @@
 """Work on all the cores of this machine."""
 
 import os
+import pickle
+import signal
+import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
-from typing import Any
+from contextlib import ExitStack, suppress
+from itertools import cycle, islice
+from typing import IO, Any
+
+from tqdm import TMonitor
 
 from assin_sts.runtime.watching import stop_if_cancelled
+
+_MOST_PROCESSES = 4  # each one ends up with its own copy of the texts that it reads
 
 
 def cores() -> int:
@@ -26,9 +35,10 @@ def in_threads(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any
 
     It suits work in NumPy, which lets other threads run. Few tasks are started ahead.
     """
-    if isinstance(tasks, Sized) and len(tasks) < 2:
-        stop_if_cancelled()
-        yield from map(work, tasks)
+    if cores() == 1 or (isinstance(tasks, Sized) and len(tasks) < 2):
+        for task in tasks:
+            stop_if_cancelled()
+            yield work(task)
         return
     with ThreadPoolExecutor(cores()) as pool:
         futures = (pool.submit(work, task) for task in tasks)
@@ -37,3 +47,48 @@ def in_threads(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any
             stop_if_cancelled()
             window.extend(islice(futures, 1))
             yield window.popleft().result()
+
+
+def processes() -> int:
+    """How many `in_processes` uses. Forking is safe only on Linux, and with no other thread."""
+    threads = [one for one in threading.enumerate() if not isinstance(one, TMonitor)]
+    return min(cores(), _MOST_PROCESSES) if sys.platform == "linux" and len(threads) == 1 else 1
+
+
+def in_processes(work: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
+    """As `map`, in forks of this process. It suits work in Python, which threads cannot share.
+
+    `work` must give no notice, and run no transformer. If a fork fails, its tasks are done here,
+    so their errors are raised as usual.
+    """
+    count = min(processes(), len(tasks))
+    if count < 2:
+        yield from map(work, tasks)
+        return
+    with ExitStack() as stack:
+        pipes = [_forked(work, tasks[first::count], stack) for first in range(count)]
+        for task, pipe in zip(tasks, cycle(pipes)):
+            try:
+                result = pickle.load(pipe)
+            except (EOFError, pickle.UnpicklingError):
+                result = work(task)
+            yield result
+
+
+def _forked(work: Callable[[Any], Any], tasks: Sequence[Any], stack: ExitStack) -> IO[bytes]:
+    """A pipe with the results. The fork ends with `stack`, or when this process is killed."""
+    source, sink = map(open, os.pipe(), ("rb", "wb"))
+    stack.enter_context(source)
+    with sink, suppress(OSError):  # with too little memory to fork, the pipe stays empty
+        if not (child := os.fork()):
+            try:
+                source.close()
+                os.environ["OMP_NUM_THREADS"] = "1"
+                for task in tasks:
+                    pickle.dump(work(task), sink, protocol=5)
+                    sink.flush()
+            finally:
+                os._exit(0)
+        stack.callback(os.waitpid, child, 0)
+        stack.callback(os.kill, child, signal.SIGKILL)
+    return source

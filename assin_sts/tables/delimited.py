@@ -4,18 +4,19 @@ import csv
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
 from assin_sts.errors import AssinError
+from assin_sts.runtime.cores import in_processes
 from assin_sts.tables import formulas
 from assin_sts.tables.header import NumberedRow, assemble, without_empty_end
 from assin_sts.tables.numbers import usual_decimal_mark
 from assin_sts.tables.separator import NO_SEPARATOR, choose_separator
 from assin_sts.tables.source import Source
-from assin_sts.tables.table import Cell, Dialect, ReadOptions, Table, Typed
+from assin_sts.tables.table import CHUNK, Cell, Dialect, ReadOptions, Table, Typed
 from assin_sts.tables.text_file import TextFile
 
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;]*\s*', re.IGNORECASE)
@@ -142,7 +143,12 @@ def write_stream(chunks: Iterable[Table], file: TextIO) -> None:
     first = next(chunks)
     file.write(_lines([first.header], first.dialect))
     for table in chain([first], chunks):
-        file.write(_lines(table.rows, first.dialect))
+        starts = range(0, len(table.rows), CHUNK)
+        file.writelines(in_processes(partial(_part, table.rows, first.dialect), starts))
+
+
+def _part(rows: Sequence[Sequence[Cell]], dialect: Dialect, start: int) -> str:
+    return _lines(rows[start : start + CHUNK], dialect)
 
 
 def _shown(cell: Cell, decimal: str) -> str:

@@ -4,11 +4,11 @@ import datetime
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from assin_sts.errors import AssinError
 from assin_sts.messages import Message, Option
@@ -124,6 +124,22 @@ def column_key(name: str) -> str:
 
 
 @dataclass(frozen=True)
+class _LazyRows:
+    size: int
+    make: Callable[[slice], list[list[Cell]]]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, lines: slice) -> list[list[Cell]]:
+        return self.make(lines)
+
+    def __iter__(self) -> Iterator[list[Cell]]:
+        for start in range(0, self.size, CHUNK):
+            yield from self[start : start + CHUNK]
+
+
+@dataclass(frozen=True)
 class Table:
     header: list[str]
     rows: list[list[Cell]]
@@ -145,6 +161,13 @@ class Table:
         )
         return replace(parts[0], rows=rows, lines=lines)
 
+    @staticmethod
+    def lazy(
+        header: list[str], size: int, make: Callable[[slice], list[list[Cell]]], like: "Table"
+    ) -> "Table":
+        """A table to write. Its rows can only be read in order, or in slices."""
+        return Table(header, cast(Any, _LazyRows(size, make)), like.path, dialect=like.dialect)
+
     def read_with(self, options: ReadOptions) -> "Table":
         """With the decimal mark and the order of dates that the user gave."""
         dialect = self.dialect
@@ -154,12 +177,9 @@ class Table:
             dialect = replace(dialect, date_order=options.date_order)
         return replace(self, dialect=dialect)
 
-    def split(self, size: int) -> list["Table"]:
-        starts = range(0, max(len(self.rows), 1), size)
-        return [
-            replace(self, rows=self.rows[i : i + size], lines=self.lines[i : i + size])
-            for i in starts
-        ]
+    def chunks(self) -> Iterator["Table"]:
+        for start in range(0, max(len(self.rows), 1), CHUNK):
+            yield replace(self, rows=self.rows[start : start + CHUNK])
 
     def take(self, rows: Sequence[int]) -> "Table":
         return replace(

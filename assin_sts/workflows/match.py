@@ -17,7 +17,7 @@ from assin_sts.matching.labels.quality import Quality, Truth, with_estimate
 from assin_sts.matching.matcher import Matcher, Scored
 from assin_sts.matching.model.model import Settings
 from assin_sts.matching.model.scale import Cutoffs
-from assin_sts.matching.output.candidates import candidate_chunks
+from assin_sts.matching.output.candidates import candidate_table
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.messages import Option
 from assin_sts.runtime.notices import Notice, collected, muted, notice, warn
@@ -158,7 +158,7 @@ class MatchResult:
 
     @cached_property
     def table(self) -> Table:
-        return Table.joined(candidate_chunks(self.outcome, "en"))
+        return Table.joined([candidate_table(self.outcome, "en")])
 
     def with_labels(self, labels: Sequence[Label]) -> "MatchResult":
         """The labels decide their pairs. Nothing is fitted again."""

@@ -8,7 +8,7 @@ from typing import TypeVar
 from assin_sts.errors import AssinError
 from assin_sts.matching.labels.reviewed_files import read_labels
 from assin_sts.matching.output import report
-from assin_sts.matching.output.candidates import candidate_chunks
+from assin_sts.matching.output.candidates import candidate_table
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.review_sheet import audit_table, review_sheet
 from assin_sts.matching.output.sheets import in_dialect, result_sheets
@@ -112,7 +112,7 @@ def _is_text(suffix: str) -> bool:
 def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Iterable[Table]:
     """The result in chunks, as a file with this extension holds it."""
     if suffix.lower() == ".xlsx":
-        candidates = Table.joined(candidate_chunks(outcome, language))
+        candidates = Table.joined([candidate_table(outcome, language)])
         return [
             replace(
                 candidates,
@@ -127,8 +127,8 @@ def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Iterabl
             else in_dialect(table, dialect)
             for table in outcome.tables
         )
-        outcome = replace(outcome, tables=(left, right))
-    return candidate_chunks(outcome, language)
+        return [candidate_table(replace(outcome, tables=(left, right)), language)]
+    return candidate_table(outcome, language).chunks()
 
 
 def dedupe_output(result: DedupeResult, suffix: str, merged: bool, language: str = "en") -> Table:

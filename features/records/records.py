@@ -1,5 +1,6 @@
 """Many records' tokens as arrays. A record is one row's cells of text."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +12,11 @@ import numpy as np
 from assin_sts.features.records.tokens import BREAK, tokens_of
 from assin_sts.features.records.vocabulary import Vocabulary
 from assin_sts.runtime.arrays import ranges
+from assin_sts.runtime.cores import in_processes
 from assin_sts.runtime.notices import progress
 
 _NEW_CELL = "\t"
-_CHUNK = 20_000
+_CHUNK = 25_000
 Tokeniser = Callable[[str, str], list[str]]  # from a cell and the kind of its column
 
 
@@ -81,23 +83,24 @@ def read_words(
 def _read_table(
     columns: Sequence[TextColumn], numbers: dict[str, int], tokenise: Tokeniser
 ) -> Records:
-    rows, kinds, parts = (
-        len(columns[0].cells),
-        [column.kind for column in columns],
-        [np.empty(0, np.int32)],
-    )
-    starts = range(0, rows, _CHUNK)
-    for start in progress(starts, "Reading", unit=" chunks") if rows > _CHUNK else starts:
+    rows, kinds = len(columns[0].cells), [column.kind for column in columns]
+
+    def read(start: int) -> tuple[list[str], np.ndarray]:
+        """Some rows' distinct tokens, and each token's place among those."""
         tokens: list[str] = []
-        for cells in zip(
-            *(column.cells[start : start + _CHUNK] for column in columns), strict=True
-        ):
+        for cells in zip(*(one.cells[start : start + _CHUNK] for one in columns), strict=True):
             for cell, kind in zip(cells, kinds, strict=True):
                 tokens.append(_NEW_CELL)
                 tokens += tokenise(cell, kind)
-        new = [token for token in dict.fromkeys(tokens) if token not in numbers]
-        numbers.update(zip(new, count(len(numbers) - 2)))
-        parts.append(np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens)))
+        places: defaultdict[str, int] = defaultdict(count().__next__)
+        found = np.fromiter(map(places.__getitem__, tokens), np.int32, len(tokens))
+        return list(places), found
+
+    parts, starts = [np.empty(0, np.int32)], range(0, rows, _CHUNK)
+    chunks = in_processes(read, starts)
+    for own, places in progress(chunks, "Reading", total=len(starts)) if rows > _CHUNK else chunks:
+        known = [numbers.setdefault(token, len(numbers) - 2) for token in own]
+        parts.append(np.array(known, np.int32)[places])
     stream = np.concatenate(parts)
     kept = np.flatnonzero(stream >= 0)
     row, column = np.divmod(

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array, sparray
 
 from assin_sts.features.records.records import Records
 from assin_sts.matching.candidates.corrections import Corrections
-from assin_sts.matching.candidates.views import VIEWS, ViewInput, shares, tf_idf
+from assin_sts.matching.candidates.views import ViewInput, shares, tf_idf, views_of
 from assin_sts.matching.hashes import Totals, combined
 from assin_sts.matching.tokens import Texts, Tokens, Words
 from assin_sts.runtime.arrays import look_up, opens_group
@@ -23,7 +23,7 @@ _MOST_BY_MEANING = 30_000  # records; a search by static vectors reads all of th
 
 @dataclass(frozen=True, eq=False)
 class View:
-    vectors: csr_array  # a unit row for each record
+    vectors: sparray  # a unit row for each record; stored by columns if it is only searched
     share: np.ndarray  # for each column
 
 
@@ -47,9 +47,10 @@ class TextIndex:
         rivals = _rivals(records, words)
         width = 1 << int(np.clip(len(records.word).bit_length() + 3, 16, 23))
         source = ViewInput(texts.joined, records, words, width, is_query=False)
-        for name in ("words", "spelling", "acronyms" if is_exact else "word_pairs"):
-            counts = VIEWS[name](source)
-            views[name] = View(tf_idf(counts, share := shares(counts)), share)
+        only_searched = "acronyms" if is_exact else "word_pairs"
+        for name, counts in views_of(source, ["words", "spelling", only_searched]).items():
+            vectors = tf_idf(counts, share := shares(counts))
+            views[name] = View(vectors.tocsc() if name == only_searched else vectors, share)
         meanings = None
         if is_exact and 0 < len(texts) <= _MOST_BY_MEANING:
             weights = words.weights(rows_with[words.term], len(texts))
@@ -94,8 +95,11 @@ class TextIndex:
         """
         found: dict[str, tuple[np.ndarray | None, Any]] = {}
         for name, view in self.views.items():
+            if name == "words" and not self.is_exact:  # the pairs of words stand in for it
+                continue
             vectors, codes = view.vectors, None
             if self.block_count > 1:
+                vectors = vectors.tocsr()
                 codes, columns = np.unique(
                     _block_codes(vectors, self.texts.blocks), return_inverse=True
                 )
@@ -103,7 +107,7 @@ class TextIndex:
                     (vectors.data, columns.astype(np.int32), vectors.indptr),
                     (len(self), len(codes) + 1),
                 )
-            found[name] = codes, csr_matrix(vectors.T)
+            found[name] = codes, vectors.T.tocsr()
         return found
 
     def postings(self, view: str, queries: Any, blocks: np.ndarray) -> tuple[Any, Any]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assin_sts.matching.candidates.text_index import TextIndex
-from assin_sts.matching.candidates.views import VIEWS, ViewInput, cosines, shares, tf_idf
+from assin_sts.matching.candidates.views import ViewInput, cosines, shares, tf_idf, views_of
 from assin_sts.matching.hashes import Totals
 from assin_sts.matching.pairs import NO_PAIRS, Pairs, best_other, list_max
 from assin_sts.matching.tokens import Texts, Tokens, Words
@@ -66,7 +66,7 @@ class Queries:
             is_query=True,
             corrections=corrections,
         )
-        self.counts = {name: VIEWS[name](source) for name in index.views}
+        self.counts = views_of(source, list(index.views))
 
     def _corrections(self, index: TextIndex) -> list[np.ndarray]:
         """In a large table, each single word is too common to find a record, so a mistyped one must
@@ -109,7 +109,8 @@ class Search:
     def __init__(self, index: TextIndex, blocker: TextBlocker, queries: Queries) -> None:
         self.index, self.blocker, self.queries = index, blocker, queries
         self.vectors = {
-            name: tf_idf(counts, blocker.share[name]) for name, counts in queries.counts.items()
+            name: tf_idf(counts.copy(), blocker.share[name])
+            for name, counts in queries.counts.items()
         }
         self._blocks, self._every = queries.texts.blocks, np.arange(len(queries.texts))
 

@@ -5,7 +5,7 @@ Features are hashed into columns, so a new row needs no dictionary.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations, product
 from typing import Any
@@ -15,13 +15,12 @@ from scipy.sparse import csr_array, vstack
 
 from assin_sts.features.records.records import Records
 from assin_sts.features.records.vocabulary import Kind
-from assin_sts.matching.hashes import combined, hashes
+from assin_sts.matching.hashes import combined
 from assin_sts.matching.tokens import Words
 from assin_sts.runtime.cores import in_threads
 from assin_sts.text.normalisation import fold
 
-_STEM = 5  # letters
-_CHUNK = 10_000
+_PART = 10_000  # records, or pairs
 _BOILERPLATE = 0.4
 _ACRONYM_SIZES = range(3, 7)
 # For each ASCII character, a number from 1 to 36 if it is a letter or a digit. Other characters
@@ -57,26 +56,30 @@ class ViewInput:
             (len(self.texts), self.width),
         )
 
-    @cached_property
-    def sounds(self) -> np.ndarray:
-        return hashes(self.words.vocabulary.sound_texts)
+    def part(self, start: int) -> "ViewInput":
+        records = np.arange(start, min(start + _PART, len(self.texts)))
+        return replace(
+            self, texts=self.texts[start : start + _PART], records=self.records.take(records)
+        )
 
     @cached_property
     def word_counts(self) -> Any:
-        """A word stands for its sound and for its first letters.
+        records = self.records
+        weights = np.where(self.words.vocabulary.is_content, 1, _BOILERPLATE)[records.word]
+        keys = self.words.search_keys[:, records.word].ravel()
+        return self.counts(np.tile(records.owner, 2), keys, np.tile(weights, 2))
 
-        A number stands for its quantity and its figure.
-        """
-        vocabulary, records = self.words.vocabulary, self.records
-        exact = np.where(vocabulary.kind == Kind.WORD, self.sounds, self.words.term)
-        loose = hashes(
-            f" {number.figure if number else word[:_STEM] if word.isalpha() else word}"
-            for word, number in zip(vocabulary.words, vocabulary.numbers, strict=True)
-        )
-        weights = np.tile(np.where(vocabulary.is_content, 1, _BOILERPLATE)[records.word], 2)
-        return self.counts(
-            np.tile(records.owner, 2), np.append(exact[records.word], loose[records.word]), weights
-        )
+
+def views_of(source: ViewInput, names: Sequence[str]) -> dict[str, Any]:
+    """Each view's counts. A large table is read in parts, which keeps the memory low."""
+
+    def counted(part: ViewInput) -> list[Any]:
+        return [VIEWS[name](part) for name in names]
+
+    if len(source.texts) <= _PART:
+        return dict(zip(names, counted(source), strict=True))
+    parts = list(in_threads(counted, map(source.part, range(0, len(source.texts), _PART))))
+    return {name: vstack([part.pop(0) for part in parts], format="csr") for name in names}
 
 
 def _word_pairs(source: ViewInput) -> Any:
@@ -87,7 +90,7 @@ def _word_pairs(source: ViewInput) -> Any:
     vocabulary, records, rows, keys = source.words.vocabulary, source.records, [], []
     tokens = np.flatnonzero(vocabulary.is_content[records.word])
     owners, words = records.owner[tokens], records.word[tokens]
-    sounds = source.sounds[words]
+    sounds = source.words.sounds[words]
     for gap in (1, 2):
         near = np.flatnonzero(owners[:-gap] == owners[gap:])
         rows.append(owners[near])
@@ -105,25 +108,17 @@ def _spelling(source: ViewInput) -> Any:
     """The character trigrams of each text's words, as they were typed, with capitals, accents and
     marks aside.
     """
-
-    def count(start: int) -> Any:
-        padded = [f" {fold(text)} " for text in source.texts[start : start + _CHUNK]]
-        points = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
-        symbols, others = _SYMBOLS.take(points, mode="clip"), np.flatnonzero(points >= 128)
-        symbols[others] = 37 + points[others] % 27
-        # A trigram whose middle is a space belongs to no word.
-        inside = np.flatnonzero(symbols[1:-1])
-        codes = symbols[inside] << 12 | symbols[inside + 1] << 6 | symbols[inside + 2]
-        starts = np.searchsorted(inside, np.cumsum([0, *map(len, padded)])).astype(np.int32)
-        counts = csr_array(
-            (np.ones(len(codes), np.float32), codes, starts), shape=(len(padded), 1 << 18)
-        )
-        counts.sum_duplicates()
-        return counts
-
-    if len(source.texts) <= _CHUNK:
-        return count(0)
-    return vstack(list(in_threads(count, range(0, len(source.texts), _CHUNK))), format="csr")
+    padded = [f" {fold(text)} " for text in source.texts]
+    points = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
+    symbols, others = _SYMBOLS.take(points, mode="clip"), np.flatnonzero(points >= 128)
+    symbols[others] = 37 + points[others] % 27
+    # A trigram whose middle is a space belongs to no word.
+    inside = np.flatnonzero(symbols[1:-1])
+    codes = symbols[inside] << 12 | symbols[inside + 1] << 6 | symbols[inside + 2]
+    starts = np.searchsorted(inside, np.cumsum([0, *map(len, padded)])).astype(np.int32)
+    counts = csr_array((np.ones(len(codes), np.float32), codes, starts), (len(padded), 1 << 18))
+    counts.sum_duplicates()
+    return counts
 
 
 def _acronyms(source: ViewInput) -> Any:
@@ -172,10 +167,13 @@ def shares(counts: Any) -> np.ndarray:
 
 
 def tf_idf(counts: Any, share: np.ndarray) -> Any:
-    """Unit rows."""
-    data = np.sqrt(counts.data) * (0.5 - np.log(share[counts.indices]))
-    data /= np.repeat(np.sqrt(row_sums(data**2, counts.indptr)), np.diff(counts.indptr))
-    return csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
+    """Unit rows, in place of the counts."""
+    for first in range(0, counts.shape[0], _PART):
+        starts = counts.indptr[first : first + _PART + 1]
+        data, columns = (one[starts[0] : starts[-1]] for one in (counts.data, counts.indices))
+        data[:] = np.sqrt(data) * (0.5 - np.log(share[columns]))
+        data /= np.repeat(np.sqrt(row_sums(data**2, starts - starts[0])), np.diff(starts))
+    return counts
 
 
 def row_sums(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -189,11 +187,9 @@ def row_sums(data: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def cosines(queries: Any, items: Any, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     def measure(start: int) -> np.ndarray:
-        product = queries[left[start : start + _CHUNK]].multiply(
-            items[right[start : start + _CHUNK]]
-        )
+        product = queries[left[start : start + _PART]].multiply(items[right[start : start + _PART]])
         return row_sums(product.data, product.indptr)
 
     return np.concatenate(
-        [np.empty(0, np.float32), *in_threads(measure, range(0, len(left), _CHUNK))]
+        [np.empty(0, np.float32), *in_threads(measure, range(0, len(left), _PART))]
     )

@@ -18,7 +18,7 @@ from assin_sts.matching.compare.words import TextSide, TextTables
 from assin_sts.matching.pairs import Columns, Pairs, best_other
 from assin_sts.runtime.arrays import distinct, group_max, group_sum, opens_group, rank_in_group
 
-_CHUNK = 130_000  # tokens that are aligned at once
+_CHUNK = 60_000  # tokens that are aligned at once
 _MOST_COUNTED = 60  # higher counts are alike, so that a long text looks like those of training
 _SHORT_WORD = 4  # letters
 

@@ -21,7 +21,7 @@ def choose_partners(
 ) -> Links:
     pairs = ranked(pairs, verdicts, policy.scale, right_ranks, one_to_one)
     left, right, label, tied = pairs.left, pairs.right, pairs["label"], pairs["tied"]
-    is_first = opens_group(left) & (label == UNLABELLED)
+    is_first = (pairs["rank"] == 0) & (label == UNLABELLED)
     may_match = is_first & ~tied & ~pairs["is_vetoed"]
     if one_to_one:
         claim = pairs["probability"] * may_match
@@ -38,10 +38,10 @@ def choose_partners(
         # Twelve equal candidates have a twelfth each, and together they are still worth a review.
         merit = np.where(tied, list_sum(left, merit * tied), merit)
     is_open = (merit >= cutoffs.review) & (list_sum(left, is_match) == 0) & (label == UNLABELLED)
-    decision = np.select([is_match, is_open], [MATCH, REVIEW], NONE)
-    is_shown = (rank_in_group(left) < policy.top) | (label == 1) | verdicts.refuses(pairs)
+    decision = np.select([is_match, is_open], [MATCH, REVIEW], NONE).astype(np.int8)
+    is_shown = (pairs["rank"] < policy.top) | (label == 1) | verdicts.refuses(pairs)
     pairs = pairs.with_columns({"decision": decision, "tied": tied & is_open})
-    return Links(pairs.take(is_shown), cutoffs, policy.scale)
+    return Links(by_rank(pairs, is_shown), cutoffs, policy.scale)
 
 
 def ranked(
@@ -51,7 +51,7 @@ def ranked(
     right_ranks: np.ndarray,
     one_to_one: bool = False,
 ) -> Pairs:
-    """With the last contribution, that of the competing rows, and with no decisions yet."""
+    """With the last contribution, that of the competing rows, and with the column "rank"."""
     pairs = verdicts.added_to(pairs)
     left, right, label, log_odds = pairs.left, pairs.right, pairs["label"], pairs.log_odds
     is_out = (label == 0) | (list_sum(left, label == 1) > 0)
@@ -74,7 +74,14 @@ def ranked(
         is_identical = (pairs["text.state"] == TextState.SAME_WORDS) & ~is_out
         merit = merit * (is_identical >= list_max(left, is_identical))
     tied = _ties(left, merit, scale) & (label == UNLABELLED)
-    return pairs.with_columns({"tied": tied}).take(np.lexsort(keys))
+    places = np.empty(len(pairs), dtype=np.int32)
+    places[np.lexsort(keys)] = rank_in_group(left)
+    return pairs.with_columns({"tied": tied, "rank": places})
+
+
+def by_rank(pairs: Pairs, is_kept: np.ndarray) -> Pairs:
+    kept = np.flatnonzero(is_kept)
+    return pairs.take(kept[np.lexsort((pairs["rank"][kept], pairs.left[kept]))])
 
 
 def _ties(groups: np.ndarray, merit: np.ndarray, scale: Scale) -> np.ndarray:

@@ -15,7 +15,7 @@ from assin_sts.matching.decide.books import Books
 from assin_sts.matching.decide.cutoffs import Policy
 from assin_sts.matching.decide.ledger import Ledger
 from assin_sts.matching.decide.links import MATCH, NONE, REVIEW, Links, with_probabilities
-from assin_sts.matching.decide.partners import ranked
+from assin_sts.matching.decide.partners import by_rank, ranked
 from assin_sts.matching.decide.payers import claims_of, payer_probability, take_back_returns
 from assin_sts.matching.decide.verdicts import UNLABELLED, Verdicts
 from assin_sts.matching.pairs import AMOUNT, DATES, OTHER_WAYS, PAYER, REFERENCE, Pairs, list_sum
@@ -39,12 +39,12 @@ def settle(
     pairs = ranked(pairs, verdicts, policy.scale, index.blocker.ranks)
     pairs = pairs.with_columns({"payer": payer_probability(pairs, books, index)})
     may_be_shown = [
-        rank_in_group(pairs.left) < policy.top,
+        pairs["rank"] < policy.top,
         pairs["payer"] >= policy.cutoffs.review,
         pairs["label"] != UNLABELLED,
         pairs[f"{books.amount}.level"] == 0,
     ]
-    pairs = pairs.take(np.any(may_be_shown, axis=0))
+    pairs = by_rank(pairs, np.any(may_be_shown, axis=0))
     known = _with_known_payers(pairs, policy)
     ledger = _open_ledger(books, known)
     claims = claims_of(known, verdicts, books, rows, index)

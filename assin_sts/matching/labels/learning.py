@@ -26,14 +26,17 @@ _SURE_ROWS, _MOST_SURE = 300, 0.8
 _PLAINLY_DIFFERENT = -8  # log odds under which two rows of different entities teach nothing
 
 
-def remember(known: Known, index: Index, sample: Texts, settings: TextSettings) -> Memory | None:
-    """`sample` has texts like those that will be looked up."""
+def remember(
+    known: Known, index: Index, left: Texts, sample: np.ndarray, settings: TextSettings
+) -> Memory | None:
+    """`left` has the texts that will be looked up."""
     if not index.texts or not len(known.examples):
         return None
     rows, partners = known.examples.T
     has_amounts = any(field.kind == "amount" for field in index.schema.values)
     examples = known.rows.records.take(known.rows.record[rows])
-    return Memory.fit(examples, entries_of(index, partners), sample, settings, has_amounts)
+    entries = entries_of(index, partners)
+    return Memory.fit(examples, entries, left.take(sample), settings, has_amounts, len(left))
 
 
 def calibrate(model: Model, index: Index, known: Known, at_hand: Pairs) -> Model:

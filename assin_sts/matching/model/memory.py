@@ -76,9 +76,10 @@ class Memory:
         entry: np.ndarray,
         rows: Texts,
         settings: TextSettings,
-        has_amounts: bool = False,
+        has_amounts: bool,
+        look_ups: int,
     ) -> "Memory":
-        """Each example has an entry. `rows` are texts like those that will be looked up.
+        """Each example has an entry. `rows` is a sample of the `look_ups` texts to come.
 
         Among payments, a text that has stood for several payers is a processor's, and names none.
         """
@@ -89,7 +90,7 @@ class Memory:
         if has_amounts:
             entry = np.where(np.bincount(example)[example] > 1, NO_ENTRY, entry)
         examples = examples.take(first)
-        index = TextIndex.build(examples, is_exact=len(examples) * max(len(rows), 5000) <= LARGE)
+        index = TextIndex.build(examples, is_exact=len(examples) * max(look_ups, 5000) <= LARGE)
         sample = (
             rows.take(np.arange(0, len(rows), len(rows) // _FITTED_ROWS + 1))
             if len(rows)

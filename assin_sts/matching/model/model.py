@@ -49,6 +49,12 @@ class Model:
     calibration: Calibration | None = None
     is_calibrated: bool = False  # by enough labels that its probabilities can be trusted
 
+    @property
+    def reads_sentences(self) -> bool:
+        return any(
+            text and text.meanings for text in (self.text, self.memory and self.memory.model)
+        )
+
     def rate_texts(self, index: Index, rows: Rows, chosen: np.ndarray) -> Pairs:
         """Pairs of records, for the texts of the chosen rows."""
         records = records_of(rows, chosen)

@@ -3,7 +3,7 @@
 Once their `reviewed` cells are filled, they hold labels.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -14,11 +14,9 @@ from assin_sts.matching.decide.verdicts import UNLABELLED
 from assin_sts.matching.labels.reviewed_files import OURS, input_names
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.messages import sentences
-from assin_sts.runtime.arrays import group_any, opens_group, rank_in_group
+from assin_sts.runtime.arrays import opens_group, rank_in_group
 from assin_sts.tables import Cell, Table
 from assin_sts.tables.table import free_name
-
-_CHUNK = 2048  # left rows; their cells then stay in the processor's cache
 
 
 def _picked(values: Sequence[Any], places: np.ndarray) -> list[Any]:
@@ -42,40 +40,47 @@ def settled_amounts(outcome: Outcome, entries: np.ndarray) -> list[Cell]:
     ]
 
 
-def candidate_chunks(outcome: Outcome, language: str) -> Iterator[Table]:
+def candidate_table(outcome: Outcome, language: str) -> Table:
     """The table that `match` writes.
 
-    It is made as it is written, because it is far larger than the result.
+    Its rows are made when they are read, because they are far larger than the result.
     """
     (left, right), (own, others), links = outcome.tables, outcome.rows, outcome.links
     words = sentences(language)
     header, last = [*OURS, *input_names(left, right)], ["probability", "reason"]
     last += ["settled"] * bool(outcome.settlement)
     header += [free_name(name, header) for name in last]
-    is_alone = ~group_any(links.left, len(left.rows))
-    for start in range(0, max(len(left.rows), 1), _CHUNK):
-        places = np.arange(*np.searchsorted(links.left, [start, start + _CHUNK]))
-        i, j = links.left[places], links.right[places]
+    counts = np.bincount(links.left, minlength=len(left.rows))
+    # For each row of the output: its left row, its rank, and its place among the links.
+    lefts = np.repeat(np.arange(len(counts)), counts.clip(1))
+    ranks, places = rank_in_group(lefts), (counts[lefts] > 0).cumsum() - 1
+
+    def made(lines: slice) -> list[list[Cell]]:
+        is_link = counts[lefts[lines]] > 0
+        i, shown = lefts[lines][is_link], places[lines][is_link]
+        j = links.right[shown]
         columns: list[Iterable[Any]] = [
-            *((values + 1).tolist() for values in (i, j, rank_in_group(i))),
-            links.score[places].tolist(),
-            _picked(DECISIONS, links.decision[places]),
-            _reviewed(links, places),
+            *((values + 1).tolist() for values in (i, j, ranks[lines][is_link])),
+            links.score[shown].tolist(),
+            _picked(DECISIONS, links.decision[shown]),
+            _reviewed(links, shown),
             _picked(own.texts, i),
             _picked(others.texts, j),
             *zip(*_picked(left.rows, i), strict=True),
             *zip(*_picked(right.rows, j), strict=True),
-            links.probability[places].tolist(),
-            outcome.reasons(language, places),
-            *([settled_amounts(outcome, places)] if outcome.settlement else []),
+            links.probability[shown].tolist(),
+            outcome.reasons(language, shown),
+            *([settled_amounts(outcome, shown)] if outcome.settlement else []),
         ]
         rows: list[list[Cell]] = list(map(list, zip(*columns, strict=True)))
-        for row in (start + np.flatnonzero(is_alone[start : start + _CHUNK])).tolist():
+        for row in lefts[lines][~is_link].tolist():
             reason = words["no_transaction" if own.is_summary[row] else "no_candidate"]
             empty = [*[""] * len(right.header), *[None, reason, None][: len(last)]]
-            first = [row + 1, None, None, None, "none", "", own.texts[row], ""]
+            first: list[Cell] = [row + 1, None, None, None, "none", "", own.texts[row], ""]
             rows.append([*first, *left.rows[row], *empty])
-        yield Table(header, sorted(rows, key=itemgetter(0)), left.path, dialect=left.dialect)
+        return sorted(rows, key=itemgetter(0))
+
+    return Table.lazy(header, len(lefts), made, left)
 
 
 def shown_duplicates(links: Links) -> np.ndarray:

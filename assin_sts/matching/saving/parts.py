@@ -7,13 +7,13 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array, sparray
 
 from assin_sts.data import FOLDER
 from assin_sts.matching.model.shipped import MANIFEST, NETWORKS, SHIPPED
 
 # Raise it when a stored part changes its meaning, as it does with other tokens or other hashes.
-_PARTS_VERSION = 1
+_PARTS_VERSION = 2
 _SPARSE_PARTS = ("data", "indices", "indptr")
 Arrays = dict[str, np.ndarray]
 
@@ -34,9 +34,9 @@ def encoded(value: Any, name: str, arrays: Arrays) -> Any:
     if isinstance(value, np.ndarray) and value.dtype != object:
         arrays[name] = np.ascontiguousarray(value)
         return name
-    if isinstance(value, csr_array):
+    if isinstance(value, sparray):
         parts = {part: getattr(value, part) for part in _SPARSE_PARTS}
-        return encoded(parts | {"shape": value.shape}, name, arrays)
+        return encoded(parts | {"shape": value.shape, "format": value.format}, name, arrays)
     if fields := _fields(type(value)):
         return encoded({field: getattr(value, field) for field in fields}, name, arrays)
     if isinstance(value, dict):
@@ -57,8 +57,8 @@ def decoded(value: Any, kind: Any, arrays: Arrays) -> Any:
         return decoded(value, next(one for one in arguments if one is not NoneType), arrays)
     if kind is np.ndarray:
         return arrays[value] if isinstance(value, str) else np.array(value, dtype=object)
-    if kind is csr_array:
-        return csr_array(
+    if kind is sparray:
+        return (csr_array if value["format"] == "csr" else csc_array)(
             tuple(arrays[value[part]] for part in _SPARSE_PARTS), tuple(value["shape"])
         )
     if origin is dict:
