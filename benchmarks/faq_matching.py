@@ -1,6 +1,6 @@
 """AIA-BDE: is each rewording's own question ranked first?
 
-`match` and `search` beside three simple systems.
+`match` and `search` beside four simple systems.
 
 Usage: python -m benchmarks.faq_matching AIA-BDE_v2.1.txt
 """
@@ -9,7 +9,9 @@ import sys
 import time
 from pathlib import Path
 
+import bm25s
 import numpy as np
+from nltk.stem import SnowballStemmer
 from rapidfuzz import fuzz, process, utils
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -46,6 +48,18 @@ def character_tfidf(queries: list[str], questions: list[str]) -> np.ndarray:
     return (tfidf.transform(queries) @ tfidf.transform(questions).T).toarray().argmax(axis=1)
 
 
+def bm25(queries: list[str], questions: list[str]) -> np.ndarray:
+    """With Portuguese stop words and Snowball's stems."""
+    stemmer = SnowballStemmer("portuguese")
+    asked, known = (
+        bm25s.tokenize(texts, stopwords="pt", stemmer=lambda words: list(map(stemmer.stem, words)))
+        for texts in (queries, questions)
+    )
+    index = bm25s.BM25()
+    index.index(known)
+    return index.retrieve(asked, k=1).documents[:, 0]
+
+
 def untuned_encoder(queries: list[str], questions: list[str]) -> np.ndarray:
     encoder = open_provider(None).encoder
     return (encoder.vectors(queries) @ unit_rows(encoder.vectors(questions)).T).argmax(axis=1)
@@ -62,7 +76,7 @@ def search(queries: list[str], questions: list[str]) -> np.ndarray:
 def main(path: Path) -> None:
     questions, rewordings, answers = read(path)
     print(f"{len(rewordings):,} rewordings against {len(questions):,} questions")
-    for system in (rapidfuzz, character_tfidf, untuned_encoder, match, search):
+    for system in (rapidfuzz, character_tfidf, bm25, untuned_encoder, match, search):
         started = time.perf_counter()
         right = np.mean(np.array(questions)[system(rewordings, questions)] == answers)
         print(

@@ -82,22 +82,20 @@ def training_rows(folder: Path, rebuilt: Path | None = None) -> None:
 
 
 def cost_of_examples(folder: Path) -> None:
-    """1,000 rows against 20,000, with a history of rows that name the same entries in
-    other ways.
-    """
+    """20,000 rows against 20,000, with past rows that name the same entries in other ways."""
     lefts, rights, partners = large_tables.tables(folder, 20_000)
     draw, rows = random.Random(0), []
-    for partner in draw.choices(range(len(rights)), k=50_000):
+    for partner in draw.choices(range(len(rights)), k=10_000):
         words = rights[partner].split()
         del words[draw.randrange(len(words))]
         rows.append((f"{' '.join(words)} {draw.randrange(1000)}", rights[partner]))
     with TemporaryDirectory() as own:
         bench, out = Bench(Path(own), sys.executable, 1), Path(own, "out.csv")
         tables = (
-            write(Path(own, "l.csv"), ["a"], zip(lefts[:1000])),
+            write(Path(own, "l.csv"), ["a"], zip(lefts)),
             write(Path(own, "r.csv"), ["b"], zip(rights)),
         )
-        for size in (0, 5000, 50_000):
+        for size in (0, len(rows)):
             examples = (
                 ["--examples", write(Path(own, "examples.csv"), ["a", "b"], rows[:size])]
                 if size

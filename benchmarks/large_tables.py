@@ -3,18 +3,20 @@ one letter.
 
 Usage: python -m benchmarks.large_tables TASKS_FOLDER [ROWS]
 
-It runs the matcher in one process, and on one and on two Dask workers. With up to 100,000 rows, it
-also runs character TF-IDF, and gives the median of five rounds in which the systems take turns.
+It runs `match` beside Splink, and `dedupe` on half the rows of both tables. With up to 100,000
+rows, it also runs character TF-IDF, and gives the median of five rounds in which they take turns.
 """
 
+import csv
 import random
 import sys
 from bisect import insort
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from assin_sts.resources.home import sha256
+from benchmarks.matching_tasks import pair_measures, show
 from benchmarks.measure import Bench, Cost
 from benchmarks.texts import read, write
 from benchmarks.works import first_accuracy
@@ -39,33 +41,32 @@ def tables(tasks: Path, size: int) -> tuple[list[str], list[str], list[int]]:
 
 
 def main(tasks: Path, size: int = 50_000) -> None:
-    *sides, partners = tables(tasks, size)
+    lefts, rights, partners = tables(tasks, size)
+    half = range(size // 2)
+    mixed = [*(lefts[row] for row in half), *(rights[partners[row] - 1] for row in half)]
     with TemporaryDirectory() as folder:
-        bench, out = Bench(Path(folder), sys.executable, 1), Path(folder, "matches.csv")
-        left, right = (
-            write(Path(folder, f"{n}.csv"), ["text"], zip(rows)) for n, rows in enumerate(sides)
+        bench, out = Bench(Path(folder), sys.executable, 1), Path(folder, "out.csv")
+        left, right, both = (
+            write(Path(folder, f"{number}.csv"), ["text"], zip(rows))
+            for number, rows in enumerate((lefts, rights, mixed))
         )
-        match = partial(bench.product, "match", left, right, "--out", out)
-        systems = {"matcher": match} | {
-            f"matcher on local:{n}": partial(match, "--scheduler", f"local:{n}") for n in (1, 2)
-        }
+        systems = {"match": partial(bench.product, "match", left, right, "--out", out)}
         if is_small := size <= 100_000:
             systems["TF-IDF"] = partial(bench.peer, "character_tfidf", left, right, out)
+        if find_spec("splink"):
+            systems["Splink"] = partial(bench.peer, "splink", left, right, out)
         costs: dict[str, list[Cost]] = {system: [] for system in systems}
-        for last in [False] * 4 * is_small + [True]:
+        for is_last in [False] * 4 * is_small + [True]:
             for system, run in systems.items():
                 insort(runs := costs[system], run())
-                if last:
-                    seconds, megabytes = runs[len(runs) // 2]
-                    cost = (
-                        f"{seconds:.1f} s ({runs[0].seconds:.1f} to "
-                        f"{runs[-1].seconds:.1f}), {megabytes:,.0f} MB"
-                    )
-                    print(
-                        f"{system:20} {cost}, first "
-                        f"{first_accuracy(out, partners):.2%}, output {sha256(out)[:8]}"
-                    )
+                if is_last:
+                    first = {"% first": 100 * first_accuracy(out, partners)}
+                    show(f"{size:,}", system, runs[len(runs) // 2]._asdict() | first)
                 out.unlink()  # or the next run would first search it for labels
+        cost = bench.product("dedupe", both, "--out", out)
+        with out.open(encoding="utf-8-sig", newline="") as file:
+            clusters = [row["cluster"] for row in csv.DictReader(file)]
+        show(f"{size:,}", "dedupe", cost._asdict() | pair_measures(clusters, [*half, *half]))
 
 
 if __name__ == "__main__":

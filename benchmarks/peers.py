@@ -56,6 +56,46 @@ def character_tfidf(left: str, right: str, out: str) -> None:
     write_matches(out, np.split(found.indices, found.indptr[1:-1]))
 
 
+def splink(left: str, right: str, out: str) -> None:
+    """On DuckDB. Its blocking rules and its levels of edit distance are written for rows that have
+    lost one letter, and that end in a town. It keeps each left row's best three candidates.
+    """
+    import pandas as pd
+    import splink.comparison_library as library
+    from splink import DuckDBAPI, Linker, SettingsCreator, block_on
+
+    database, tables = DuckDBAPI(), []
+    for side, path in (("a", left), ("b", right)):
+        frame = pd.read_csv(path, dtype=str, keep_default_na=False)
+        parts = frame.text.str.rpartition(" ")
+        frame = frame.assign(unique_id=frame.index + 1, start=parts[0], last=parts[2])
+        tables.append(database.register(frame, dataset_display_name=side))
+    rules = [
+        block_on("left(text, 6)", "right(text, 6)"),
+        block_on("right(text, 6)", "left(right(text, 20), 6)"),
+        block_on("start", "left(last, 1)"),
+        block_on("start", "right(last, 2)"),
+        block_on("last", "right(start, 6)"),
+    ]
+    comparisons = [
+        library.LevenshteinAtThresholds("text", [1, 3]),
+        library.LevenshteinAtThresholds("last", [1]),
+    ]
+    settings = SettingsCreator(
+        "link_only", comparisons, rules, probability_two_random_records_match=1 / len(frame)
+    )
+    linker = Linker(tables, settings)
+    linker.training.estimate_u_using_random_sampling(max_pairs=1e6, seed=0)
+    linker.training.estimate_parameters_using_expectation_maximisation(rules[2])
+    found = linker.inference.predict().as_duckdbpyrelation()
+    found.query(
+        "found",
+        f"""SELECT unique_id_l AS left_row, unique_id_r AS right_row,
+            row_number() OVER (PARTITION BY left_row ORDER BY match_weight DESC, right_row) AS rank
+        FROM found QUALIFY rank <= {TOP} ORDER BY left_row, rank""",
+    ).write_csv(out)
+
+
 def rapidfuzz(left: str, right: str, out: str) -> None:
     from rapidfuzz import fuzz, process, utils
 

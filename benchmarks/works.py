@@ -88,17 +88,13 @@ def features(bench: Bench) -> Records:
         yield {"system": system, "size": size, **cost._asdict(), **figures}
 
 
-def _first_candidates(out: Path) -> list[int]:
-    with out.open(encoding="utf-8-sig", newline="") as file:
-        return [
-            int(row["right_row"] or -1) for row in csv.DictReader(file) if row["rank"] in ("1", "")
-        ]
-
-
 def first_accuracy(out: Path, partners: list[int]) -> float:
-    return float(
-        np.mean([a == b for a, b in zip(_first_candidates(out), partners, strict=False) if b])
-    )
+    """Of the left rows up to the last one in the file, since a slow peer gets only the first."""
+    with out.open(encoding="utf-8-sig", newline="") as file:
+        rows = (row for row in csv.DictReader(file) if row["rank"] in ("1", ""))
+        first = {int(row["left_row"]): int(row["right_row"] or -1) for row in rows}
+    wanted = enumerate(partners[: max(first)], start=1)
+    return float(np.mean([first.get(row) == partner for row, partner in wanted if partner]))
 
 
 def _tables(bench: Bench, size: int) -> tuple[Path, Path, Path, list[int]]:

@@ -86,15 +86,15 @@ def as_table(frame: pd.DataFrame, name: str) -> Table:
     return Table(list(map(str, frame.columns)), rows, Path(name), list(range(1, len(rows) + 1)))
 
 
-def from_table(table: Table, kinds: Mapping[str, Any] | None = None) -> pd.DataFrame:
+def from_table(table: Table, kinds: Mapping[str, Any] = {}) -> pd.DataFrame:
     """`kinds` has the types of the columns whose cells may not show them."""
-    columns = {
-        place: pd.Series(
-            [value_of(row[place]) for row in table.rows], dtype=(kinds or {}).get(name)
-        )
-        for place, name in enumerate(table.header)
-    }
-    return pd.DataFrame(columns).set_axis(table.header, axis=1)
+    columns: dict[int, Any] = {}
+    for place, name in enumerate(table.header):
+        cells = [value_of(row[place]) for row in table.rows]
+        columns[place] = pd.Series(cells, dtype=kinds[name]) if name in kinds else cells
+    frame = pd.DataFrame(columns, copy=False)
+    frame.columns = pd.Index(table.header)
+    return frame
 
 
 def with_columns(frame: pd.DataFrame, table: Table, columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -13,10 +13,12 @@ from assin_sts.runtime.arrays import group_sum, look_up
 
 
 def hashes(texts: Iterable[str]) -> np.ndarray:
-    digests = (
-        blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest() for text in texts
-    )
-    return np.frombuffer(b"".join(digests), "<i8").astype(np.int64)
+    digests, fresh = bytearray(), blake2b(digest_size=8).copy
+    for text in texts:
+        hashed = fresh()
+        hashed.update(text.encode("utf-8", "surrogatepass"))
+        digests += hashed.digest()
+    return np.frombuffer(digests, "<i8").astype(np.int64)
 
 
 def combined(first: np.ndarray, second: np.ndarray | int) -> np.ndarray:

@@ -12,7 +12,12 @@ import numpy as np
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges from each start, of each length, one after another."""
-    return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    return np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
+
+
+def rolled(values: np.ndarray, steps: int) -> np.ndarray:
+    """As `np.roll`, which takes ten times as long on a few values."""
+    return np.concatenate([values[-steps:], values[:-steps]])
 
 
 def opens_group(groups: np.ndarray) -> np.ndarray:
@@ -70,7 +75,7 @@ def look_up(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The first place of each wanted value in the sorted `keys`, or -1."""
     if not len(keys):
         return np.full(len(wanted), -1)
-    places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    places = keys[:-1].searchsorted(wanted)
     return np.where(keys[places] == wanted, places, -1)
 
 

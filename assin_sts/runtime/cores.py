@@ -1,7 +1,10 @@
 """Work on all the cores of this machine."""
 
+import ctypes
+import gc
 import os
 import pickle
+import platform
 import signal
 import sys
 import threading
@@ -17,6 +20,7 @@ from tqdm import TMonitor
 from assin_sts.runtime.watching import stop_if_cancelled
 
 _MOST_PROCESSES = 4  # each one ends up with its own copy of the texts that it reads
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # options of mallopt
 
 
 def cores() -> int:
@@ -65,6 +69,7 @@ def in_processes(work: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[A
     if count < 2:
         yield from map(work, tasks)
         return
+    release_memory()
     with ExitStack() as stack:
         pipes = [_forked(work, tasks[first::count], stack) for first in range(count)]
         for task, pipe in zip(tasks, cycle(pipes)):
@@ -83,7 +88,10 @@ def _forked(work: Callable[[Any], Any], tasks: Sequence[Any], stack: ExitStack) 
         if not (child := os.fork()):
             try:
                 source.close()
+                gc.freeze()  # a collection would write to every object, and so copy it
                 os.environ["OMP_NUM_THREADS"] = "1"
+                _glibc("mallopt", _TRIM_THRESHOLD, 1 << 30)  # the next task needs the same memory
+                _glibc("mallopt", _MMAP_THRESHOLD, 1 << 25)
                 for task in tasks:
                     pickle.dump(work(task), sink, protocol=5)
                     sink.flush()
@@ -92,3 +100,13 @@ def _forked(work: Callable[[Any], Any], tasks: Sequence[Any], stack: ExitStack) 
         stack.callback(os.waitpid, child, 0)
         stack.callback(os.kill, child, signal.SIGKILL)
     return source
+
+
+def release_memory() -> None:
+    """glibc keeps the memory of freed arrays, which is a fifth of a large match's."""
+    _glibc("malloc_trim", 0)
+
+
+def _glibc(function: str, *arguments: int) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        getattr(ctypes.CDLL(None), function)(*arguments)

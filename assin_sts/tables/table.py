@@ -177,9 +177,9 @@ class Table:
             dialect = replace(dialect, date_order=options.date_order)
         return replace(self, dialect=dialect)
 
-    def chunks(self) -> Iterator["Table"]:
-        for start in range(0, max(len(self.rows), 1), CHUNK):
-            yield replace(self, rows=self.rows[start : start + CHUNK])
+    def split(self, size: int = CHUNK) -> Iterator["Table"]:
+        for i in range(0, max(len(self.rows), 1), size):
+            yield replace(self, rows=self.rows[i : i + size], lines=self.lines[i : i + size])
 
     def take(self, rows: Sequence[int]) -> "Table":
         return replace(

@@ -164,7 +164,10 @@ def read_sheets(source: Source, wanted: str | None = None) -> Sheets:
             else [sheet.name for sheet in tables if sheet.visible == SheetVisibleEnum.Visible]
         )
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
+            for name in names
         }
     except (CalamineError, zipfile.BadZipFile, ValueError, OSError, EOFError, zlib.error) as error:
         raise AssinError("damaged_workbook", path=source.path, error=error) from None

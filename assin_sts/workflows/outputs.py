@@ -128,7 +128,7 @@ def match_output(outcome: Outcome, suffix: str, language: str = "en") -> Iterabl
             for table in outcome.tables
         )
         return [candidate_table(replace(outcome, tables=(left, right)), language)]
-    return candidate_table(outcome, language).chunks()
+    return candidate_table(outcome, language).split()
 
 
 def dedupe_output(result: DedupeResult, suffix: str, merged: bool, language: str = "en") -> Table:

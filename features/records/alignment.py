@@ -24,6 +24,7 @@ from assin_sts.runtime.arrays import (
     opens_group,
     ranges,
     rank_in_group,
+    rolled,
 )
 
 _MAX_LEFTOVERS = 40  # words of one record that are compared with each leftover word of the other
@@ -61,7 +62,7 @@ class Side:
 
     @cached_property
     def closes_segment(self) -> np.ndarray:
-        return np.roll(self.opens_segment, -1)
+        return rolled(self.opens_segment, -1)
 
     @cached_property
     def opens_record(self) -> np.ndarray:
@@ -69,7 +70,7 @@ class Side:
 
     @cached_property
     def closes_record(self) -> np.ndarray:
-        return np.roll(self.opens_record, -1)
+        return rolled(self.opens_record, -1)
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """For each pair, the sum of its tokens' values."""
@@ -229,7 +230,7 @@ class Alignment:
         after = np.where(
             a.opens_record[i], b.opens_record[j], (a.partner[i - 1] == j - 1) & ~b.opens_record[j]
         )
-        following = np.roll(a.partner, -1)[i]
+        following = rolled(a.partner, -1)[i]
         before = np.where(
             a.closes_record[i], b.closes_record[j], (following == j + 1) & ~b.closes_record[j]
         )

@@ -10,7 +10,7 @@ from assin_sts.features.records import lexicon
 from assin_sts.features.records.alignment import Alignment, Side
 from assin_sts.features.records.relations import Relation
 from assin_sts.features.records.vocabulary import NAME_FAMILY, Kind
-from assin_sts.runtime.arrays import codes_of, group_any, group_sum, ranges
+from assin_sts.runtime.arrays import codes_of, group_any, group_sum, ranges, rolled
 
 
 class Contrast(IntEnum):
@@ -127,7 +127,7 @@ def _is_tag(side: Side) -> np.ndarray:
     or conjunction.
     """
     return np.asarray(
-        (side.kind != Kind.STOP) | side.closes_segment | (np.roll(side.kind, -1) == Kind.NUMBER)
+        (side.kind != Kind.STOP) | side.closes_segment | (rolled(side.kind, -1) == Kind.NUMBER)
     )
 
 
@@ -138,21 +138,21 @@ def _from_one_side(
     if not len(side.word) or not len(other.word):
         return
     aligned = side.partner >= 0
-    after_aligned = np.roll(aligned, 1) & ~side.opens_segment
-    before_aligned = np.roll(aligned, -1) & ~side.closes_segment
+    after_aligned = rolled(aligned, 1) & ~side.opens_segment
+    before_aligned = rolled(aligned, -1) & ~side.closes_segment
     is_name = vocabulary.is_given_name | vocabulary.among(lexicon.SURNAMES)
 
     def among(words: frozenset[str] | list[str]) -> np.ndarray:
         return np.asarray(vocabulary.among(words)[side.word])
 
     # After a word that was cut off, the rest of the name is unknown, and not absent.
-    cut_off = np.roll((side.relation == Relation.PREFIX) & other.closes_segment[side.partner], 1)
+    cut_off = rolled((side.relation == Relation.PREFIX) & other.closes_segment[side.partner], 1)
     negated = other.total(vocabulary.among(lexicon.NEGATIONS)[other.word] & other.is_unmatched) > 0
     has_sa = other.total(vocabulary.among(["s.a"])[other.word]) > 0
-    elsewhere = np.roll(side.partner, 1) + 1 != side.partner
+    elsewhere = rolled(side.partner, 1) + 1 != side.partner
     # `uva e maçã` against `uva`: one more word of a family that both have.
     families = vocabulary.families[side.word] & ~NAME_FAMILY
-    next_to = np.roll(families * aligned, 2) * np.roll(among(["e", "com"]), 1)
+    next_to = rolled(families * aligned, 2) * rolled(among(["e", "com"]), 1)
     alone = {
         Contrast.VARIANT: unmatched & (families & next_to != 0) & ~side.opens_segment,
         Contrast.NEGATION: unmatched
@@ -175,7 +175,7 @@ def _from_one_side(
     starts_name = (
         side.opens_segment
         & ~side.closes_segment
-        & np.roll(names | (~side.is_content & np.roll(names, -1)), -1)
+        & rolled(names | (~side.is_content & rolled(names, -1)), -1)
     )
     tokens = np.flatnonzero(
         (side.relation == Relation.GENDER) & starts_name & other.opens_segment[side.partner]
@@ -237,7 +237,7 @@ def _pivots(alignment: Alignment, side: Side, other: Side) -> np.ndarray:
     """
     vocabulary = alignment.vocabulary
     before_article = (
-        np.roll(vocabulary.among(["o", "a", "os", "as", "ao"])[side.word], -1) & side.is_content
+        rolled(vocabulary.among(["o", "a", "os", "as", "ao"])[side.word], -1) & side.is_content
     )
     possible = (vocabulary.among(lexicon.ROLE_WORDS)[side.word] | before_article) & (
         side.relation == Relation.SAME

@@ -196,7 +196,7 @@ def test_of_equally_likely_rows_the_one_that_is_typed_alike_comes_first():
 
 def test_a_result_is_the_same_in_any_number_of_chunks(monkeypatch):
     whole = match(PAYMENTS, REGISTRY, MatchOptions()).table
-    monkeypatch.setattr("assin_sts.matching.output.candidates.CHUNK", 3)
+    monkeypatch.setattr("assin_sts.tables.table.CHUNK", 3)
     assert match(PAYMENTS, REGISTRY, MatchOptions()).table.rows == whole.rows
 
 

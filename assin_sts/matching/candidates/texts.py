@@ -96,10 +96,9 @@ class TextBlocker:
         share = {name: view.share for name, view in index.views.items()}
         if queries.own is not None:
             return cls(share, index.rows_with, len(index))
-        share = {
-            name: np.maximum(share[name], shares(counts) / 4)
-            for name, counts in queries.counts.items()
-        }
+        for name, counts in queries.counts.items():
+            own = shares(counts)
+            share[name] = np.maximum(share[name], np.divide(own, 4, out=own), out=own)
         return cls(share, queries.tokens.rows_with(queries.words), len(queries.texts))
 
 

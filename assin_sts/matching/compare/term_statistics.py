@@ -61,8 +61,10 @@ class FoldCounts:
 
 
 def _word_class(tables: TextTables, side: Side, tokens: np.ndarray | slice) -> np.ndarray:
-    classes = tables.vocabulary.kind * 3 + np.searchsorted([0.45, 0.75], tables.weight_if_unmatched)
-    return np.asarray(side.column[tokens].astype(int) * 3 * len(Kind) + classes[side.word[tokens]])
+    rarity = np.searchsorted([0.45, 0.75], tables.weight_if_unmatched[side.word[tokens]])
+    return np.asarray(
+        (side.column[tokens].astype(int) * len(Kind) + side.kind[tokens]) * 3 + rarity
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,7 @@ class DropRates:
         classes = _word_class(tables, side, tokens)
         dropped, seen = (counts.outside(classes, folds) for counts in self.classes)
         prior = (dropped + _PRIOR_PAIRS * _USUAL_DROP_RATE) / (seen + _PRIOR_PAIRS)
-        place = look_up(self.words[0].keys, tables.words.term)[side.word[tokens]]
+        place = look_up(self.words[0].keys, tables.words.term[side.word[tokens]])
         dropped, seen = (counts.others[place, folds] for counts in self.words)
         return dropped, (dropped + _PRIOR_TOKENS * prior) / (seen + _PRIOR_TOKENS)
 

@@ -16,7 +16,14 @@ from assin_sts.features.records.vocabulary import Kind
 from assin_sts.matching.candidates.texts import Search
 from assin_sts.matching.compare.words import TextSide, TextTables
 from assin_sts.matching.pairs import Columns, Pairs, best_other
-from assin_sts.runtime.arrays import distinct, group_max, group_sum, opens_group, rank_in_group
+from assin_sts.runtime.arrays import (
+    distinct,
+    group_max,
+    group_sum,
+    opens_group,
+    rank_in_group,
+    rolled,
+)
 
 _CHUNK = 60_000  # tokens that are aligned at once
 _MOST_COUNTED = 60  # higher counts are alike, so that a long text looks like those of training
@@ -156,7 +163,7 @@ class ComparedPairs:
             side.strength[content],
         )
         in_order = (
-            (np.roll(side.partner, 1) + 1 == side.partner) & (side.partner > 0) & ~side.opens_record
+            (rolled(side.partner, 1) + 1 == side.partner) & (side.partner > 0) & ~side.opens_record
         )
         return {
             "coverage": ratios(side.total(shared), total),
@@ -247,12 +254,12 @@ class ComparedPairs:
         """
         vocabulary, words = self.tables.vocabulary, self.tables.words
         aligned, is_number = side.partner >= 0, side.kind == Kind.NUMBER
-        after = np.roll(aligned, 1) & ~side.opens_segment
-        before = np.roll(aligned, -1) & ~side.closes_segment
+        after = rolled(aligned, 1) & ~side.opens_segment
+        before = rolled(aligned, -1) & ~side.closes_segment
         length, inexact = vocabulary.length[side.word], side.relation > Relation.PLURAL
         starts_text = rank_in_group(side.pair) < 2
         partner_word = np.append(other.word, 0)[side.partner]
-        next_is_x = np.roll(vocabulary.among(["x"])[side.word], -1)
+        next_is_x = rolled(vocabulary.among(["x"])[side.word], -1)
         # An abbreviation nearly always ends in a consonant. `chá` is no short form of `charutos`.
         is_cut = (side.relation == Relation.PREFIX) & (length < vocabulary.length[partner_word])
         is_cut_after_vowel = is_cut & words.ends_in_vowel[side.word]
@@ -264,7 +271,7 @@ class ComparedPairs:
             & (length == 1)
             & ~is_number
             & after
-            & np.roll(is_number, 1),
+            & rolled(is_number, 1),
             "unmatched_number_first": side.is_unmatched & is_number & starts_text & before,
             "unmatched_factor": side.is_unmatched & is_number & next_is_x,
             "unmatched_short_first": side.is_unmatched
@@ -286,7 +293,7 @@ class ComparedPairs:
             & words.is_known[partner_word],
             "first_two_swapped": side.opens_record
             & aligned
-            & (np.roll(side.partner, -1) == side.partner - 1)
+            & (rolled(side.partner, -1) == side.partner - 1)
             & before,
         }
         return {

@@ -4,7 +4,6 @@ evidence denies.
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from assin_sts.matching.decide.links import Links
 from assin_sts.matching.decide.verdicts import NO_PARTNER, UNLABELLED, Verdicts
@@ -18,6 +17,8 @@ def chains(verdicts: Verdicts, rows: int) -> list[list[int]]:
     """In one table: rows that labels join, from one row to another that a label keeps apart from
     it.
     """
+    from scipy.sparse.csgraph import breadth_first_order, connected_components
+
     left, right, same = verdicts[:3]
     is_own = (right != NO_PARTNER) & (np.maximum(left, right) < rows)
     joined, apart = is_own & same, is_own & ~same & (left < right)

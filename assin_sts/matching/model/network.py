@@ -28,15 +28,10 @@ class ListNetwork:
         left row, and is sorted. In float64, the size of a batch changes no answer.
         """
         w, opens = self.weights, opens_group(lists)
-        # Many are for other tables.
-        used = [place for place, name in enumerate(self.inputs) if columns[name].any()]
-        features = (
-            np.array([columns[self.inputs[place]] for place in used], float)
-            .reshape(len(used), len(lists))
-            .T
-        )
+        features = np.array([columns[name] for name in self.inputs], float)
+        used = features.any(axis=1)  # many are for other tables
         starts, owner = np.flatnonzero(opens), opens.cumsum() - 1
-        first = _rectified(features @ w["first"][used], w["first_bias"])
+        first = _rectified(features[used].T @ w["first"][used], w["first_bias"])
         pooled = _greatest_rows(first, starts)
         share = softmax((first @ w["share"])[:, 0], owner)
         from_competitors = (pooled @ w["competitors"] + w["second_bias"])[owner]
