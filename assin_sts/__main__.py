@@ -1,6 +1,5 @@
 """Start the command line. Ctrl-C ends it with one line, also while modules are being imported."""
 
-import gc
 import signal
 import sys
 
@@ -16,7 +15,6 @@ def run() -> None:
 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
-    gc.set_threshold(100_000)  # a table's rows are millions of lists, and none is in a cycle
     try:
         from assin_sts.cli import main
 

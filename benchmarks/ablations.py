@@ -36,7 +36,7 @@ MECHANISMS: dict[str, tuple[str, object, tuple[str, ...]]] = {
         lambda first, second: {"bias": 1, "first_pass": first, "second_pass": first},
         _WORDS,
     ),
-    "whole words": ("model.text._SHORT_TEXT", 0, _WORDS),
+    "the doubt about short texts": ("model.text._SHORT_TEXT", 0, _WORDS),
     "the sentence model": ("compare.meaning._SENTENCE_SHARE", 2, ("faq",)),
     "synonyms of values": ("model.fellegi_sunter._SYNONYM_SEEDS", 10**9, ("medicines",)),
     "fitting m and u": (

@@ -58,7 +58,7 @@ def score(
         sides = pair_texts(table, Layout(*(columns or (None, None))))
         added = score_workflow.score_texts(
             *sides, score_workflow.ScoreOptions(handle_of(model, task))
-        ).columns
+        )
         return with_columns(frame, table, added)
     if columns or (text_b is None and isinstance(text_a, str)):
         raise AssinError("score_arguments")
@@ -66,7 +66,7 @@ def score(
         score_workflow.one_pair(text_a, text_b)
         return float(score([text_a], [text_b], model=model, task=task)[0])
     options = score_workflow.ScoreOptions(handle_of(model, task), one_number=True)
-    return score_workflow.score_texts(*_sides(text_a, text_b), options).columns["score"]
+    return score_workflow.score_texts(*_sides(text_a, text_b), options)["score"]
 
 
 def _sides(text_a: Any, text_b: Any) -> tuple[list[str], list[str]]:

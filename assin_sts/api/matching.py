@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import pandas as pd
 
@@ -13,14 +13,11 @@ from assin_sts.api.scorer import Folder, ModelLike, handle_of, optional_path
 from assin_sts.errors import AssinError
 from assin_sts.matching.output.candidates import candidate_table
 from assin_sts.matching.output.outcome import Outcome
-from assin_sts.matching.output.report import write_report
-from assin_sts.messages import LANGUAGES, Option
 from assin_sts.tables import ReadOptions, Table
 from assin_sts.workflows import dedupe as dedupe_workflow
 from assin_sts.workflows import match as match_workflow
 from assin_sts.workflows import outputs, saved
 from assin_sts.workflows.columns import Names, listed
-from assin_sts.workflows.kept import TableOptions
 from assin_sts.workflows.match import Fitted, MatchOptions, MatchResult
 
 Rows: TypeAlias = pd.DataFrame | Iterable[str | None]
@@ -29,24 +26,6 @@ _NAMES = ("left_columns", "right_columns", "columns", "require_equal", "ignore_w
 
 
 _OF_OUTPUTS = ("report", "audit", "language")
-
-
-class _Outputs(NamedTuple):
-    report: Path | None
-    audit: Path | None
-    language: str
-
-    def check(self, options: TableOptions) -> None:
-        if self.language not in LANGUAGES:
-            raise AssinError("bad_choice", option=Option("language"), choices=list(LANGUAGES))
-        outputs.before_reporting(self.report, [], options)
-        outputs.before_auditing(self.audit, [], options)
-
-    def write(self, outcome: Outcome) -> None:
-        if self.report:
-            write_report(outcome, self.report, self.language)
-        if self.audit:
-            outputs.write_audit(outcome, self.audit)
 
 
 class _Default(int):
@@ -134,9 +113,9 @@ def dedupe(
     }
     options, files = (
         dedupe_workflow.DedupeOptions(**_given(given)),
-        _Outputs(optional_path(report), optional_path(audit), language),
+        outputs.Extras(optional_path(report), optional_path(audit), language),
     )
-    files.check(options)
+    files.check([], options)
     several: Any = (
         rows if isinstance(rows, list | tuple) and rows and all(map(is_frame, rows)) else [rows]
     )
@@ -223,7 +202,7 @@ def _table(rows: Any, name: str) -> Table:
 
 def _match(left: Table, right: Table | Fitted, given: dict[str, Any]) -> MatchResult:
     report, audit, save = (optional_path(given.get(name)) for name in ("report", "audit", "save"))
-    files = _Outputs(report, audit, given.get("language", "en"))
+    files = outputs.Extras(report, audit, given.get("language", "en"))
     options = MatchOptions(
         **_given(
             {
@@ -233,7 +212,7 @@ def _match(left: Table, right: Table | Fitted, given: dict[str, Any]) -> MatchRe
             }
         )
     )
-    files.check(options)
+    files.check([], options)
     saving = save and saved.Destination(save, replace=bool(given.get("replace")))
     if saving:
         saving.check_options(options)

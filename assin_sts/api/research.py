@@ -15,7 +15,6 @@ from assin_sts.errors import AssinError, unknown_name
 from assin_sts.evaluation.baselines import Baseline
 from assin_sts.evaluation.predictions import Predictions
 from assin_sts.features.registry import Features
-from assin_sts.models.threshold.selection import Target
 from assin_sts.tables import ReadOptions, Table
 from assin_sts.workflows import compare as compare_workflow
 from assin_sts.workflows import evaluate as evaluate_workflow
@@ -55,6 +54,16 @@ def _files(options: dict[str, Any]) -> FileOptions:
         optional_path(options.get("test")),
         options.get("scale"),
     )
+
+
+def _asked(given: dict[str, Any]) -> dict[str, Any]:
+    """A function's keywords, as the command line gives them."""
+    return {
+        "architecture" if name == "arch" else name: os.fspath(value)
+        if isinstance(value, os.PathLike) and name != "features"
+        else value
+        for name, value in given.items()
+    }
 
 
 def _system(system: SystemLike, name: str, features: Features) -> compare_workflow.System:
@@ -103,38 +112,15 @@ def train(
     cross_encoder: Folder | None = None,
 ) -> Scorer:
     """Train as `assin-sts train` does, and save the model in `out`, or else under runs/."""
+    given = dict(locals())
     from assin_sts.workflows import train as train_workflow
 
-    asked = {
-        "architecture": arch,
-        "mode": mode,
-        "task": task,
-        "features": features,
-        "embeddings": embeddings and os.fspath(embeddings),
-        "encoder": encoder and os.fspath(encoder),
-        "epochs": epochs,
-        "seed": seed,
-        "tune": tune,
-        "ignore_case": ignore_case,
-        "patience": patience,
-        "distance": distance,
-        "cut": cut,
-        "negatives": negatives,
-        "learning_rate": learning_rate,
-        "batch_size": batch_size,
-        "units": units,
-        "dropout": dropout,
-        "seeds": seeds,
-        "cross_encoder": cross_encoder and os.fspath(cross_encoder),
+    files = _files({name: given.pop(name) for name in (*_LAYOUT, *_READING, "scale")})
+    paths: dict[str, Any] = {
+        name: optional_path(given.pop(name)) for name in ("out", "teacher", "start_from")
     }
-    reading = ReadOptions(encoding, separator, decimal, sheet, no_header)
-    files = FileOptions(Layout(text_a, text_b, label, reading), scale=scale)
-    paths = {
-        "out": optional_path(out),
-        "teacher": optional_path(teacher),
-        "start_from": optional_path(start_from),
-    }
-    options = train_workflow.TrainOptions(asked, files, target=Target(), folds=folds, **paths)
+    del given["dataset"], given["folds"]
+    options = train_workflow.TrainOptions(_asked(given), files, folds=folds, **paths)
     return load(train_workflow.train(_source(dataset), options).folder, features=options.features)
 
 
@@ -194,26 +180,13 @@ def ablate(
     **files: Any,
 ) -> pd.DataFrame:
     """A row for each cell, as in the study's results.csv. Its `attrs` have the study's folder."""
+    given = dict(locals())
     from assin_sts.workflows import ablate as ablate_workflow
 
-    options = ablate_workflow.AblateOptions(
-        features=features,
-        cells=[cells] if isinstance(cells, str) else cells,
-        task=task,
-        architecture=arch,
-        embeddings=None if embeddings is None else os.fspath(embeddings),
-        encoder=None if encoder is None else os.fspath(encoder),
-        full=full,
-        leave_one_out=leave_one_out,
-        by_column=by_column,
-        reference=reference,
-        seeds=seeds,
-        seed=seed,
-        epochs=epochs,
-        scheduler=scheduler,
-        out=optional_path(out),
-        files=_files(files),
-    )
+    del given["dataset"]
+    given["cells"] = [cells] if isinstance(cells, str) else cells
+    converted: dict[str, Any] = {"out": optional_path(out), "files": _files(files)}
+    options = ablate_workflow.AblateOptions(**_asked(given) | converted)
     result = ablate_workflow.ablate(_source(dataset), options)
     frame = from_table(result.figures)
     frame.attrs["folder"] = result.folder

@@ -5,32 +5,19 @@ import io
 import logging
 import sys
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import click
 
 from assin_sts import __version__
-from assin_sts.cli import (
-    ablate,
-    compare,
-    data,
-    dedupe,
-    diagnose,
-    embeddings,
-    evaluate,
-    explain,
-    export,
-    features,
-    match,
-    reproduce,
-    score,
-    search,
-    serve,
-    train,
-)
 from assin_sts.errors import AssinError
 from assin_sts.messages import COMMAND_LINE, Message, Wording
 from assin_sts.runtime.notices import Notice, log
+
+# Each is a module of this package, with a command of its name.
+_COMMANDS = """ablate compare data dedupe diagnose embeddings evaluate explain export features match
+    reproduce score search serve train"""
 
 
 def _wording() -> Wording:
@@ -87,19 +74,5 @@ def main() -> None:
         )
 
 
-main.add_command(ablate.ablate)
-main.add_command(compare.compare)
-main.add_command(data.data)
-main.add_command(dedupe.dedupe)
-main.add_command(diagnose.diagnose)
-main.add_command(embeddings.embeddings)
-main.add_command(evaluate.evaluate)
-main.add_command(explain.explain)
-main.add_command(export.export)
-main.add_command(features.features)
-main.add_command(match.match)
-main.add_command(reproduce.reproduce)
-main.add_command(score.score)
-main.add_command(search.search)
-main.add_command(serve.serve)
-main.add_command(train.train)
+for _name in _COMMANDS.split():
+    main.add_command(getattr(import_module(f"assin_sts.cli.{_name}"), _name))

@@ -46,24 +46,17 @@ def dedupe(
     """Give one cluster number to the rows that stand for the same thing, in one file or several.
     Every row is kept.
     """
-    from assin_sts.matching.output.report import write_report
     from assin_sts.tables import check_output
     from assin_sts.workflows import dedupe as workflow
     from assin_sts.workflows import outputs
 
-    out, merged, report, files = (
-        asked.pop("out"),
-        asked.pop("merged"),
-        asked.pop("report"),
-        [file, *more],
-    )
-    audit, language = asked.pop("audit"), asked.pop("language")
+    out, merged, files = asked.pop("out"), asked.pop("merged"), [file, *more]
+    extras = outputs.Extras(*map(asked.pop, outputs.Extras._fields))
     chosen = workflow.DedupeOptions(
         **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
     )
     chosen = outputs.before_writing(out, files, chosen)
-    outputs.before_reporting(report, files, chosen)
-    outputs.before_auditing(audit, [*files, out, merged], chosen)
+    extras.check([*files, out, merged], chosen)
     if chosen.keep and not merged:
         raise click.UsageError("--keep chooses the values of the merged rows. Give --merged too.")
     if merged:
@@ -73,7 +66,7 @@ def dedupe(
 
     def write(result: workflow.DedupeResult) -> None:
         table = outputs.dedupe_output(
-            result, out.suffix if out else "", merged=False, language=language
+            result, out.suffix if out else "", merged=False, language=extras.language
         )
         chunks, users_columns = outputs.with_users_work(
             out, [table], (result.source, result.source), chosen
@@ -83,7 +76,4 @@ def dedupe(
     result = workflow.dedupe(files, chosen, write)
     if merged:
         deliver([outputs.dedupe_output(result, merged.suffix, merged=True)], merged)
-    if report:
-        write_report(result.outcome, report, language)
-    if audit:
-        outputs.write_audit(result.outcome, audit)
+    extras.write(result.outcome)

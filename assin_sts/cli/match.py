@@ -69,27 +69,20 @@ def match(
     **asked: Any,
 ) -> None:
     """Find the partner in RIGHT of each row of LEFT, and send the doubtful ones to review."""
-    from assin_sts.matching.output.report import write_report
     from assin_sts.workflows import match as workflow
     from assin_sts.workflows import outputs, saved
 
     if right is None and matcher is None:
         raise click.UsageError("Give RIGHT, or a saved matcher with --matcher.")
-    out, report, save, inputs = (
-        asked.pop("out"),
-        asked.pop("report"),
-        asked.pop("save"),
-        [left, right or left],
-    )
+    out, save, inputs = asked.pop("out"), asked.pop("save"), [left, right or left]
+    extras = outputs.Extras(*map(asked.pop, outputs.Extras._fields))
     saving = save and saved.Destination(save, replace=asked["replace"])
     del asked["replace"]
-    audit, language = asked.pop("audit"), asked.pop("language")
     chosen = workflow.MatchOptions(
         **options.deciding_model(model, target, asked.pop("features")), **options.given(asked)
     )
     chosen = outputs.before_writing(out, inputs, chosen)
-    outputs.before_reporting(report, inputs, chosen)
-    outputs.before_auditing(audit, [*inputs, out], chosen)
+    extras.check([*inputs, out], chosen)
     if saving:
         saving.check_options(chosen)
     fitted = saved.load(matcher) if matcher else None
@@ -103,12 +96,9 @@ def match(
     )
     outcome, fitted = result.outcome, result.fitted if saving else None
     del result  # with its index, which is larger than the tables
-    chunks = outputs.match_output(outcome, out.suffix if out else "", language)
+    chunks = outputs.match_output(outcome, out.suffix if out else "", extras.language)
     chunks, users_columns = outputs.with_users_work(out, chunks, outcome.tables, chosen)
     deliver(chunks, out, users_columns)
-    if report:
-        write_report(outcome, report, language)
-    if audit:
-        outputs.write_audit(outcome, audit)
+    extras.write(outcome)
     if saving and fitted:
         saving.save(fitted)

@@ -51,11 +51,6 @@ def echo_tables(tables: Sequence[Any]) -> None:
     click.echo("\n\n".join(table.text() for table in tables))
 
 
-def echo_study(tables: Sequence[Any], folder: Path) -> None:
-    echo_tables(tables)
-    notice("study_written", folder=folder)
-
-
 def deliver(chunks: Iterable[Any], out: Path | None, users_columns: Sequence[str] = ()) -> None:
     """Write a table, given in chunks, to `out` or else to standard output."""
     from assin_sts.tables import write_output

@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from assin_sts.cli import options
-from assin_sts.cli.output import echo_study
+from assin_sts.cli.output import echo_tables
+from assin_sts.runtime.notices import notice
 from assin_sts.runtime.runs import new_run_path
 
 
@@ -42,4 +43,5 @@ def reproduce(
     out = out or unfinished_beside(new_run_path("reproduce"), reproduction.identity)
     with open_workers(scheduler) as workers, open_study(out, reproduction.identity) as study:
         reproduction.run(study, workers)
-        echo_study(report(reproduction, study), out)
+        echo_tables(report(reproduction, study))
+    notice("study_written", folder=out)

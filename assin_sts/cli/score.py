@@ -46,16 +46,14 @@ def score(
     if out:
         check_output(out, [path])
 
-    def write(chunks: Any) -> None:
-        chunks = echo_json_rows(chunks) if as_json else chunks
-        deliver(chunks, out) if out or not as_json else deque(chunks, maxlen=0)
-
     chosen = ScoreOptions(ModelHandle.for_task(task, model, target, features), layout, scheduler)
     if path:
-        score_file(path, chosen, write)
+        chunks = score_file(path, chosen)
+        chunks = echo_json_rows(chunks) if as_json else chunks
+        deliver(chunks, out) if out or not as_json else deque(chunks, maxlen=0)
         return
     one_pair(*texts)
-    columns = as_columns(score_texts([texts[0]], [texts[1]], chosen).columns)
+    columns = as_columns(score_texts([texts[0]], [texts[1]], chosen))
     if out:
         deliver([Table(["text_a", "text_b"], [list(texts)]).with_columns(columns)], out)
     if as_json:

@@ -28,7 +28,7 @@ from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.pairs import Pairs
 from assin_sts.matching.preparing import prepare
 from assin_sts.matching.schema.schema import ColumnOptions
-from assin_sts.runtime.notices import collected, muted, report, warn
+from assin_sts.runtime.notices import held_back, report, warn
 from assin_sts.tables import Table
 from assin_sts.tables.table import LineOfFile
 
@@ -65,7 +65,7 @@ class Duplicates:
                 Model(settings, text=None), index, rows, Sample.of(index, rows), of_texts
             )
             if labels:
-                with muted(), collected(alone=True):
+                with held_back():
                     verdicts = _verdicts(labels, whole, index)
                 model = calibrate_duplicates(model, index, verdicts, entity)
             return cls(table, whole, entity, index, predict(model, index, rows, texts))
@@ -83,7 +83,7 @@ class Duplicates:
         verdicts = _verdicts(labels, self.with_examples, self.index)
         aim = wanted or 0
         for attempt in range(_TRIES):
-            with muted(), collected(alone=True) as notices:
+            with held_back() as notices:
                 ids, links = find_clusters(self.pairs, verdicts, policy, members, history)
                 quality = truth.of_clusters(ids, links) if truth else Quality()
             quality = with_estimate(quality, links, policy.caution)

@@ -17,7 +17,7 @@ from assin_sts.matching.schema.kinds.base import Field
 from assin_sts.matching.schema.rows import Rows
 from assin_sts.matching.schema.schema import ColumnOptions, Schema
 from assin_sts.matching.schema.value_fields import choose_values
-from assin_sts.runtime.notices import collected, muted, notice, warn
+from assin_sts.runtime.notices import held_back, notice, warn
 from assin_sts.tables import Table
 
 _TRIAL_RECORDS = 2000
@@ -96,7 +96,7 @@ def _is_readable(field: Field, left: Table, right: Table) -> bool:
             cells = (
                 cell for column in field.columns(side) for cell in enumerate(table.cells(column))
             )
-            with muted(), collected(alone=True):
+            with held_back():
                 KINDS[field.kind](field).read(
                     table.take([row for row, cell in cells if "e+" in cell.lower()]), side
                 )

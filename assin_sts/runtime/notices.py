@@ -62,13 +62,17 @@ def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
 
 
 @contextmanager
-def collected(alone: bool = False) -> Iterator[list[Notice]]:
-    """Also put this thread's notices into a list, for a job's result.
-
-    If `alone`, they go into no outer list.
-    """
+def collected() -> Iterator[list[Notice]]:
+    """Also put this thread's notices into a list, for a job's result."""
     notices: list[Notice] = []
-    with _setting(_collectors, (*(() if alone else _collectors.get()), notices)):
+    with _setting(_collectors, (*_collectors.get(), notices)):
+        yield notices
+
+
+@contextmanager
+def held_back() -> Iterator[list[Notice]]:
+    """Put this thread's notices into a list, and into no log and no other list."""
+    with muted(), _setting(_collectors, ()), collected() as notices:
         yield notices
 
 

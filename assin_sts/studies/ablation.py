@@ -118,10 +118,7 @@ class Ablation:
         return {(): "basic", **cells, every: cells.get(every, "all")}
 
     def _runs(self, groups: Groups) -> list[Run]:
-        return [
-            Run(groups, (self.settings.seed + number) % 2**32, self.full)
-            for number in range(self.seeds)
-        ]
+        return Run.with_seeds(groups, self.settings.seed, self.seeds, self.full)
 
     def run(self, study: Study, workers: Workers) -> None:
         runs = [run for groups in self.names() for run in self._runs(groups)]

@@ -31,6 +31,10 @@ class Run(NamedTuple):
     seed: int
     full: bool
 
+    @classmethod
+    def with_seeds(cls, groups: tuple[str, ...], first: int, seeds: int, full: bool) -> list["Run"]:
+        return [cls(groups, (first + number) % 2**32, full) for number in range(seeds)]
+
     @property
     def name(self) -> str:
         return f"{'+'.join(self.groups) or 'basic'}.seed{self.seed}"

@@ -9,6 +9,7 @@ from assin_sts.corpora.datasets import Dataset
 from assin_sts.evaluation.metrics import pearson
 from assin_sts.evaluation.plots import BLUE, ORANGE, new_axes
 from assin_sts.evaluation.significance import Measure, Resampled
+from assin_sts.matching.labels.quality import Share
 from assin_sts.studies.comparison_tables import Record
 from assin_sts.studies.result_table import ResultTable
 from assin_sts.studies.slices import Slices
@@ -153,21 +154,14 @@ def diagnose_triples(
     """`triples` has the columns kind, anchor, closer and farther. `scores` has each system's scores
     of the closer and of the farther texts.
     """
-    from scipy.stats import binomtest
-
     is_right = {name: closer > farther for name, (closer, farther) in scores.items()}
     spellings: dict[str, str] = {}  # kinds that differ in capitals or accents are one kind
     kinds = np.array([spellings.setdefault(fold(kind), kind) for kind in triples.cells(0)])
     slices = {"all": kinds == kinds} | {kind: kinds == kind for kind in spellings.values() if kind}
 
     def figures(right: np.ndarray) -> Record:
-        low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
-        return {
-            "right": int(right.sum()),
-            "share": float(right.mean()),
-            "share_low": float(low),
-            "share_high": float(high),
-        }
+        share, low, high = Share.of(right.mean(), len(right))
+        return {"right": int(right.sum()), "share": share, "share_low": low, "share_high": high}
 
     records = [
         {

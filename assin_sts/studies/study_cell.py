@@ -45,9 +45,7 @@ class StudyCell(Predictions):
         if name not in units:
             raise unknown_name("unknown_study_cell", name, units, folder=study.folder)
         self._units, self.seed = units[name], int(self._settings["seed"])
-        runs = [
-            Run(self._units, (self.seed + number) % 2**32, True) for number in range(int(seeds[0]))
-        ]
+        runs = Run.with_seeds(self._units, self.seed, int(seeds[0]), full=True)
         self._runs = np.array([study[run.name]["test"] for run in runs])
 
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from assin_sts.errors import AssinError
 from assin_sts.resources.home import sha256
-from assin_sts.runtime.notices import collected, muted
+from assin_sts.runtime.notices import held_back
 from assin_sts.tables.table import ReadOptions, Table
 from assin_sts.text.normalisation import fold
 
@@ -91,7 +91,7 @@ def _review_sheet(path: Path) -> Table | None:
     if path.suffix.lower() not in (".xlsx", ".ods", ".xls") or not path.is_file():
         return None
     try:
-        with muted(), collected(alone=True):
+        with held_back():
             sheet = read_table(path, ReadOptions(sheet=REVIEW_SHEET, no_header=False), ["reviewed"])
     except AssinError as error:
         if error.message.code == "no_sheet":
@@ -185,7 +185,7 @@ def _labels_in(path: Path, checksum: str) -> int:
     try:
         if sheet := _review_sheet(path):
             labels += sum(map(bool, _answers(sheet)))
-        with muted(), collected(alone=True):
+        with held_back():
             for chunk in read_chunks(path, expected=REVIEWED_HEADER):
                 if last_named(chunk, "reviewed") is None:
                     break

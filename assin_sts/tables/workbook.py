@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from assin_sts.errors import AssinError
 from assin_sts.messages import LANGUAGES, Message, sentences
-from assin_sts.runtime.notices import collected, muted, notice, warn
+from assin_sts.runtime.notices import held_back, notice, warn
 from assin_sts.tables.header import (
     HEADER_SEARCH_ROWS,
     NumberedRow,
@@ -84,7 +84,7 @@ def _refuse_other_parts(
 
     def columns_of(rows: list[list[Any]]) -> set[str]:
         records = _records(rows[:HEADER_SEARCH_ROWS], _CellDetails({}, {}, []))
-        with muted(), collected(alone=True), suppress(AssinError):
+        with held_back(), suppress(AssinError):
             width = len(records[0][1]) if records else 0
             table = next(
                 assemble(source.path, records, width, expected, FOR_EXCEL, bool(options.no_header))

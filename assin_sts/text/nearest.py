@@ -7,6 +7,7 @@ another copy of it, and two copies in one process can crash on macOS, so matchin
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -25,28 +26,25 @@ _MIN_INDEXED = 10_000
 _QUERIES = 10_000  # that one thread searches for at a time
 
 
-def spelling_rows(texts: Sequence[str], counted: np.ndarray | slice = slice(None)) -> Any:
-    """Character TF-IDF, as sparse unit rows.
+def spelling_rows(items: Sequence[str], queries: Sequence[str] = ()) -> tuple[Any, Any]:
+    """Character TF-IDF, as sparse unit rows, with the frequencies of the items.
 
     Capitals, accents and the way that units are written have no effect.
-
-    The `counted` texts give the frequencies.
     """
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import vstack
 
     # So that there is always a column.
-    read = Sequences.of(respell(text).split() for text in [*texts, "padding"])
-    counts = csr_matrix(read.counts() @ Sequences.of(map(_grams, read.vocabulary)).counts())
-    counts.sort_indices()
-    known = counts[counted]
-    idf = 1 + np.log(
-        (1 + known.shape[0]) / (1 + np.bincount(known.indices, minlength=counts.shape[1]))
-    )
-    counts.data = (1 + np.log(counts.data)) * idf.astype(np.float32)[counts.indices]
-    counts.data /= np.repeat(
-        np.sqrt(counts.power(2) @ np.ones(counts.shape[1], np.float32)), np.diff(counts.indptr)
-    )
-    return counts[:-1]
+    read = Sequences.of(respell(text).split() for text in [*items, *queries, "padding"])
+    words, grams = read.counts(), Sequences.of(map(_grams, read.vocabulary)).counts()
+    bounds = [*range(0, len(items), _QUERIES), len(items), len(items) + len(queries)]
+    parts = [words[start:end] @ grams for start, end in pairwise(bounds)]
+    holders = sum(np.bincount(part.indices, minlength=grams.shape[1]) for part in parts[:-1])
+    idf = 1 + np.log((1 + len(items)) / (1 + holders), dtype=np.float32)
+    for part in parts:
+        part.sort_indices()
+        part.data = (1 + np.log(part.data)) * idf[part.indices]
+        part.data /= np.repeat(np.sqrt(part.power(2).sum(axis=1)), np.diff(part.indptr))
+    return vstack(parts[:-1], format="csr"), parts[-1]
 
 
 def _grams(word: str) -> list[str]:
@@ -105,7 +103,7 @@ def _rarest(queries: Any, starts: np.ndarray, budget: int) -> Any:
 def nearest_by_spelling(queries: Sequence[str], items: Sequence[str], top: int) -> list[list[int]]:
     if not queries:
         return []
-    rows = spelling_rows([*queries, *items])
+    rows = spelling_rows([*queries, *items])[0]
     return [
         near[near >= 0].tolist()
         for near in nearest_sparse(rows[: len(queries)], rows[len(queries) :], top)

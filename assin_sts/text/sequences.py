@@ -2,10 +2,11 @@
 in bulk.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, count
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,12 @@ class Sequences:
 
     @classmethod
     def of(cls, token_lists: Iterable[Sequence[Hashable]]) -> "Sequences":
-        lists = list(token_lists)
-        flat = list(chain.from_iterable(lists))
-        numbers = dict(zip(dict.fromkeys(flat), count()))
-        ids = np.fromiter(map(numbers.__getitem__, flat), np.int32, len(flat))
-        return cls(list(numbers), ids, np.cumsum([0, *map(len, lists)]))
+        numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
+        ids, starts = list[int](), [0]
+        for tokens in token_lists:
+            ids += map(numbers.__getitem__, tokens)
+            starts.append(len(ids))
+        return cls(list(numbers), np.array(ids, np.int32), np.array(starts))
 
     @cached_property
     def lengths(self) -> np.ndarray:

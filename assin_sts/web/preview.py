@@ -12,7 +12,7 @@ from assin_sts.matching.schema.kinds import KINDS, TEXT_KINDS
 from assin_sts.matching.schema.kinds.base import Field
 from assin_sts.matching.schema.schema import Schema
 from assin_sts.messages import Message, Wording
-from assin_sts.runtime.notices import collected, notice
+from assin_sts.runtime.notices import held_back, notice
 from assin_sts.tables import Table
 from assin_sts.tables.source import opened
 from assin_sts.tables.workbook import is_workbook, read_sheets
@@ -66,7 +66,7 @@ def preview(
             "sheets": [],
         }
         try:
-            with collected(alone=True) as notices:
+            with held_back() as notices:
                 about |= _sheets(uploads, side, options)
                 tables.append(table := stacked(uploads.tables(side, options)))
         except AssinError as error:

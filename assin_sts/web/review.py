@@ -15,7 +15,7 @@ from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.pairs import Pairs
 from assin_sts.messages import Wording
 from assin_sts.runtime.arrays import distinct, group_max
-from assin_sts.runtime.notices import Notice, collected, notice
+from assin_sts.runtime.notices import Notice, held_back, notice
 from assin_sts.text.normalisation import fold
 from assin_sts.web.preview import described
 from assin_sts.web.shown import ShownTable
@@ -151,7 +151,7 @@ class Review:
 
     def summary(self, wording: Wording) -> dict[str, Any]:
         outcome = self.outcome
-        with collected(alone=True) as figures:
+        with held_back() as figures:
             if outcome.cluster is not None:
                 notice(
                     "dedupe_tally",

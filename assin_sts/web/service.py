@@ -106,7 +106,7 @@ def create_app(options: ServiceOptions, local: bool = True, token: str | None = 
                 firsts, seconds, score_workflow.ScoreOptions(handle)
             ),
         )
-        columns = as_columns(scored.columns)
+        columns = as_columns(scored)
         results = [
             dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
         ]

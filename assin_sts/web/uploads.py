@@ -11,7 +11,7 @@ from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.messages import Message
 from assin_sts.resources.home import sha256
 from assin_sts.runtime.atomic import staged
-from assin_sts.runtime.notices import collected
+from assin_sts.runtime.notices import held_back
 from assin_sts.tables import ReadOptions, Table, read_table
 from assin_sts.tables.reviewed import is_output, with_review_sheet
 from assin_sts.web.schemas import MAX_ROWS
@@ -89,7 +89,7 @@ class Uploads:
             else replace(reading(side, options), sheet=None)
         )
         try:
-            with collected(alone=True):
+            with held_back():
                 new = _within_limit(read_table(draft, own))
                 if not new.rows:
                     raise AssinError("no_rows", path=draft)

@@ -11,7 +11,7 @@ from assin_sts.matching.labels.answers import read_answers
 from assin_sts.matching.labels.job_folder import JobFolder
 from assin_sts.models.handle import ModelHandle
 from assin_sts.resources.home import digest
-from assin_sts.runtime.notices import collected
+from assin_sts.runtime.notices import collected, held_back
 from assin_sts.web.labelling import edited_clusters, verdicts_of
 from assin_sts.web.review import Review
 from assin_sts.web.schemas import PageAction
@@ -133,7 +133,7 @@ class Workspace:
             if not self._review or self._review.token != self.token():
                 return self._run(self.job.setting("learned_until", self.job.changes()))
             if self._review.changes != (changes := self.job.changes()):
-                with collected(alone=True):
+                with held_back():
                     self._review = self._review.with_result(
                         self._review.result.with_labels(self.job.labels()), changes
                     )
@@ -153,7 +153,7 @@ class Workspace:
             if isinstance(review.result, DedupeResult):
                 before = np.array(review.result.cluster)
                 ids = self._undone(action, before) if undoes else self._edited(action, before)
-                with collected(alone=True):
+                with held_back():
                     result = review.result.with_labels(self.job.labels(), ids)
                 self._review = review.with_result(result, changes[1])
                 self._moved[changes] = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from assin_sts.corpora.datasets import FileOptions, load_dataset
 from assin_sts.features.registry import Features
-from assin_sts.runtime.notices import Notice, collected, notice
+from assin_sts.runtime.notices import notice
 from assin_sts.runtime.runs import new_run_path
 from assin_sts.runtime.workers import open_workers
 from assin_sts.studies.ablation import plan
@@ -41,34 +41,21 @@ class AblateResult:
     folder: Path
     figures: Table
     tables: list[ResultTable]
-    notices: list[Notice]
 
 
 def ablate(source: str | Table, options: AblateOptions) -> AblateResult:
-    with collected() as notices:
-        dataset = load_dataset(source, options.files, options.seed, task=options.task)
-        asked = {
-            name: getattr(options, name)
-            for name in ("architecture", "embeddings", "encoder", "seed", "epochs")
-        }
-        cells = (
-            options.features,
-            options.cells,
-            options.seeds,
-            options.full,
-            options.leave_one_out,
-            options.by_column,
-            options.reference,
-        )
-        ablation = plan(dataset, *cells, **asked)
-        folder = options.out or unfinished_beside(
-            new_run_path("ablate", Path(dataset.name).stem), ablation.identity
-        )
-        with (
-            open_workers(options.scheduler) as workers,
-            open_study(folder, ablation.identity) as study,
-        ):
-            ablation.run(study, workers)
-            figures, tables = report(ablation, study)
-        notice("study_written", folder=folder)
-    return AblateResult(folder, figures, tables, notices)
+    dataset = load_dataset(source, options.files, options.seed, task=options.task)
+    of_the_run = ("task", "scheduler", "out", "files")
+    asked = {name: value for name, value in vars(options).items() if name not in of_the_run}
+    ablation = plan(dataset, **asked)
+    folder = options.out or unfinished_beside(
+        new_run_path("ablate", Path(dataset.name).stem), ablation.identity
+    )
+    with (
+        open_workers(options.scheduler) as workers,
+        open_study(folder, ablation.identity) as study,
+    ):
+        ablation.run(study, workers)
+        figures, tables = report(ablation, study)
+    notice("study_written", folder=folder)
+    return AblateResult(folder, figures, tables)

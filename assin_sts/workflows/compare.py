@@ -23,7 +23,7 @@ from assin_sts.features.registry import Features
 from assin_sts.models.entailment import EntailmentModel
 from assin_sts.models.handle import ModelHandle
 from assin_sts.models.model import Model
-from assin_sts.runtime.notices import Notice, collected, notice
+from assin_sts.runtime.notices import notice
 from assin_sts.studies.comparison_tables import Record, systems_table, tests_table
 from assin_sts.studies.report import check_report_folder, write_report
 from assin_sts.studies.result_table import ResultTable
@@ -52,7 +52,6 @@ class CompareResult:
     measure: Measure
     systems: list[Record]
     comparisons: list[Record]  # each later system against each earlier one
-    notices: list[Notice]
 
     def tables(self) -> list[ResultTable]:
         about = self.title, self.measure
@@ -97,43 +96,42 @@ def compare(
     if len(systems) < 2:
         raise AssinError("too_few_systems")
     task = task_of(systems, options.task)
-    with collected() as notices:
-        if options.out:
-            check_report_folder(options.out)
-        splits = read_splits(sources, list(systems.values()), task, options)
-        chosen, names = measure_for(splits[0].dataset.classes), list(systems)
-        measured = [_measured(systems, split, options) for split in splits]
-        tested = [_tested(names, chosen, *one) for one in measured]
-        kind, (dataset, split, pairs) = " entailment" * (task == "entailment"), splits[0]
-        title, (records, comparisons) = (
-            f"{dataset.name}{kind}, {split} split, {len(pairs):,} pairs",
-            tested[0],
+    if options.out:
+        check_report_folder(options.out)
+    splits = read_splits(sources, list(systems.values()), task, options)
+    chosen, names = measure_for(splits[0].dataset.classes), list(systems)
+    measured = [_measured(systems, split, options) for split in splits]
+    tested = [_tested(names, chosen, *one) for one in measured]
+    kind, (dataset, split, pairs) = " entailment" * (task == "entailment"), splits[0]
+    title, (records, comparisons) = (
+        f"{dataset.name}{kind}, {split} split, {len(pairs):,} pairs",
+        tested[0],
+    )
+    if len(splits) > 1:
+        tested.append(
+            _tested(
+                names,
+                chosen,
+                Resampled.mean_of([one for one, _ in measured]),
+                [{}] * len(names),
+            )
         )
-        if len(splits) > 1:
-            tested.append(
-                _tested(
-                    names,
-                    chosen,
-                    Resampled.mean_of([one for one, _ in measured]),
-                    [{}] * len(names),
-                )
-            )
-            labels = distinct_names([*(one.dataset.name for one in splits), "mean"])
-            title = f"{len(splits)}{kind} data sets, and their mean"
-            records, comparisons = (
-                [
-                    {"dataset": label, **record}
-                    for label, part in zip(labels, parts, strict=True)
-                    for record in part
-                ]
-                for parts in zip(*tested, strict=True)
-            )
-        result = CompareResult(title, chosen, records, comparisons, notices)
-        if options.out:
-            figures = Table(list(comparisons[0]), [list(one.values()) for one in comparisons])
-            signed = "|".join([*(one.signature for one in splits), f"version:{__version__}"])
-            write_report(options.out, title, figures, result.tables(), signed)
-            notice("study_written", folder=options.out)
+        labels = distinct_names([*(one.dataset.name for one in splits), "mean"])
+        title = f"{len(splits)}{kind} data sets, and their mean"
+        records, comparisons = (
+            [
+                {"dataset": label, **record}
+                for label, part in zip(labels, parts, strict=True)
+                for record in part
+            ]
+            for parts in zip(*tested, strict=True)
+        )
+    result = CompareResult(title, chosen, records, comparisons)
+    if options.out:
+        figures = Table(list(comparisons[0]), [list(one.values()) for one in comparisons])
+        signed = "|".join([*(one.signature for one in splits), f"version:{__version__}"])
+        write_report(options.out, title, figures, result.tables(), signed)
+        notice("study_written", folder=options.out)
     return result
 
 

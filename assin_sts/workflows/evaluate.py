@@ -11,7 +11,7 @@ from assin_sts.evaluation.metrics import pearson_report
 from assin_sts.evaluation.predictions import Predictions
 from assin_sts.messages import Option
 from assin_sts.models.model import Model
-from assin_sts.runtime.notices import Notice, collected, notice
+from assin_sts.runtime.notices import notice
 from assin_sts.tables import Table, check_output
 
 
@@ -46,38 +46,36 @@ class EvaluateResult:
     # The ends of a figure's interval have `_low` and `_high` after its name.
     figures: dict[str, float | None]
     signature: str
-    notices: list[Notice]
 
 
 def evaluate(dataset: str | Table | Dataset, options: EvaluateOptions) -> EvaluateResult:
     model, files = options.model, options.files
     if options.baselines and (options.task or model.task) == "entailment":
         raise AssinError("baselines_need_similarity")
-    with collected() as notices:
-        if isinstance(dataset, str) and options.out:
-            check_output(options.out, [Path(dataset), files.dev, files.test], also=[".xml"])
-        if isinstance(model, Predictions):
-            if not isinstance(dataset, Dataset):
-                dataset = load_dataset(dataset, files, task=options.task or model.task)
-            found = measure.evaluate_predictions(model, dataset, options.split)
-        else:
-            if not isinstance(dataset, Dataset):
-                dataset = load_for(model.mode, dataset, files, model.training["settings"]["seed"])
-            found = measure.evaluate(
-                model, dataset, options.split, files.scale is not None, options.cut
-            )
-        figures, labels = dict(found.report), found.pairs.labels
-        if options.plot:
-            title = f"{dataset.name}, {found.split}"
-            plots.plot_reliability(found.columns["probability"], labels == 1, title, options.plot)
-        if options.out:
-            measure.write_predictions(found, dataset, options.out)
-            notice("predictions_written", path=options.out)
-        if options.baselines:
-            for name, baseline in (
-                ("tfidf", BASELINES["tfidf"]),
-                ("untuned_encoder", BASELINES["minilm"]),
-            ):
-                scores = baseline.scores(found.pairs, dataset)
-                figures |= pearson_report(f"{name}_pearson", scores, labels)
-    return EvaluateResult(dataset.name, found.split, figures, found.signature, notices)
+    if isinstance(dataset, str) and options.out:
+        check_output(options.out, [Path(dataset), files.dev, files.test], also=[".xml"])
+    if isinstance(model, Predictions):
+        if not isinstance(dataset, Dataset):
+            dataset = load_dataset(dataset, files, task=options.task or model.task)
+        found = measure.evaluate_predictions(model, dataset, options.split)
+    else:
+        if not isinstance(dataset, Dataset):
+            dataset = load_for(model.mode, dataset, files, model.training["settings"]["seed"])
+        found = measure.evaluate(
+            model, dataset, options.split, files.scale is not None, options.cut
+        )
+    figures, labels = dict(found.report), found.pairs.labels
+    if options.plot:
+        title = f"{dataset.name}, {found.split}"
+        plots.plot_reliability(found.columns["probability"], labels == 1, title, options.plot)
+    if options.out:
+        measure.write_predictions(found, dataset, options.out)
+        notice("predictions_written", path=options.out)
+    if options.baselines:
+        for name, baseline in (
+            ("tfidf", BASELINES["tfidf"]),
+            ("untuned_encoder", BASELINES["minilm"]),
+        ):
+            scores = baseline.scores(found.pairs, dataset)
+            figures |= pearson_report(f"{name}_pearson", scores, labels)
+    return EvaluateResult(dataset.name, found.split, figures, found.signature)

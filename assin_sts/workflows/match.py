@@ -20,7 +20,7 @@ from assin_sts.matching.model.scale import Cutoffs
 from assin_sts.matching.output.candidates import candidate_table
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.messages import Option
-from assin_sts.runtime.notices import Notice, collected, muted, notice, warn
+from assin_sts.runtime.notices import Notice, collected, held_back, notice, warn
 from assin_sts.runtime.workers import open_workers
 from assin_sts.tables import Table
 from assin_sts.workflows.columns import Names, open_table
@@ -102,7 +102,7 @@ class Fitted:
         table = open_table(
             right, replace(reading.reading, sheet=sheet), [self.matcher.right.header], side=1
         )
-        with muted(), collected(alone=True):
+        with held_back():
             return self.refitted(self.options, [], table)
 
 

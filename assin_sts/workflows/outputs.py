@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from assin_sts.errors import AssinError
 from assin_sts.matching.labels.reviewed_files import read_labels
@@ -12,7 +12,8 @@ from assin_sts.matching.output.candidates import candidate_table
 from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.review_sheet import audit_table, review_sheet
 from assin_sts.matching.output.sheets import in_dialect, result_sheets
-from assin_sts.runtime.notices import collected, muted, notice
+from assin_sts.messages import LANGUAGES, Option
+from assin_sts.runtime.notices import held_back, notice
 from assin_sts.tables import Table, check_output, write_output
 from assin_sts.tables.replacing import is_unchanged, keep_copy
 from assin_sts.tables.reviewed import labels_in
@@ -35,9 +36,7 @@ def before_writing(out: Path | None, inputs: Sequence[Path], options: Options) -
     """
     if not out:
         return options
-    is_read = out.exists() and any(
-        isinstance(f, Path) and f.exists() and out.samefile(f) for f in options.reviews
-    )
+    is_read = any(isinstance(one, Path) and is_same_file(out, one) for one in options.reviews)
     check_output(out, input_files(inputs, options), over_labels=is_read or bool(options.job))
     return (
         replace(options, replaces=out)
@@ -46,25 +45,36 @@ def before_writing(out: Path | None, inputs: Sequence[Path], options: Options) -
     )
 
 
-def before_reporting(path: Path | None, inputs: Sequence[Path], options: TableOptions) -> None:
-    if (
-        path
-        and path.exists()
-        and any(one.exists() and path.samefile(one) for one in input_files(inputs, options))
-    ):
-        raise AssinError("output_is_input", path=path)
-    if path:
-        report.check_destination(path)
+class Extras(NamedTuple):
+    """The files that a run may write beside its result."""
+
+    report: Path | None
+    audit: Path | None
+    language: str
+
+    def check(self, others: Sequence[Path | None], options: TableOptions) -> None:
+        """`others` are the run's tables and its other outputs."""
+        if self.language not in LANGUAGES:
+            raise AssinError("bad_choice", option=Option("language"), choices=list(LANGUAGES))
+        taken = input_files([one for one in others if one], options)
+        for path in filter(None, (self.report, self.audit)):
+            if any(is_same_file(path, other) for other in taken):
+                raise AssinError("output_is_input", path=path)
+        if self.report:
+            report.check_destination(self.report)
+        if self.audit:
+            check_output(self.audit)
+
+    def write(self, outcome: Outcome) -> None:
+        if self.report:
+            report.write_report(outcome, self.report, self.language)
+        if self.audit:
+            rows = write_output([audit_table(outcome)], self.audit)
+            notice("audit_written", rows=rows, path=self.audit)
 
 
-def before_auditing(
-    path: Path | None, others: Sequence[Path | None], options: TableOptions
-) -> None:
-    """`others` are the run's inputs and its other outputs."""
-    if path and any(one and one.resolve() == path.resolve() for one in others):
-        raise AssinError("output_is_input", path=path)
-    if path:
-        check_output(path, input_files([], options))
+def is_same_file(a: Path, b: Path) -> bool:
+    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
 
 
 def with_users_work(
@@ -95,7 +105,7 @@ def _loses_labels(
     out: Path, new: Table, tables: tuple[Table, Table], options: TableOptions
 ) -> bool:
     """Whether the file has labels that neither the new table nor a job has."""
-    with muted(), collected(alone=True):
+    with held_back():
         old = read_labels(out, *tables)
         if job := options.open_job():
             job.add_reviews(old, only_new=True)  # it may have been saved again during the run
@@ -144,7 +154,3 @@ def dedupe_output(result: DedupeResult, suffix: str, merged: bool, language: str
         if suffix.lower() == ".xlsx"
         else table
     )
-
-
-def write_audit(outcome: Outcome, path: Path) -> None:
-    notice("audit_written", rows=write_output([audit_table(outcome)], path), path=path)

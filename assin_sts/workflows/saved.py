@@ -6,7 +6,7 @@ from pathlib import Path
 from assin_sts.errors import AssinError
 from assin_sts.matching.model.scale import Cutoffs
 from assin_sts.matching.saving import folder as stored
-from assin_sts.runtime.notices import collected, muted, notice
+from assin_sts.runtime.notices import held_back, notice
 from assin_sts.tables import Table
 from assin_sts.workflows.match import Fitted, MatchOptions, fit
 
@@ -43,5 +43,5 @@ def load(folder: Path) -> Fitted:
     if matcher:
         return Fitted(matcher, options, cutoffs)
     notice("matcher_fitted_again", path=folder)
-    with muted(), collected(alone=True):  # they were said when it was saved
+    with held_back():  # they were said when it was saved
         return fit(sample, right, options, labels)

@@ -1,7 +1,7 @@
 """Score or explain what a user gives: two texts, two lists of texts, or a file of pairs."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from assin_sts.messages import Message
 from assin_sts.models import explanation
 from assin_sts.models.handle import ModelHandle
 from assin_sts.models.model import as_columns
-from assin_sts.runtime.notices import Notice, collected, muted, notice, progress
+from assin_sts.runtime.notices import held_back, notice, progress
 from assin_sts.runtime.workers import open_workers
 from assin_sts.tables import Table
 from assin_sts.tables.spool import spooled
@@ -30,17 +30,15 @@ class ScoreOptions:
     one_number: bool = False  # True to give `score` alone, whatever the model's mode
 
 
-class ScoreTally(NamedTuple):
-    pairs: int = 0
+class _Tally(NamedTuple):
     empty_pairs: int = 0
     long_texts: int = 0
 
-
-@dataclass(frozen=True)
-class ScoreResult:
-    columns: dict[str, np.ndarray]  # empty if the rows went to a writer as they were scored
-    tally: ScoreTally
-    notices: list[Notice]
+    def report(self) -> None:
+        if self.empty_pairs:
+            notice("empty_pairs", rows=self.empty_pairs)
+        if self.long_texts:
+            notice("long_texts", texts=self.long_texts)
 
 
 def one_pair(text_a: str, text_b: str) -> Pairs:
@@ -60,31 +58,24 @@ def explain(text_a: str, text_b: str, options: ScoreOptions) -> explanation.Expl
     return explanation.explain(options.model.model, one_pair(text_a, text_b))
 
 
-def score_texts(firsts: list[str], seconds: list[str], options: ScoreOptions) -> ScoreResult:
-    with collected() as notices:
-        columns, tally = _score(options.model, (firsts, seconds), options.one_number)
-        _report(tally)
-    return ScoreResult(columns, tally, notices)
+def score_texts(
+    firsts: list[str], seconds: list[str], options: ScoreOptions
+) -> dict[str, np.ndarray]:
+    columns, tally = _score(options.model, (firsts, seconds), options.one_number)
+    tally.report()
+    return columns
 
 
-def score_file(
-    path: Path, options: ScoreOptions, write: Callable[[Iterator[Table]], object]
-) -> ScoreResult:
-    """Hand `write` the file's rows with their scores, chunk by chunk, so that no file is too large
-    for memory.
+def score_file(path: Path, options: ScoreOptions) -> Iterator[Table]:
+    """The file's rows with their scores, chunk by chunk, so that no file is too large for memory.
+
+    The whole file is checked before any of it is scored, so bad input fails early.
     """
-    tallies: list[ScoreTally] = []
-    with collected() as notices:
-        write(_scored_chunks(path, options, tallies))
-    return ScoreResult({}, _total(tallies), notices)
-
-
-def _scored_chunks(path: Path, options: ScoreOptions, tallies: list[ScoreTally]) -> Iterator[Table]:
-    """The whole file is checked before any of it is scored, so bad input fails early."""
+    tallies: list[_Tally] = []
     waiting: deque[Table] = deque()
 
     def checked(table: Table) -> Table:
-        with muted(), collected(alone=True):  # the notices come when the chunk is scored
+        with held_back():  # the notices come when the chunk is scored
             pair_texts(table, options.layout)
         return table
 
@@ -107,30 +98,15 @@ def _scored_chunks(path: Path, options: ScoreOptions, tallies: list[ScoreTally])
             tallies.append(tally)
             bar.update(len(table.rows))
             yield table.with_columns(as_columns(columns), names)
-    _report(_total(tallies))
+    _Tally(*map(sum, zip(*tallies, strict=True))).report()
 
 
 def _score(
     handle: ModelHandle, sides: tuple[list[str], list[str]], one_number: bool = False
-) -> tuple[dict[str, np.ndarray], ScoreTally]:
+) -> tuple[dict[str, np.ndarray], _Tally]:
     pairs = Pairs.of(sides[0], sides[1])
     columns = {"score": handle.model.score(pairs)} if one_number else handle.model.columns(pairs)
     long = handle.model.long_texts(pairs.texts)
-    return columns, ScoreTally(
-        len(pairs), int((~pairs.whole()).sum()), int(long[pairs.a].sum() + long[pairs.b].sum())
+    return columns, _Tally(
+        int((~pairs.whole()).sum()), int(long[pairs.a].sum() + long[pairs.b].sum())
     )
-
-
-def _total(tallies: list[ScoreTally]) -> ScoreTally:
-    return ScoreTally(*map(sum, zip(*tallies, strict=True)))
-
-
-def _report(tally: ScoreTally) -> None:
-    if tally.empty_pairs:
-        notice("empty_pairs", rows=tally.empty_pairs)
-    report_long_texts(tally.long_texts)
-
-
-def report_long_texts(number: int) -> None:
-    if number:
-        notice("long_texts", texts=int(number))

@@ -62,7 +62,7 @@ WEIGHTS = {
 }
 _DEPTH = 10  # candidates from each of the three searches
 _FEWEST_KEPT = 20  # a shorter list is encoded again, which costs less than a file
-_BLOCK = 20_000  # passages whose vectors are in full precision at a time
+_BLOCK = 4096  # passages whose vectors are in full precision at a time
 _CACHE_VERSION = 2
 
 
@@ -73,6 +73,11 @@ class Candidates(NamedTuple):
     passage: np.ndarray
     score: np.ndarray  # on the model's scale
     signals: dict[str, np.ndarray]
+
+    @property
+    def relevance(self) -> np.ndarray:
+        weights = WEIGHTS["coverage" in self.signals]
+        return np.asarray(sum(weights[name] * self.signals[name] for name in weights), dtype=float)
 
 
 def texts_of(table: Table, columns: Names | None = None) -> list[str]:
@@ -105,26 +110,28 @@ def search(
         for passage in passages_of(texts[rows[0]]):
             owners.setdefault(passage, []).append(rows)
     passages = sorted(owners)
-    # A long text may give several candidates, so there are more of them.
+    answers: dict[str, dict[int, list[Cell]]] = {"": {}}
     depth = round(max(top, _DEPTH) * np.clip(len(passages) / len(copies), 1, 5))
-    found = candidates(BulkScorer(handle), asked, passages, depth, source)
-    weights = WEIGHTS["coverage" in found.signals]
-    relevance = np.sum([weight * found.signals[name] for name, weight in weights.items()], axis=0)
-
-    answers: dict[str, dict[int, list[Cell]]] = {query: {} for query in ["", *asked]}
-    for place in np.argsort(-np.round(relevance, 4), kind="stable"):
-        passage = passages[found.passage[place]]
-        figures = [float(found.score[place]), round(float(relevance[place]), 4)]
-        for rows in owners[passage]:
-            text = texts[rows[0]]
-            answer: list[Cell] = [
-                rows[0] + 1,
-                text,
-                *figures,
-                len(rows),
-                passage * (passage != text),
-            ]
-            answers[asked[found.query[place]]].setdefault(rows[0], answer)
+    while asked:
+        found = candidates(BulkScorer(handle), asked, passages, depth, source)
+        answers |= {query: {} for query in asked}
+        relevance = found.relevance.round(4)
+        for place in np.argsort(-relevance, kind="stable"):
+            passage = passages[found.passage[place]]
+            figures = [float(found.score[place]), float(relevance[place])]
+            for rows in owners[passage]:
+                text = texts[rows[0]]
+                answer: list[Cell] = [
+                    rows[0] + 1,
+                    text,
+                    *figures,
+                    len(rows),
+                    passage * (passage != text),
+                ]
+                answers[asked[found.query[place]]].setdefault(rows[0], answer)
+        # The passages of one long text may have filled a query's candidates.
+        asked = [query for query in asked if len(answers[query]) < min(top, len(copies))]
+        depth *= 4
     listed: list[list[Cell]] = [
         [number, query, rank, *answer]
         for number, query in enumerate(queries, start=1)
@@ -152,8 +159,8 @@ def candidates(
     apart.
     """
     vectors, own = _kept_vectors(scorer, passages, source), scorer.vectors(queries)
-    spellings = spelling_rows([*passages, *queries], counted=slice(len(passages)))
-    by_spelling = nearest_sparse(spellings[len(passages) :], spellings[: len(passages)], depth)
+    spellings, own_spellings = spelling_rows(passages, queries)
+    by_spelling = nearest_sparse(own_spellings, spellings, depth)
     by_vectors, keywords = _nearest_vectors(own, vectors, depth), Keywords(passages)
     chosen, by_words = [], []
     for query, *near in zip(queries, by_vectors, by_spelling, strict=True):
@@ -171,7 +178,7 @@ def candidates(
         "score": (scores - low) / (high - low),
         **({"coverage": coverages} if scorer.uses_coverage else {}),
         "cosine": np.vecdot(own[i], vectors[j]).clip(0),
-        "spelling": cosines(spellings, spellings, len(passages) + i, j),
+        "spelling": cosines(own_spellings, spellings, i, j),
         **dict(zip(Found._fields, np.hstack(by_words), strict=True)),
     }
     signals["every_word"] = np.isclose(signals["words"], 1)

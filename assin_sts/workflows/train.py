@@ -16,7 +16,7 @@ from assin_sts.models.folder import check_destination, load_model, save_model
 from assin_sts.models.handle import ModelHandle, model_folder
 from assin_sts.models.model import Model
 from assin_sts.models.threshold.selection import Target
-from assin_sts.runtime.notices import Notice, collected, notice
+from assin_sts.runtime.notices import notice
 from assin_sts.runtime.runs import new_run_path
 from assin_sts.tables import Table
 from assin_sts.training.continuing import continue_model
@@ -48,17 +48,15 @@ class TrainResult:
     folder: Path
     model: Model
     dataset: Dataset
-    notices: list[Notice]
 
 
 def train(source: str | Table, options: TrainOptions) -> TrainResult:
-    with collected() as notices:
-        folder, model, dataset = (_continued if options.start_from else _from_the_start)(
-            source, options
-        )
-        if dataset.name not in DATASETS and model.mode == "regression":
-            _set_beside_shipped(model, dataset)
-    return TrainResult(folder, model, dataset, notices)
+    folder, model, dataset = (_continued if options.start_from else _from_the_start)(
+        source, options
+    )
+    if dataset.name not in DATASETS and model.mode == "regression":
+        _set_beside_shipped(model, dataset)
+    return TrainResult(folder, model, dataset)
 
 
 def _from_the_start(source: str | Table, options: TrainOptions) -> tuple[Path, Model, Dataset]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from assin_sts.errors import AssinError
 from assin_sts.matching.labels.finding import RowFinder
 from assin_sts.matching.labels.labels import LabelledRow
-from assin_sts.runtime.notices import collected, muted
+from assin_sts.runtime.notices import held_back
 from assin_sts.tables import Cell, ReadOptions, Table, read_table
 from assin_sts.tables.replacing import last_written
 from assin_sts.tables.reviewed import is_added_name
@@ -42,7 +42,7 @@ def carry_over(earlier: Path, new: Table) -> Carried:
 def _carry_sheet(path: Path, sheet: str | None, new: Table, own: Collection[str]) -> Carried:
     numbers = [name for name in new.header if name in _ROW_NUMBERS] or ["cluster"]
     try:
-        with muted(), collected(alone=True):
+        with held_back():
             old = read_table(path, ReadOptions(sheet=sheet, no_header=False), numbers)
     except AssinError:  # then it is no unchanged output, so it is copied before it is replaced
         return Carried(new, [], is_whole=True)

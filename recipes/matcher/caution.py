@@ -12,7 +12,7 @@ from assin_sts.matching.decide.verdicts import UNLABELLED
 from assin_sts.matching.model.caution import caution_inputs
 from assin_sts.matching.model.shipped import Coefficients, mode_name
 from assin_sts.runtime.arrays import opens_group
-from assin_sts.runtime.notices import collected, muted
+from assin_sts.runtime.notices import held_back
 from assin_sts.tables import Cell, Table
 from assin_sts.workflows.dedupe import DedupeOptions, dedupe
 from assin_sts.workflows.match import MatchOptions, match
@@ -66,7 +66,7 @@ def cases_of(table: LabelledTables, networks: str, with_examples: bool = False) 
             [_examples(table.left[half:], table.right)],
             replace(table, left=table.left[:half]),
         )
-    with muted(), collected(alone=True):
+    with held_back():
         if table.right:
             options = MatchOptions(networks=networks, examples=examples)
             links = match(_table(table.left), _table(table.right), options).outcome.links

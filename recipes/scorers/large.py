@@ -16,7 +16,7 @@ from assin_sts.training.setup import Trained, TrainingSetup
 from recipes import command
 from recipes.scorers.corpus import beyond_corpora, labelled_corpus, provenance
 
-FEATURES = "negation,numbers,overlap,edits,familiarity"
+FEATURES = "denial,numbers,overlap,changes,familiarity"
 # A linear regression on the encoder's similarities is better on ASSIN 2, but it cannot see swapped
 # roles or a changed number. On development data, a larger share of it puts too many near copies
 # above the true rewordings.

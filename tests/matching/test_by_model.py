@@ -267,10 +267,8 @@ def test_match_refuses(cli, trained, tmp_path, monkeypatch, options, message):
 
 def test_spelling_rows_equal_scikit_learns():
     texts = ["pão de queijo", "pão pão doce", "é", "queijo minas"]
-    theirs = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), sublinear_tf=True).fit(
-        [*texts, "padding"]
-    )
-    ours, expected = spelling_rows(texts), theirs.transform(texts)
+    theirs = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), sublinear_tf=True).fit(texts)
+    ours, expected = spelling_rows(texts)[0], theirs.transform(texts)
     np.testing.assert_allclose(
         (ours @ ours.T).toarray(), (expected @ expected.T).toarray(), atol=1e-6
     )

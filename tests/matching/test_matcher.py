@@ -360,7 +360,13 @@ def test_a_catalogue_of_variants_has_no_duplicates():
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("Ubá", "Ubatuba"), ("Vale de Baixo", "Vale de Cima")]
+    ("first", "second"),
+    [
+        ("Ubá", "Ubatuba"),
+        ("Vale de Baixo", "Vale de Cima"),
+        ("Ana Maria Lima", "Ana Maria Lins"),
+        ("calcinha", "calça"),
+    ],
 )
 def test_a_real_word_is_no_error_for_another(first, second):
     assert not partners(assin_sts.match([first], [second, "Lorena", "Cunha"]))

@@ -137,7 +137,14 @@ def test_the_memory_is_a_kernel_ridge_regression():
     entry = np.array([min(own) for own in things])
     right = TextIndex.build(texts_of([(("a limpeza",), ""), (("b mercearia",), "")], "text")[0])
     row = texts_of([(("sabao de uva em po",), "")], "text")[0]
-    memory = Memory.fit(examples, right.texts.hashes[entry], row, TextSettings(depth=5))
+    memory = Memory.fit(
+        examples,
+        right.texts.hashes[entry],
+        row,
+        TextSettings(depth=5),
+        has_amounts=False,
+        look_ups=1,
+    )
     search, views = memory.model.search(memory.index, row), ("words", "spelling")
     known = np.hstack([memory.index.views[name].vectors.toarray() for name in views])
     new = np.hstack([search.vectors[name].toarray() for name in views])

@@ -34,7 +34,7 @@ def test_the_first_default_scorer_keeps_its_scores(precision, tolerance, monkeyp
     assert np.mean(abs(scores - released[precision])) < tolerance / 3
 
 
-@pytest.mark.parametrize("name", ["lookup-2", "lookup-3"])
+@pytest.mark.parametrize("name", ["lookup-2", "lookup-3", "v2-trees"])
 def test_each_look_up_of_vectors_keeps_its_scores(name, bare_machine):
     models = FIXTURES / "models"
     pairs = pairs_of(

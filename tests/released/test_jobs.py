@@ -61,3 +61,13 @@ def test_a_job_of_version_2_keeps_its_examples(cli, tmp_path, monkeypatch):
     assert "\n1,1,1,5,match" in run.stdout
     assert ",none,0,Mercado Boa Compra,Mercado Boa Compra" in run.stdout
     assert "\n1,1,1,5,match" not in cli(*command, "--forget", "examples").stdout
+
+
+@pytest.mark.parametrize("stored", [["right.csv", "--job", "match"], ["--matcher", "matcher"]])
+def test_jobs_3_and_matchers_2_keep_their_labels(cli, stored, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FIXTURES / "jobs" / "fourth", tmp_path / "fourth"))
+    lines = cli("match", "left.csv", *stored).stdout.splitlines()[1:]
+    assert [line.split(",")[:5] for line in lines] == [
+        ["1", "1", "1", "5", "match"],
+        ["2", "3", "1", "5", "match"],
+    ]

@@ -95,3 +95,9 @@ def test_score_takes_one_text_against_a_list_and_a_list_of_pairs():
         ([("Mudar a senha", q) for q in QUESTIONS],),
     ):
         np.testing.assert_allclose(assin_sts.score(*given, model="fast"), expected, atol=1e-3)
+
+
+def test_one_long_text_does_not_crowd_out_the_others():
+    long = " ".join(f"O frete número {n} custa {n + 7} reais. " * 4 for n in range(150))
+    found = assin_sts.search("quanto custa o frete", [long, "Bom dia", "Pão"], top=3, model="fast")
+    assert sorted(found.text_row) == [1, 2, 3]

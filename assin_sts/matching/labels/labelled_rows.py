@@ -11,7 +11,7 @@ from assin_sts.matching.compare.rows import naming_words
 from assin_sts.matching.labels.placing import Labels, labelled_table
 from assin_sts.matching.schema.rows import ABSENT, Rows
 from assin_sts.runtime.arrays import codes_of
-from assin_sts.runtime.notices import collected, muted, warn
+from assin_sts.runtime.notices import held_back, warn
 
 
 class Known(NamedTuple):
@@ -68,7 +68,7 @@ def read_labelled_rows(labels: Labels, index: Index) -> Known:
         for row in np.flatnonzero(block != ABSENT).tolist():
             table.rows[row][column] = table.rows[row][column] or index.block_keys[block[row]][place]
     try:
-        with muted(), collected(alone=True):
+        with held_back():
             rows = index.read(table)
     except AssinError as error:
         warn("labels_without_values", cause=error.message)

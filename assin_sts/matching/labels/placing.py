@@ -12,7 +12,7 @@ from assin_sts.matching.schema.cleaning import read_texts
 from assin_sts.matching.schema.kinds.base import Role
 from assin_sts.matching.schema.rows import Rows
 from assin_sts.matching.schema.schema import Schema
-from assin_sts.runtime.notices import collected, muted, notice
+from assin_sts.runtime.notices import held_back, notice
 from assin_sts.tables import Table
 from assin_sts.text.normalisation import fold
 
@@ -25,7 +25,7 @@ def labelled_table(rows: Sequence[LabelledRow], schema: Schema, side: int) -> Ta
 
 def _texts(rows: Sequence[LabelledRow], schema: Schema, side: int) -> list[str]:
     columns = schema.text_columns(side)
-    with muted(), collected(alone=True):
+    with held_back():
         return list(
             map(fold, read_texts(labelled_table(rows, schema, side), columns, schema.ignored)[0])
         )

@@ -35,7 +35,7 @@ from assin_sts.runtime.notices import notice
 # Candidates by words, and as many by meaning. A sentence model is far slower than the networks.
 _SENTENCE_DEPTH = 5
 _MODEL_DEPTH = 10
-_SHORT_TEXT = 2.5  # words, without articles and prepositions
+_SHORT_TEXT = 3  # words, without articles and prepositions
 _MODEL_PROBABILITIES = (1e-7, 0.999)  # even a top score is less sure than an identical text
 
 
@@ -55,15 +55,18 @@ def word_inputs(first_pass: np.ndarray, second_pass: np.ndarray) -> dict[str, np
     return {"bias": np.ones(len(first_pass)), "first_pass": first_pass, "second_pass": second_pass}
 
 
-def _is_whole_word(features: Columns, side: str) -> np.ndarray:
-    """A word that ends in a vowel is no abbreviation, and a short text was not cut for want of
-    room.
+def _is_doubtful(features: Columns) -> np.ndarray:
+    """Short texts that agree only if a word of the language is read as another one.
 
-    So `Ubá` may be a name of its own. The networks have seen too few such pairs to doubt them.
+    `Ubá` ends in a vowel, so it is no abbreviation of `Ubatuba`, and its text was not cut for want
+    of room. `Lima` is no slip for `Lins`. The networks have seen too few such pairs to doubt them.
     """
-    return np.asarray(
-        features[f"{side}_cut_after_vowel"] & (np.expm1(features[f"{side}_words"]) < _SHORT_TEXT)
-    )
+    found = []
+    for side in ("left", "right"):
+        words = np.expm1(features[f"{side}_words"]).round()
+        found.append(features[f"{side}_cut_after_vowel"] & (words < _SHORT_TEXT))
+        found.append(features[f"{side}_known_words_mistyped"] & (words <= _SHORT_TEXT))
+    return np.asarray(np.any(found, axis=0))
 
 
 def sentence_inputs(pairs: Pairs) -> dict[str, np.ndarray]:
@@ -203,8 +206,8 @@ class TextModel:
         log_odds = linear(
             word_inputs(first[:, output], second[:, output]), self._coefficients("words")
         )
-        is_doubtful = _is_whole_word(features, "left") | _is_whole_word(features, "right")
-        log_odds = np.where(is_doubtful, -np.logaddexp(0, -log_odds), log_odds)  # even odds at most
+        at_most_even = -np.logaddexp(0, -log_odds)
+        log_odds = np.where(_is_doubtful(features), at_most_even, log_odds)
         columns = {
             "text.coverage": np.maximum(
                 features["left_coverage"], features["right_coverage"]

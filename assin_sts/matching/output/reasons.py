@@ -170,7 +170,7 @@ def _about_texts(pairs: Pairs, words: dict[str, str]) -> list[np.ndarray]:
     for place in np.flatnonzero(is_compared & (pairs["text.conflict"] != MISSING)).tolist():
         sentence = words[_CONFLICTS[pairs["text.conflict"][place]]]
         conflicts[place] = sentence.format(words=pairs["text.conflict_words"][place])
-    sides = [around(words[f"only_{side}"], f"text.only_{side}") for side in ("left", "right")]
+    sides = [around(words[code], f"text.{code}") for code in ("only_left", "only_right")]
     return [said, conflicts, *sides]
 
 

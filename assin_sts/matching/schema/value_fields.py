@@ -13,7 +13,7 @@ from assin_sts.matching.schema.columns import Column
 from assin_sts.matching.schema.kinds import KINDS, TEXT_KINDS
 from assin_sts.matching.schema.kinds.base import Field, Role
 from assin_sts.matching.schema.text_fields import WORD_SAMPLE
-from assin_sts.runtime.notices import collected, muted
+from assin_sts.runtime.notices import held_back
 from assin_sts.tables import Table
 from assin_sts.tables.table import column_key
 from assin_sts.text.cells.identifiers import find_identifiers
@@ -90,7 +90,7 @@ def _tried(field: Field, tables: list[Table], i: np.ndarray, j: np.ndarray) -> t
     comparison = KINDS[field.kind](field)
     try:
         # The whole columns are read later, with their warnings.
-        with muted(), collected(alone=True):
+        with held_back():
             left, right = (comparison.read(table, side) for side, table in enumerate(tables))
     except AssinError:
         return field, 0
