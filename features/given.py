@@ -18,7 +18,7 @@ import numpy as np
 from assin_sts.embeddings.provider import EmbeddingProvider
 from assin_sts.errors import AssinError, unknown_name
 from assin_sts.features.base import FeatureGroup
-from assin_sts.resources.home import sha256
+from assin_sts.resources.home import digest, received, sha256
 from assin_sts.runtime.watching import Cancelled
 from assin_sts.text.pairs import Pairs
 
@@ -47,7 +47,11 @@ class GivenGroup(str):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return GivenGroup, (self.source,)
+        """A group in a file goes with that file, which a worker may lack."""
+        if not isinstance(self.source, str):
+            return GivenGroup, (self.source,)
+        path, _, name = self.source.rpartition(":")
+        return _from_sent_file, (Path(path), Path(path).read_bytes(), name)
 
     def __deepcopy__(self, _: object) -> Self:
         return self
@@ -69,6 +73,12 @@ class GivenGroup(str):
                 )
         vars(group).update(name=self, columns=self.columns, _provider=provider)
         return group
+
+
+def _from_sent_file(path: Path, code: bytes, name: str) -> GivenGroup:
+    if not path.is_file() or path.read_bytes() != code:
+        path = received({path.name: code}, digest(path.name, code.hex())) / path.name
+    return GivenGroup(f"{path}:{name}")
 
 
 class _FunctionGroup(FeatureGroup):

@@ -1,8 +1,6 @@
-"""A handle on a model.
+"""A handle on a model, which can be sent to a worker."""
 
-It is sent to a worker as the path of its folder, and the worker loads the model.
-"""
-
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,9 +8,8 @@ from typing import Any
 from assin_sts.errors import AssinError
 from assin_sts.features.registry import Features, split_features
 from assin_sts.models.folder import DEFAULT_SCORER, MANIFEST, SHIPPED, load_model
-from assin_sts.models.model import Model
 from assin_sts.models.threshold.selection import Target
-from assin_sts.resources.home import sha256
+from assin_sts.resources.home import received, sha256
 
 
 def model_folder(given: Path | None) -> Path | None:
@@ -32,7 +29,7 @@ class ModelHandle:
         """`features` has the user's own groups, if the model was trained with any."""
         folder = model_folder(folder)
         self._target, self._given = target or Target(), split_features(features or ())
-        self._model: Model | None = load_model(folder, self._given).aimed_at(self._target)
+        self.model = load_model(folder, self._given).aimed_at(self._target)
         self.folder = folder and folder.resolve()
         self.checksum = sha256((folder or DEFAULT_SCORER) / MANIFEST)
 
@@ -59,14 +56,22 @@ class ModelHandle:
             self.folder, replace(self._target, min_precision=min_precision), self._given
         )
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_model": None}
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker has its own shipped models. Any other model goes with its files."""
+        folder, files = self.folder or DEFAULT_SCORER, {}
+        if folder.resolve() not in (one.resolve() for one in SHIPPED.values()):
+            names = [MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]]
+            files = {name: (folder / name).read_bytes() for name in names}
+        return _on_worker, (folder, files, self.checksum, self._target, self._given)
 
-    @property
-    def model(self) -> Model:
-        if self._model is None:
-            manifest = (self.folder or DEFAULT_SCORER) / MANIFEST
-            if not manifest.is_file() or sha256(manifest) != self.checksum:
-                raise AssinError("worker_lacks_model", folder=manifest.parent)
-            self._model = load_model(self.folder, self._given).aimed_at(self._target)
-        return self._model
+
+def _on_worker(
+    folder: Path, files: dict[str, bytes], checksum: str, target: Target, features: Features
+) -> ModelHandle:
+    if not files:
+        folder = SHIPPED[folder.name]
+    elif not (folder / MANIFEST).is_file() or sha256(folder / MANIFEST) != checksum:
+        folder = received(files, checksum)
+    if (handle := ModelHandle(folder, target, features)).checksum != checksum:
+        raise AssinError("worker_lacks_model", name=folder.name)
+    return handle

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from assin_sts.errors import AssinError
-from assin_sts.runtime.atomic import staged
+from assin_sts.runtime.atomic import PRIVATE_FOLDER, staged
 from assin_sts.runtime.notices import notice
 
 
@@ -80,6 +80,18 @@ def digest(*parts: object) -> str:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def received(files: dict[str, bytes], key: str) -> Path:
+    """A folder of the cache, with files that another machine has sent."""
+    with locked(folder := home() / "received" / key):
+        if not folder.exists():
+            with staged(folder) as draft:
+                draft.mkdir(PRIVATE_FOLDER)
+                for name, content in files.items():
+                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                    (draft / name).write_bytes(content)
+    return folder
 
 
 def checksum(path: Path) -> str:

@@ -2,14 +2,16 @@
 
 import logging
 import os
+import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import cycle, islice
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 from assin_sts import __version__
 from assin_sts.errors import AssinError
@@ -52,11 +54,13 @@ class _Dask(Workers):
         self._client, self.size = client, len(client.nthreads())
 
     def _submitter(self, work: Work, shared: Any) -> Callable[..., Any]:
+        """All goes as bytes, because a worker ends if Dask itself cannot unpickle a task."""
+        from cloudpickle import dumps
+
+        submit = partial(self._client.submit, pure=False)
         # Sent as a task, not scattered: the scheduler keeps it, so it outlives any worker.
-        held = self._client.submit(_unbox, _Box(shared), pure=False)
-        return lambda task, **where: self._client.submit(
-            _run, __version__, work, held, _Box(task), pure=False, **where
-        )
+        held = submit(_Shared, __version__, dumps((work, shared)))
+        return lambda task, **where: submit(_Shared.run, held, dumps(task), **where)
 
     def in_order(self, work: Work, shared: Any, tasks: Iterable[Any]) -> Iterator[Any]:
         # The workers take turns. Left to itself, Dask gives a few long tasks all to the worker that
@@ -83,22 +87,24 @@ class _Dask(Workers):
             yield running.pop(future), _result(future)
 
 
-@dataclass(frozen=True)
-class _Box:
-    """Keeps Dask from searching a list or a tuple for tasks."""
+@dataclass
+class _Shared:
+    version: str
+    pickled: bytes
 
-    content: Any
+    @cached_property
+    def _opened(self) -> tuple[Work, Any]:
+        return cast(tuple[Work, Any], pickle.loads(self.pickled))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Shared, (self.version, self.pickled)
 
-def _unbox(box: _Box) -> Any:
-    return box.content
-
-
-def _run(version: str, work: Work, shared: Any, task: _Box) -> Any:
-    if version != __version__:
-        raise AssinError("worker_version", ours=__version__, theirs=version)
-    with _ONE_AT_A_TIME:
-        return work(shared, task.content)
+    def run(self, task: bytes) -> Any:
+        if self.version != __version__:
+            raise AssinError("worker_version", ours=__version__, theirs=self.version)
+        with _ONE_AT_A_TIME:
+            work, shared = self._opened
+            return work(shared, pickle.loads(task))
 
 
 def _result(future: Any) -> Any:

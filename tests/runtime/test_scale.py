@@ -1,7 +1,9 @@
 """Streams, clusters and approximate search give the results of the plain way."""
 
 import csv
+import pickle
 import random
+import shutil
 import sys
 import tracemalloc
 
@@ -9,8 +11,11 @@ import numpy as np
 import pytest
 
 from assin_sts.corpora.datasets import SAMPLE, load_dataset
+from assin_sts.features.given import GivenGroup
 from assin_sts.matching import preparing
 from assin_sts.models.architectures.bilstm import BiLstm
+from assin_sts.models.handle import ModelHandle
+from assin_sts.runtime.workers import open_workers
 from assin_sts.tables import read_chunks, read_table, write_chunks
 from assin_sts.text import nearest
 from benchmarks.texts import write
@@ -118,3 +123,28 @@ def test_large_tables_keep_their_matches(cli, trained, tmp_path, monkeypatch):
     )
     assert ["approximate" in run.stderr for run in runs] == [True, False]
     assert np.mean(np.array(rough) == exact) >= 0.97
+
+
+def test_a_worker_needs_no_folder_of_the_user(trained, tmp_path):
+    """The folder is gone when the pickles are opened, as it is on another machine."""
+    folder = shutil.copytree(trained("basic"), tmp_path / "work" / "model")
+    (code := folder.with_name("idea.py")).write_text("def gap(a, b):\n    return 7\n")
+    pairs = load_dataset("sample").splits["dev"]
+    expected = ModelHandle(folder).model.score(pairs)
+    sent = pickle.dumps((ModelHandle(folder), GivenGroup(f"{code}:gap")))
+    shutil.rmtree(folder.parent)
+    handle, group = pickle.loads(sent)
+    assert handle.model.score(pairs).tolist() == expected.tolist()
+    assert group.make(None).transform([("a", "b")]).tolist() == [[7]]
+
+
+def test_what_a_worker_cannot_open_is_an_error_and_ends_no_worker(cluster):
+    class Unopenable:
+        def __reduce__(self):
+            return int, ("no number",)
+
+    with open_workers(cluster.scheduler_address) as workers:
+        for shared, task in ((Unopenable(), 1), (1, Unopenable())):
+            with pytest.raises(ValueError, match="no number"):
+                list(workers.in_order(max, shared, [task] * 3))
+        assert list(workers.in_order(max, 2, [1, 3])) == [2, 3]

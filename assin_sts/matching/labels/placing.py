@@ -12,6 +12,7 @@ from assin_sts.matching.schema.cleaning import read_texts
 from assin_sts.matching.schema.kinds.base import Role
 from assin_sts.matching.schema.rows import Rows
 from assin_sts.matching.schema.schema import Schema
+from assin_sts.messages import Message
 from assin_sts.runtime.notices import held_back, notice
 from assin_sts.tables import Table
 from assin_sts.text.normalisation import fold
@@ -113,12 +114,13 @@ class Labels:
                 label.right is not None and not found
                 for label, found in zip(self.labels, self.namesakes, strict=True)
             )
-            notice(
-                "labels_used",
-                deciding=deciding,
-                teaching=max(len(self.labels) - deciding - unused, 0),
-                unused=unused,
-            )
+            counts = {
+                "labels_deciding": deciding,
+                "labels_teaching": len(self.labels) - deciding - unused,
+                "labels_unused": unused,
+            }
+            said = [Message(code, labels=count) for code, count in counts.items() if count > 0]
+            notice("labels_used", counts=said)
         return Verdicts.of(
             {(i, j): label for (i, j), label in pairs.items() if i != j or not schema.is_one_table}
         )
