@@ -21,6 +21,7 @@ from assin_sts.text.sequences import Sequences
 
 _BLOCK = 1 << 22  # similarities held at a time
 _MIN_GRAMS = 4
+_TILE = 200_000  # items whose sums fit in the processor's cache
 _PROBED_SHARE = 1 / 16  # of the clusters that an approximate search by vector looks into
 _MIN_INDEXED = 10_000
 _QUERIES = 10_000  # that one thread searches for at a time
@@ -66,7 +67,7 @@ def nearest_in_postings(
     With a budget, only the rarest columns are used.
     """
     from scipy.sparse import csr_matrix
-    from sparse_dot_topn import sp_matmul_topn
+    from sparse_dot_topn import sp_matmul_topn, zip_sp_matmul_topn
 
     nearest = np.full((queries.shape[0], top), -1)
     for start in range(0, len(nearest), _QUERIES):
@@ -75,13 +76,15 @@ def nearest_in_postings(
         block = block if budget is None else _rarest(block, postings.indptr, budget)
         # The library copies the postings in each call, so it gets only those that it will read.
         used, columns = np.unique(block.indices, return_inverse=True)
-        found = sp_matmul_topn(
-            csr_matrix((block.data, columns, block.indptr), (block.shape[0], len(used))),
-            csr_matrix(postings[used]),
-            top_n=top,
-            sort=True,
-            n_threads=cores() if len(nearest) > 500 else None,
+        block = csr_matrix((block.data, columns, block.indptr), (block.shape[0], len(used)))
+        read, threads = csr_matrix(postings[used]), cores() if len(nearest) > 500 else None
+        tiles = (
+            [read]
+            if read.shape[1] <= _TILE
+            else [read[:, item : item + _TILE] for item in range(0, read.shape[1], _TILE)]
         )
+        parts = [sp_matmul_topn(block, tile, top, sort=True, n_threads=threads) for tile in tiles]
+        found = zip_sp_matmul_topn(top, parts) if parts[1:] else parts[0]
         is_found = np.arange(top) < np.diff(found.indptr)[:, None]
         nearest[start : start + _QUERIES][is_found] = found.indices[: found.nnz]
     return nearest

@@ -9,6 +9,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from assin_sts.corpora.datasets import SAMPLE, load_dataset
 from assin_sts.features.given import GivenGroup
@@ -148,3 +149,14 @@ def test_what_a_worker_cannot_open_is_an_error_and_ends_no_worker(cluster):
             with pytest.raises(ValueError, match="no number"):
                 list(workers.in_order(max, shared, [task] * 3))
         assert list(workers.in_order(max, 2, [1, 3])) == [2, 3]
+
+
+@pytest.mark.parametrize("tile", [7, 1000])
+def test_the_sparse_search_equals_the_whole_product(tile, monkeypatch):
+    monkeypatch.setattr(nearest, "_TILE", tile)
+    draw = np.random.default_rng(0)
+    queries, items = (draw.random((n, 40)) * (draw.random((n, 40)) < 0.08) for n in (30, 50))
+    products = queries @ items.T
+    expected = np.where(-np.sort(-products) > 0, np.argsort(-products), -1)[:, :9]
+    found = nearest.nearest_sparse(csr_array(queries), csr_array(items), 9)
+    assert found.tolist() == expected.tolist()
