@@ -51,13 +51,17 @@ def character_tfidf(queries: list[str], questions: list[str]) -> np.ndarray:
 def bm25(queries: list[str], questions: list[str]) -> np.ndarray:
     """With Portuguese stop words and Snowball's stems."""
     stemmer = SnowballStemmer("portuguese")
+
+    def stems(words: list[str]) -> list[str]:
+        return list(map(stemmer.stem, words))
+
     asked, known = (
-        bm25s.tokenize(texts, stopwords="pt", stemmer=lambda words: list(map(stemmer.stem, words)))
+        bm25s.tokenize(texts, stopwords="pt", stemmer=stems, show_progress=False)
         for texts in (queries, questions)
     )
     index = bm25s.BM25()
-    index.index(known)
-    return index.retrieve(asked, k=1).documents[:, 0]
+    index.index(known, show_progress=False)
+    return index.retrieve(asked, k=1, show_progress=False).documents[:, 0]
 
 
 def untuned_encoder(queries: list[str], questions: list[str]) -> np.ndarray:
