@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from assin_sts.api.transformer import PairFeatures
     from assin_sts.errors import AssinError
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 __all__ = [
     "AssinError",
     "Matcher",

@@ -67,19 +67,24 @@ def splink(left: str, right: str, out: str) -> None:
     database, tables = DuckDBAPI(), []
     for side, path in (("a", left), ("b", right)):
         frame = pd.read_csv(path, dtype=str, keep_default_na=False)
-        parts = frame.text.str.rpartition(" ")
-        frame = frame.assign(unique_id=frame.index + 1, start=parts[0], last=parts[2])
+        start, _, last = frame.text.str.rpartition(" ").to_numpy().T
+        first, _, rest = frame.text.str.partition(" ").to_numpy().T
+        frame = frame.assign(
+            unique_id=frame.index + 1, start=start, last_word=last, first_word=first, rest=rest
+        )
         tables.append(database.register(frame, dataset_display_name=side))
-    rules = [
-        block_on("left(text, 6)", "right(text, 6)"),
-        block_on("right(text, 6)", "left(right(text, 20), 6)"),
-        block_on("start", "left(last, 1)"),
-        block_on("start", "right(last, 2)"),
-        block_on("last", "right(start, 6)"),
+    rules = [  # looser ones give over 100 million pairs for a million rows
+        block_on("left(text, 12)", "right(text, 8)"),
+        block_on("left(text, 6)", "right(text, 16)"),
+        block_on("start", "left(last_word, 1)"),
+        block_on("start", "right(last_word, 2)"),
+        block_on("left(text, 12)", "last_word"),
+        block_on("first_word", "substr(rest, strpos(rest, ' '))"),
+        block_on("rest"),
     ]
     comparisons = [
         library.LevenshteinAtThresholds("text", [1, 3]),
-        library.LevenshteinAtThresholds("last", [1]),
+        library.LevenshteinAtThresholds("last_word", [1]),
     ]
     settings = SettingsCreator(
         "link_only", comparisons, rules, probability_two_random_records_match=1 / len(frame)
