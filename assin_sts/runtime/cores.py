@@ -54,9 +54,18 @@ def in_threads(work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any
 
 
 def processes() -> int:
-    """How many `in_processes` uses. Forking is safe only on Linux, and with no other thread."""
+    """How many `in_processes` uses.
+
+    Forking is safe only on Linux, with no other thread, and if nothing else waits for the forks.
+    """
     threads = [one for one in threading.enumerate() if not isinstance(one, TMonitor)]
-    return min(cores(), _MOST_PROCESSES) if sys.platform == "linux" and len(threads) == 1 else 1
+    if (
+        sys.platform != "linux"
+        or len(threads) > 1
+        or signal.getsignal(signal.SIGCHLD) != signal.SIG_DFL
+    ):
+        return 1
+    return min(cores(), _MOST_PROCESSES)
 
 
 def in_processes(work: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:

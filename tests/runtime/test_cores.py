@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from assin_sts.runtime.cores import cores
 from tests.builders import ROOT
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux" or cores() < 2, reason="nothing forks")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="nothing forks"
+)
 START = "import os, signal, threading; from assin_sts.runtime.cores import in_processes\n"
 START += "here = os.getpid()\n"
 
@@ -20,7 +21,7 @@ def run(program, **environment):
         capture_output=True,
         text=True,
         cwd=ROOT,
-        env=os.environ | environment,
+        env=os.environ | {"OMP_NUM_THREADS": "2"} | environment,
     )
 
 
@@ -54,6 +55,13 @@ def test_a_program_with_threads_does_not_fork():
 threading.Thread(target=threading.Event().wait, daemon=True).start()
 print(set(in_processes(lambda n: os.getpid() == here, range(4))))""")
     assert done.stdout.strip() == "{True}"
+
+
+def test_a_program_that_ignores_its_children_does_not_fork():
+    done = run("""
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+print(set(in_processes(lambda n: os.getpid() == here, range(4))))""")
+    assert (done.stdout.strip(), done.stderr) == ("{True}", "")
 
 
 def test_a_large_match_is_the_same_in_forks():
