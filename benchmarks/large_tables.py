@@ -7,7 +7,6 @@ It runs `match` beside Splink, and `dedupe` on half the rows of both tables. Wit
 rows, it also runs character TF-IDF, and gives the median of five rounds in which they take turns.
 """
 
-import csv
 import random
 import sys
 from bisect import insort
@@ -64,8 +63,7 @@ def main(tasks: Path, size: int = 50_000) -> None:
                     show(f"{size:,}", system, runs[len(runs) // 2]._asdict() | first)
                 out.unlink()  # or the next run would first search it for labels
         cost = bench.product("dedupe", both, "--out", out)
-        with out.open(encoding="utf-8-sig", newline="") as file:
-            clusters = [row["cluster"] for row in csv.DictReader(file)]
+        clusters = [row["cluster"] for row in read(out)]
         show(f"{size:,}", "dedupe", cost._asdict() | pair_measures(clusters, [*half, *half]))
 
 

@@ -104,3 +104,7 @@ def free_path(path: Path, note: str) -> Path:
     """An unused name beside `path`, such as `matches.marks-1.xlsx`."""
     names = (path.with_name(f"{path.stem}.{note}-{number}{path.suffix}") for number in count(1))
     return next(name for name in names if not name.exists())
+
+
+def is_same_file(a: Path, b: Path) -> bool:
+    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()

@@ -78,7 +78,7 @@ def in_processes(work: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[A
     if count < 2:
         yield from map(work, tasks)
         return
-    release_memory()
+    _glibc("malloc_trim", 0)  # it keeps freed arrays, which are a fifth of a large match's memory
     with ExitStack() as stack:
         pipes = [_forked(work, tasks[first::count], stack) for first in range(count)]
         for task, pipe in zip(tasks, cycle(pipes)):
@@ -109,11 +109,6 @@ def _forked(work: Callable[[Any], Any], tasks: Sequence[Any], stack: ExitStack) 
         stack.callback(os.waitpid, child, 0)
         stack.callback(os.kill, child, signal.SIGKILL)
     return source
-
-
-def release_memory() -> None:
-    """glibc keeps the memory of freed arrays, which is a fifth of a large match's."""
-    _glibc("malloc_trim", 0)
 
 
 def _glibc(function: str, *arguments: int) -> None:

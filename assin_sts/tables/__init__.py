@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from assin_sts.errors import AssinError
-from assin_sts.runtime.atomic import check_writable, free_path, staged
+from assin_sts.runtime.atomic import check_writable, free_path, is_same_file, staged
 from assin_sts.tables import delimited, json_lines, ofx, parquet, workbook, workbook_writer
 from assin_sts.tables.replacing import replacing
 from assin_sts.tables.reviewed import labels_in
@@ -90,7 +90,7 @@ def _check_name(path: Path, inputs: Iterable[Path | None] = (), also: Collection
     formats = [*_WRITERS, *also]
     if path.is_dir() or path.suffix.lower() not in formats:
         raise AssinError("output_format", path=path, formats=formats)
-    if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
+    if path.exists() and any(other and is_same_file(path, other) for other in inputs):
         raise AssinError("output_is_input", path=path)
 
 

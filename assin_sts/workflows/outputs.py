@@ -13,6 +13,7 @@ from assin_sts.matching.output.outcome import Outcome
 from assin_sts.matching.output.review_sheet import audit_table, review_sheet
 from assin_sts.matching.output.sheets import in_dialect, result_sheets
 from assin_sts.messages import LANGUAGES, Option
+from assin_sts.runtime.atomic import is_same_file
 from assin_sts.runtime.notices import held_back, notice
 from assin_sts.tables import Table, check_output, write_output
 from assin_sts.tables.replacing import is_unchanged, keep_copy
@@ -71,10 +72,6 @@ class Extras(NamedTuple):
         if self.audit:
             rows = write_output([audit_table(outcome)], self.audit)
             notice("audit_written", rows=rows, path=self.audit)
-
-
-def is_same_file(a: Path, b: Path) -> bool:
-    return a.samefile(b) if a.exists() and b.exists() else a.resolve() == b.resolve()
 
 
 def with_users_work(

@@ -1,10 +1,8 @@
 """Many records' tokens as arrays. A record is one row's cells of text."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +12,7 @@ from assin_sts.features.records.vocabulary import Vocabulary
 from assin_sts.runtime.arrays import ranges
 from assin_sts.runtime.cores import in_processes
 from assin_sts.runtime.notices import progress
+from assin_sts.text.sequences import Sequences
 
 _NEW_CELL = "\t"
 _CHUNK = 25_000
@@ -92,9 +91,8 @@ def _read_table(
             for cell, kind in zip(cells, kinds, strict=True):
                 tokens.append(_NEW_CELL)
                 tokens += tokenise(cell, kind)
-        places: defaultdict[str, int] = defaultdict(count().__next__)
-        found = np.fromiter(map(places.__getitem__, tokens), np.int32, len(tokens))
-        return list(places), found
+        found = Sequences.of([tokens])
+        return found.vocabulary, found.ids
 
     parts, starts = [np.empty(0, np.int32)], range(0, rows, _CHUNK)
     chunks = in_processes(read, starts)
